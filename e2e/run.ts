@@ -1,0 +1,82 @@
+import type { Settings } from "./support/environment";
+import { startPostgres } from "./support/postgres";
+import { ensurePostgres } from "./support/runner/install";
+import { build, checkTypes, exitOnInterrupt, lint } from "./support/runner/steps";
+import {
+  runPlaywright,
+  runVitest,
+  type TestResult,
+  withOwnFailure,
+} from "./support/runner/test-runners";
+
+const usage = "Usage: npm test [-- build | vitest [ARGS] | playwright [ARGS]]";
+const isCi = Boolean(process.env.CI);
+
+async function main([command, ...args]: string[]): Promise<boolean> {
+  switch (command) {
+    case undefined:
+      return summarize(await withDatabase(runEverything), { isFiltered: false });
+    case "build":
+      return build();
+    case "vitest":
+    case "playwright": {
+      const run = command === "vitest" ? runVitest : runPlaywright;
+      const results = await withDatabase((settings) => run(args, settings));
+      return summarize(results, { isFiltered: args.length > 0 });
+    }
+    default:
+      throw new Error(usage);
+  }
+}
+
+async function runEverything(settings: Settings): Promise<TestResult[]> {
+  const checks = [
+    ...withOwnFailure("Lint", await lint()),
+    ...withOwnFailure("Types", await checkTypes()),
+  ];
+  // The tests would otherwise run against an older build.
+  if (!(await build())) return [...checks, { name: "Build", outcome: "failed" }];
+  return [...checks, ...(await runVitest([], settings)), ...(await runPlaywright([], settings))];
+}
+
+async function withDatabase(run: (settings: Settings) => Promise<TestResult[]>) {
+  if (process.env.TEST_DATABASE_URL) return run({});
+  if (ensurePostgres()) {
+    const postgres = await startPostgres();
+    return run({ TEST_DATABASE_URL: postgres.url }).finally(postgres.stop);
+  }
+  const advice = "Install PostgreSQL 15 or later, or set TEST_DATABASE_URL.";
+  if (isCi) throw new Error(`Found no PostgreSQL, and CI must run the race tests. ${advice}`);
+  const results = await run({});
+  console.log(`\nThis run used the embedded database, so it skipped the race tests. ${advice}`);
+  return results;
+}
+
+function summarize(results: TestResult[], { isFiltered }: { isFiltered: boolean }): boolean {
+  const named = (outcome: TestResult["outcome"]) =>
+    results.filter((result) => result.outcome === outcome).map(({ name }) => name);
+  const [passed, failed, skipped] = [named("passed"), named("failed"), named("skipped")];
+
+  // Vitest reports every test that a filter leaves out as skipped.
+  if (!isFiltered && skipped.length > 0) {
+    printList("Skipped", skipped);
+    if (isCi && failed.length === 0) failed.push("No test may be skipped under CI");
+  }
+  if (failed.length > 0) printList("Failed", failed);
+
+  const skippedCount = skipped.length > 0 ? `, ${skipped.length} skipped` : "";
+  console.log(`\n${passed.length} passed, ${failed.length} failed${skippedCount}`);
+  return failed.length === 0;
+}
+
+function printList(title: string, names: string[]): void {
+  console.log(`\n${title}:\n${names.map((name) => `  ${name}`).join("\n")}`);
+}
+
+exitOnInterrupt();
+try {
+  process.exitCode = (await main(process.argv.slice(2))) ? 0 : 1;
+} catch (error) {
+  console.error((error as Error).message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,66 @@
+import { randomBytes } from "node:crypto";
+import postgres from "postgres";
+import { reservePort } from "./ports";
+
+/** False on the embedded database, which runs one transaction at a time and so has no races. */
+export const hasPostgres = Boolean(process.env.TEST_DATABASE_URL);
+
+export type TestDatabase = { url: string; drop(): Promise<void> };
+
+const embeddedUrls = new Set<string>();
+
+/** Whether `createDatabase` gave this URL to an embedded database, which takes one connection. */
+export function isEmbedded(databaseUrl: string): boolean {
+  return embeddedUrls.has(databaseUrl);
+}
+
+/** The app's settings for a database from `createDatabase`. */
+export function databaseSettings(databaseUrl: string): Record<string, string> {
+  return {
+    DATABASE_URL: databaseUrl,
+    ...(isEmbedded(databaseUrl) && { DATABASE_POOL_SIZE: "1" }),
+  };
+}
+
+/** A fresh, empty database: on the PostgreSQL server if there is one, otherwise in memory. */
+export async function createDatabase(
+  serverUrl = process.env.TEST_DATABASE_URL,
+): Promise<TestDatabase> {
+  if (!serverUrl) return createEmbeddedDatabase();
+  const name = `payonce_test_${randomBytes(8).toString("hex")}`;
+  await execute(serverUrl, `create database ${name}`);
+  const url = new URL(serverUrl);
+  url.pathname = `/${name}`;
+  return {
+    url: url.href,
+    drop: () => execute(serverUrl, `drop database if exists ${name} with (force)`),
+  };
+}
+
+async function execute(serverUrl: string, statement: string): Promise<void> {
+  const sql = postgres(serverUrl, { max: 1, onnotice: () => {} });
+  try {
+    await sql.unsafe(statement);
+  } finally {
+    await sql.end();
+  }
+}
+
+async function createEmbeddedDatabase(): Promise<TestDatabase> {
+  const { PGlite } = await import("@electric-sql/pglite");
+  const { PGLiteSocketServer } = await import("@electric-sql/pglite-socket");
+  const db = await PGlite.create();
+  const port = await reservePort();
+  const server = new PGLiteSocketServer({ db, host: "127.0.0.1", port, maxConnections: 1 });
+  await server.start();
+  const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
+  embeddedUrls.add(url);
+  return {
+    url,
+    async drop() {
+      if (db.closed) return;
+      await server.stop();
+      await db.close();
+    },
+  };
+}
