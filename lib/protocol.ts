@@ -1,0 +1,15 @@
+// What the browser and the server must agree on.
+
+/** How long after the click a payment is still driven forward. Later, it is cancelled. */
+export const RESEND_WINDOW_MS = 15 * 60_000;
+
+export const MAX_QUANTITY = 999;
+
+/**
+ * An answer whose `status` is `pending` or `requires_action` can still change. The server does
+ * not store it, and the browser keeps its key.
+ */
+export function isFinalAnswer(answer: unknown): boolean {
+  const status = (answer as { status?: unknown } | null | undefined)?.status;
+  return status !== "pending" && status !== "requires_action";
+}

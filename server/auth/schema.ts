@@ -1,0 +1,75 @@
+import { boolean, index, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { createdAt, instant } from "../db/schema";
+
+/**
+ * Who owns keys, carts and orders. It is not better-auth's user, whose id changes when a guest
+ * signs up: that would change a key's scope between two tries.
+ */
+export const customers = pgTable(
+  "customers",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    userId: text().references(() => users.id, { onDelete: "set null" }),
+    createdAt: createdAt(),
+  },
+  (table) => [index("customers_by_user").on(table.userId)],
+);
+
+// The remaining tables have the shape that better-auth asks for.
+
+const record = () => ({ id: text().primaryKey(), createdAt: createdAt(), updatedAt: createdAt() });
+const userId = () =>
+  text()
+    .notNull()
+    .references(() => users.id, { onDelete: "cascade" });
+
+export const users = pgTable("users", {
+  ...record(),
+  name: text().notNull(),
+  email: text().notNull().unique(),
+  emailVerified: boolean().notNull().default(false),
+  image: text(),
+  isAnonymous: boolean().default(false),
+});
+
+export const sessions = pgTable(
+  "sessions",
+  {
+    ...record(),
+    userId: userId(),
+    token: text().notNull().unique(),
+    expiresAt: instant().notNull(),
+    ipAddress: text(),
+    userAgent: text(),
+  },
+  (table) => [index("sessions_by_user").on(table.userId)],
+);
+
+export const accounts = pgTable(
+  "accounts",
+  {
+    ...record(),
+    userId: userId(),
+    accountId: text().notNull(),
+    providerId: text().notNull(),
+    accessToken: text(),
+    refreshToken: text(),
+    idToken: text(),
+    accessTokenExpiresAt: instant(),
+    refreshTokenExpiresAt: instant(),
+    scope: text(),
+    password: text(),
+  },
+  (table) => [index("accounts_by_user").on(table.userId)],
+);
+
+export const verifications = pgTable(
+  "verifications",
+  {
+    ...record(),
+    identifier: text().notNull(),
+    value: text().notNull(),
+    expiresAt: instant().notNull(),
+  },
+  (table) => [index("verifications_by_identifier").on(table.identifier)],
+);

@@ -1,0 +1,15 @@
+const UNAVAILABLE_CODES = [
+  // The socket, and the driver's words for it.
+  /^(ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH|CONNECT.*|QUEUE_TIMEOUT)$/,
+  // Connection failure, no resources, and shutdown or start-up.
+  /^(08|53|57P)/,
+  // Idle transaction ended, lock wait ended, deadlock, and a primary that has become a standby.
+  /^(25P03|55P03|40P01|25006)$/,
+];
+
+/** True when the database could not do the work just now, and a later try may succeed. */
+export function isDatabaseUnavailable(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  const code = "code" in error ? String(error.code) : "";
+  return UNAVAILABLE_CODES.some((it) => it.test(code)) || isDatabaseUnavailable(error.cause);
+}

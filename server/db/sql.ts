@@ -1,0 +1,19 @@
+import { type SQL, sql } from "drizzle-orm";
+
+/** A moment on the database's clock, which is the only clock that all servers share. */
+export function fromNow(ms: number): SQL<Date> {
+  return sql`clock_timestamp() + ${ms} * interval '1 millisecond'`;
+}
+
+/**
+ * Selected or returned by a statement, this lets its transaction commit without waiting for the
+ * disk. It is local to that transaction, so it cannot leak to another through a pooler.
+ */
+export const skipDiskFlush = sql<string>`set_config('synchronous_commit', 'off', true)`;
+
+/** The row of a statement that cannot return none. */
+export function onlyRow<Row>(rows: Row[]): Row {
+  const [row] = rows;
+  if (!row) throw new Error("Expected a row, and found none");
+  return row;
+}

@@ -1,0 +1,44 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import type { TRPC_ERROR_CODE_KEY } from "@trpc/server";
+import type { RefusalData } from "../refusal";
+import { type ScopedKey, scopedName } from "./key";
+
+/** A final answer, as JSON. The first caller is served from this too, so all get the same bytes. */
+export type Answer = string;
+
+export type DecodedAnswer =
+  | { data: unknown }
+  | { refusal: { code: TRPC_ERROR_CODE_KEY; message: string; data: RefusalData } };
+
+export const encodeAnswer = (answer: DecodedAnswer): Answer => JSON.stringify(answer);
+export const decodeAnswer = (answer: Answer): DecodedAnswer => JSON.parse(answer);
+
+const ALGORITHM = "aes-256-gcm";
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** The customer and key are authenticated too, so an answer copied to another row is unreadable. */
+export function createAnswerCipher(appSecret: string) {
+  const secret = Buffer.from(hkdfSync("sha256", appSecret, "", "payonce.answers", 32));
+
+  return {
+    seal(scope: ScopedKey, answer: Answer): string {
+      const nonce = randomBytes(NONCE_BYTES);
+      const cipher = createCipheriv(ALGORITHM, secret, nonce);
+      cipher.setAAD(Buffer.from(scopedName(scope)));
+      const parts = [nonce, cipher.update(answer), cipher.final(), cipher.getAuthTag()];
+      return Buffer.concat(parts).toString("base64");
+    },
+
+    open(scope: ScopedKey, sealed: string): Answer {
+      const bytes = Buffer.from(sealed, "base64");
+      const decipher = createDecipheriv(ALGORITHM, secret, bytes.subarray(0, NONCE_BYTES));
+      decipher.setAAD(Buffer.from(scopedName(scope)));
+      decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+      const text = decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES));
+      return Buffer.concat([text, decipher.final()]).toString();
+    },
+  };
+}
+
+export type AnswerCipher = ReturnType<typeof createAnswerCipher>;

@@ -1,0 +1,90 @@
+import { getTRPCErrorFromUnknown } from "@trpc/server";
+import { isFinalAnswer } from "@/lib/protocol";
+import type { Database } from "../db/client";
+import { isRefusal } from "../refusal";
+import { type Answer, type AnswerCipher, encodeAnswer } from "./answer";
+import { KEY_REUSED } from "./key";
+import type { KeyStore, Lease } from "./key-store";
+
+type Work<T> = (tx: Database) => Promise<T>;
+
+/** How a handler writes. Both roll back if the key has passed to another owner meanwhile. */
+export interface Fence<Output> {
+  transaction<T>(work: Work<T>): Promise<T>;
+  /** Stores what `work` returns as the answer, in the same commit as its effect. */
+  finish<T extends Output>(work: Work<T>): Promise<T>;
+}
+
+export interface Handler {
+  run(fence: Fence<unknown>): Promise<unknown>;
+  /** Validates what is given to `finish`, and drops what the client must not see. */
+  parseOutput(output: unknown): unknown;
+}
+
+export interface Reply {
+  answer: Answer;
+  isFinal: boolean;
+}
+
+/** Refusals that no retry can change. Any other error releases the key. */
+const FINAL_REFUSALS = ["PAYMENT_REQUIRED", "PRECONDITION_FAILED"];
+
+/** Runs the handler and records how it ended. Undefined means that the lease was lost. */
+export async function runAsOwner(
+  { db, store, cipher }: { db: Database; store: KeyStore; cipher: AnswerCipher },
+  lease: Lease,
+  handler: Handler,
+): Promise<Reply | undefined> {
+  let finished: Reply | undefined;
+
+  const save = (tx: Database, answer: Answer) =>
+    store.storeAnswer(tx, lease, cipher.seal(lease, answer));
+
+  // The fence comes last, so that the key's row is locked only for the moment before the commit.
+  const fenced = <T>(work: Work<T>, fence: (tx: Database, result: T) => Promise<boolean>) =>
+    db.transaction(async (tx) => {
+      const result = await work(tx);
+      if (!(await fence(tx, result))) throw new Error("This request no longer owns its key");
+      return result;
+    });
+
+  const fence: Fence<unknown> = {
+    transaction: (work) => fenced(work, (tx) => store.renew(tx, lease)),
+    async finish(work) {
+      let reply: Reply | undefined;
+      const result = await fenced(work, (tx, output) => {
+        reply = replyWith(handler.parseOutput(output));
+        return reply.isFinal ? save(tx, reply.answer) : store.renew(tx, lease);
+      });
+      if (reply?.isFinal) finished = reply;
+      return result;
+    },
+  };
+
+  let reply: Reply;
+  try {
+    reply = replyWith(await handler.run(fence));
+  } catch (cause) {
+    if (finished) return finished;
+    const error = getTRPCErrorFromUnknown(cause);
+    const data = isRefusal(error) ? error.data : {};
+    if (!FINAL_REFUSALS.includes(error.code)) {
+      // The handler's permanent record says that this pruned key belongs to another request.
+      // Keeping the impostor's fingerprint would lock that one out.
+      const letGo = data.reason === KEY_REUSED ? store.forget : store.release;
+      if (await letGo(lease)) throw error;
+      return undefined;
+    }
+    const { code, message } = error;
+    const refusal = { code, message, data: { ...data, final: true as const } };
+    reply = { answer: encodeAnswer({ refusal }), isFinal: true };
+  }
+
+  if (finished) return finished;
+  const isStillOwner = reply.isFinal ? await save(db, reply.answer) : await store.release(lease);
+  return isStillOwner ? reply : undefined;
+}
+
+function replyWith(data: unknown): Reply {
+  return { answer: encodeAnswer({ data }), isFinal: isFinalAnswer(data) };
+}

@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import pTimeout from "p-timeout";
+import type { Config } from "../config";
+import type { Database } from "../db/client";
+import type { Logger } from "../log";
+import { Refusal } from "../refusal";
+import { createAnswerCipher } from "./answer";
+import { createHeartbeat } from "./heartbeat";
+import { type KeyedRequest, keyReused, scopedName } from "./key";
+import { createKeyStore } from "./key-store";
+import { type Handler, type Reply, runAsOwner } from "./run-as-owner";
+import { createWaitingRoom } from "./waiting-room";
+
+export interface Result extends Reply {
+  isReplay: boolean;
+}
+
+export type RunOnce = (request: KeyedRequest, handler: Handler) => Promise<Result>;
+
+function stillRunning(): never {
+  throw new Refusal("CONFLICT", "A request with this idempotencyKey is still running.", {
+    reason: "still_running",
+    retryAfterSeconds: 1,
+  });
+}
+
+/** Gives each request its key's one answer, running the handler only if nobody else has. */
+export function createRunOnce(db: Database, config: Config, log: Logger): RunOnce {
+  const { waitMs, leaseMs } = config.idempotency;
+  const store = createKeyStore(db, leaseMs);
+  const cipher = createAnswerCipher(config.appSecret);
+  const whileRenewing = createHeartbeat(store, leaseMs, log);
+  const waitForKey = createWaitingRoom(store);
+  const inFlight = new Map<string, Promise<Result>>();
+
+  async function claimOrWait(request: KeyedRequest, handler: Handler): Promise<Result> {
+    let deadline = performance.now() + waitMs;
+    for (;;) {
+      const lease = { ...request, owner: randomUUID() };
+      // The first try returns nothing if it lost to an insert too new for it to see.
+      const state = (await store.claim(lease)) ?? (await store.claim(lease)) ?? stillRunning();
+      if (state.fingerprint !== request.fingerprint) throw keyReused();
+      if (state.answer !== null) {
+        return { answer: cipher.open(request, state.answer), isFinal: true, isReplay: true };
+      }
+
+      if (state.owner === lease.owner || (!state.isLeased && (await store.takeOver(lease)))) {
+        const run = () => runAsOwner({ db, store, cipher }, lease, handler);
+        const reply = await whileRenewing(lease, run);
+        if (reply) return { ...reply, isReplay: false };
+        // Fenced out: from here on this request is one more duplicate.
+        log.warn({ key: request.key }, "Lost a key to another owner");
+        deadline = performance.now() + waitMs;
+      } else if (performance.now() < deadline) {
+        await waitForKey(request, deadline);
+      } else {
+        stillRunning();
+      }
+    }
+  }
+
+  // With no waiting, only the database can tell a running key from a finished one.
+  if (waitMs === 0) return claimOrWait;
+
+  return async (request, handler) => {
+    const name = `${scopedName(request)} ${request.fingerprint}`;
+    const twin = inFlight.get(name);
+    if (twin) {
+      const result = await pTimeout(twin, { milliseconds: waitMs, fallback: stillRunning });
+      return { ...result, isReplay: result.isFinal };
+    }
+    const result = claimOrWait(request, handler).finally(() => inFlight.delete(name));
+    inFlight.set(name, result);
+    return result;
+  };
+}

@@ -1,0 +1,22 @@
+import { type DestinationStream, type Logger, pino } from "pino";
+
+export type { Logger };
+
+export function createLogger(level: string, destination?: DestinationStream): Logger {
+  return pino({ level, serializers: { err: describeError } }, destination);
+}
+
+/**
+ * Picks fields instead of copying them all. Drizzle's errors hold the query's parameters, session
+ * tokens among them, in both message and stack, and Stripe's hold the client secret.
+ */
+function describeError(error: unknown): object {
+  if (!(error instanceof Error)) return { message: String(error) };
+  return {
+    type: error.name,
+    code: "code" in error ? error.code : undefined,
+    message: error.message.replace(/\nparams: .*/s, ""),
+    stack: error.stack?.replace(error.message, ""),
+    cause: error.cause === undefined ? undefined : describeError(error.cause),
+  };
+}

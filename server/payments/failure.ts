@@ -1,0 +1,51 @@
+import { Refusal } from "../refusal";
+import type { StripeProblem } from "../stripe/outcome";
+
+const MESSAGES = {
+  declined: "Your card was declined. You have not been charged.",
+  insufficient_funds: "Your card has insufficient funds. You have not been charged.",
+  expired_card: "Your card has expired. You have not been charged.",
+  incorrect_cvc: "Your card's security code is incorrect. You have not been charged.",
+  processing_error: "Your bank could not process the card. You have not been charged.",
+  authentication_failed: "Your bank could not verify the payment. You have not been charged.",
+  token_invalid: "Those card details can no longer be used. Please enter them again.",
+  provider_error: "The payment could not be processed. You have not been charged.",
+  canceled: "The payment was cancelled. You have not been charged.",
+  expired: "The payment took too long and was cancelled. You have not been charged.",
+};
+
+export type FailureReason = keyof typeof MESSAGES;
+
+/** Any other decline is shown as a plain one: "stolen card" would tell a thief too much. */
+const REASONS_BY_CODE: Record<string, FailureReason> = {
+  insufficient_funds: "insufficient_funds",
+  expired_card: "expired_card",
+  incorrect_cvc: "incorrect_cvc",
+  processing_error: "processing_error",
+  authentication_failure: "authentication_failed",
+  payment_intent_authentication_failure: "authentication_failed",
+  payment_intent_confirmation_token_invalid: "token_invalid",
+  resource_missing: "token_invalid",
+};
+
+export function failureReasonOf({ type, code = "", declineCode = "" }: StripeProblem) {
+  const fallback: FailureReason = type === "card_error" ? "declined" : "provider_error";
+  return REASONS_BY_CODE[declineCode] ?? REASONS_BY_CODE[code] ?? fallback;
+}
+
+export function describeFailure(reason: FailureReason | null) {
+  return { reason: reason ?? "canceled", message: MESSAGES[reason ?? "canceled"] };
+}
+
+export function paymentFailed(payment?: {
+  id: string;
+  orderId: string;
+  cancelReason: FailureReason | null;
+}): Refusal {
+  const { reason, message } = describeFailure(payment?.cancelReason ?? null);
+  return new Refusal("PAYMENT_REQUIRED", message, {
+    reason,
+    orderId: payment?.orderId ?? null,
+    paymentId: payment?.id ?? null,
+  });
+}

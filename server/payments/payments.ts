@@ -1,0 +1,96 @@
+import { z } from "zod";
+import type { Database } from "../db/client";
+import type { ScopedKey } from "../idempotency/key";
+import type { KeyedContext } from "../idempotency/middleware";
+import { Refusal } from "../refusal";
+import { advance, type Progress } from "./advance";
+import { describeFailure, paymentFailed } from "./failure";
+import type { Payment } from "./schema";
+import { closeKey, findByKey, type Purchase, startPayment } from "./start";
+import type { PaymentDependencies } from "./steps";
+import { giveUp } from "./transitions";
+
+export const paymentAnswerSchema = z.object({
+  orderId: z.string(),
+  paymentId: z.string(),
+  status: z.enum(["succeeded", "requires_action", "pending"]),
+  clientSecret: z.string().optional(),
+});
+
+type PaymentAnswer = z.infer<typeof paymentAnswerSchema>;
+
+export type PaymentOutcome =
+  | PaymentAnswer
+  | {
+      orderId: string | null;
+      paymentId: string | null;
+      status: "failed";
+      reason: string;
+      message: string;
+    };
+
+export function createPayments(deps: PaymentDependencies) {
+  const { db } = deps;
+  const advancing = new Map<string, Promise<Progress>>();
+
+  /** Tabs that joined one payment share one run, and do not queue on its key at Stripe. */
+  function advanceTogether(payment: Payment): Promise<Progress> {
+    const run =
+      advancing.get(payment.id) ??
+      advance(deps, payment).finally(() => advancing.delete(payment.id));
+    advancing.set(payment.id, run);
+    return run;
+  }
+
+  return {
+    /** The body of a keyed mutation that takes money. A failed payment is thrown, as a 402. */
+    async charge(
+      ctx: Pick<KeyedContext, "request" | "transaction">,
+      describePurchase: (tx: Database) => Promise<Purchase>,
+    ): Promise<PaymentAnswer> {
+      const started = await ctx.transaction((tx) =>
+        startPayment(deps, tx, ctx.request, () => describePurchase(tx)),
+      );
+      const progress = await advanceTogether(started);
+      const outcome = outcomeOf(progress);
+      if (outcome.status === "failed") throw paymentFailed(progress.payment);
+      return outcome;
+    },
+
+    /** For a tab that knows a payment's key but not its input. */
+    async resume(scope: ScopedKey): Promise<PaymentOutcome> {
+      const found = await findByKey(db, scope);
+      if (!found) {
+        throw new Refusal("NOT_FOUND", "No payment has this key.", { reason: "unknown_key" });
+      }
+      return found.payment ? outcomeOf(await advanceTogether(found.payment)) : failure();
+    },
+
+    /** Cancels if Stripe still can, and reports what is true either way. */
+    async abandon(scope: ScopedKey): Promise<PaymentOutcome> {
+      const payment = await closeKey(db, scope);
+      if (!payment) return failure();
+      // Its own run: one that is under way may be stuck in the very call that is to be cancelled.
+      return outcomeOf(await advance(deps, await giveUp(db, payment, "canceled")));
+    },
+  };
+}
+
+export type Payments = ReturnType<typeof createPayments>;
+
+function outcomeOf({ payment, clientSecret }: Progress): PaymentOutcome {
+  if (payment.status === "failed") return failure(payment);
+  const ids = { orderId: payment.orderId, paymentId: payment.id };
+  return clientSecret
+    ? { ...ids, status: "requires_action", clientSecret }
+    : { ...ids, status: payment.status };
+}
+
+function failure(payment?: Payment): PaymentOutcome {
+  return {
+    orderId: payment?.orderId ?? null,
+    paymentId: payment?.id ?? null,
+    status: "failed",
+    ...describeFailure(payment?.cancelReason ?? null),
+  };
+}

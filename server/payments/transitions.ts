@@ -1,0 +1,62 @@
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
+import type { Database } from "../db/client";
+import { onlyRow } from "../db/sql";
+import type { FailureReason } from "./failure";
+import { type Payment, payments } from "./schema";
+
+// Each change to a payment is a conditional update, so any number of workers may race on one.
+// Each returns the row as it then stands, whoever won.
+
+/** Runs once for each payment, inside the transaction that makes it final. */
+export type OnSettled = (tx: Database, payment: Payment) => Promise<void>;
+
+export async function findPayment(db: Database, id: string): Promise<Payment | undefined> {
+  const [payment] = await db.select().from(payments).where(eq(payments.id, id));
+  return payment;
+}
+
+export async function reload(db: Database, { id }: Payment): Promise<Payment> {
+  return onlyRow(await db.select().from(payments).where(eq(payments.id, id)));
+}
+
+async function updatePending(
+  db: Database,
+  payment: Payment,
+  condition: SQL,
+  changes: PgUpdateSetSource<typeof payments>,
+): Promise<Payment | undefined> {
+  const [updated] = await db
+    .update(payments)
+    .set(changes)
+    .where(and(eq(payments.id, payment.id), eq(payments.status, "pending"), condition))
+    .returning();
+  return updated;
+}
+
+export async function attachIntent(db: Database, payment: Payment, intentId: string) {
+  const updated = await updatePending(db, payment, isNull(payments.intentId), { intentId });
+  return updated ?? reload(db, payment);
+}
+
+export async function giveUp(db: Database, payment: Payment, cancelReason: FailureReason) {
+  const updated = await updatePending(db, payment, isNull(payments.cancelReason), { cancelReason });
+  return updated ?? reload(db, payment);
+}
+
+export function settle(
+  db: Database,
+  payment: Payment,
+  status: "succeeded" | "failed",
+  onSettled: OnSettled,
+): Promise<Payment> {
+  // A failure that rests on there being no intent must lose to a worker that has just attached one.
+  const hasSameIntent = sql`${payments.intentId} is not distinct from ${payment.intentId}`;
+  return db.transaction(async (tx) => {
+    const changes = { status, settledAt: sql`now()` };
+    const settled = await updatePending(tx, payment, hasSameIntent, changes);
+    if (!settled) return reload(tx, payment);
+    await onSettled(tx, settled);
+    return settled;
+  });
+}

@@ -1,0 +1,16 @@
+import { getStreamAsArrayBuffer, MaxBufferError } from "get-stream";
+import { Refusal } from "./refusal";
+
+/** Stops reading at the limit. Next has none of its own. */
+export async function readBody(request: Request, maxKilobytes: number): Promise<ArrayBuffer> {
+  if (!request.body) return new ArrayBuffer(0);
+  try {
+    return await getStreamAsArrayBuffer(request.body, { maxBuffer: maxKilobytes * 1000 });
+  } catch (error) {
+    throw error instanceof MaxBufferError
+      ? new Refusal("PAYLOAD_TOO_LARGE", `The request body is over ${maxKilobytes} kB.`, {
+          reason: "body_too_large",
+        })
+      : new Refusal("BAD_REQUEST", "The request body was cut off.", { reason: "body_cut_off" });
+  }
+}

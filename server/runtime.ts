@@ -1,0 +1,14 @@
+import type { Config } from "./config";
+import type { Database } from "./db/client";
+import type { Logger } from "./log";
+
+/** What a process opens once, at start. */
+export interface Runtime {
+  config: Config;
+  db: Database;
+  log: Logger;
+  installationId: string;
+}
+
+/** On `globalThis`, because Next gives boot, routes and pages each their own copy of a module. */
+export const processState = globalThis as { payonceRuntime?: Promise<Runtime> };

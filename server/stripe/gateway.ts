@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import pTimeout from "p-timeout";
+import Stripe from "stripe";
+import type { StripeConfig } from "../config";
+import { type IntentParams, toIntent } from "./intent";
+import { type Outcome, outcomeOfError } from "./outcome";
+
+/** Short of the browser's 15 s, so that a silent connection is given up within one of its tries. */
+const CALL_TIMEOUT_MS = 10_000;
+
+export function createStripeGateway(config: StripeConfig) {
+  const { paymentIntents, confirmationTokens } = createSdk(config).v1;
+  const callForIntent = (request: Promise<Stripe.Response<Stripe.PaymentIntent>>) =>
+    call(request, "payment_intent", toIntent);
+
+  return {
+    createIntent: (paymentId: string, params: IntentParams) =>
+      callForIntent(
+        paymentIntents.create(params.create, { idempotencyKey: `payment_${paymentId}` }),
+      ),
+
+    confirmIntent: (paymentId: string, intentId: string, params: IntentParams) =>
+      callForIntent(
+        paymentIntents.confirm(intentId, params.confirm, {
+          idempotencyKey: `payment_${paymentId}_confirm`,
+        }),
+      ),
+
+    /** A fresh key each time: cancelling twice is harmless, and a stored 500 would block it. */
+    cancelIntent: (paymentId: string, intentId: string) =>
+      callForIntent(
+        paymentIntents.cancel(
+          intentId,
+          {},
+          { idempotencyKey: `payment_${paymentId}_cancel_${randomUUID()}` },
+        ),
+      ),
+
+    retrieveIntent: (intentId: string) => callForIntent(paymentIntents.retrieve(intentId)),
+
+    /** The id of the intent that a token was used for, if any. */
+    findTokenUse: (tokenId: string) =>
+      call(confirmationTokens.retrieve(tokenId), "confirmation_token", (it) => it.payment_intent),
+  };
+}
+
+export type StripeGateway = ReturnType<typeof createStripeGateway>;
+
+function createSdk({ secretKey, apiUrl }: StripeConfig): Stripe {
+  const url = apiUrl ? new URL(apiUrl) : undefined;
+  const isPlain = url?.protocol === "http:";
+  return new Stripe(secretKey, {
+    // The caller decides what to do after each outcome, which is rarely to send the same again.
+    maxNetworkRetries: 0,
+    timeout: CALL_TIMEOUT_MS,
+    telemetry: false,
+    ...(url && {
+      protocol: isPlain ? "http" : "https",
+      host: url.hostname.replace(/^\[|\]$/g, ""),
+      port: url.port || (isPlain ? 80 : 443),
+    }),
+  });
+}
+
+async function call<Reply extends { object: string }, Value>(
+  request: Promise<Stripe.Response<Reply>>,
+  expectedObject: Reply["object"],
+  pick: (reply: Reply) => Value,
+): Promise<Outcome<Value>> {
+  try {
+    // The SDK's own timeout measures silence, so a trickling reply would outlast it.
+    const reply = await pTimeout(request, { milliseconds: CALL_TIMEOUT_MS });
+    const { requestId, headers } = reply.lastResponse;
+    // The SDK takes any JSON without an `error` key for a success, a gateway's 503 included.
+    if (reply.object !== expectedObject) return { kind: "unknown", cause: "Foreign reply" };
+    const isReplay = headers["idempotent-replayed"] === "true";
+    return { kind: "ok", value: pick(reply), isReplay, requestId };
+  } catch (error) {
+    return outcomeOfError(error);
+  }
+}

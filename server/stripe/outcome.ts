@@ -1,0 +1,40 @@
+import Stripe from "stripe";
+
+/**
+ * What one call to Stripe taught us. None of these says anything about an earlier send, since the
+ * SDK resends after a reset even with retries off.
+ */
+export type Outcome<Value> = { requestId?: string } & (
+  | { kind: "ok"; value: Value; isReplay: boolean }
+  /** Stripe will not do this, however often it is asked under this key. */
+  | { kind: "refused"; error: StripeProblem }
+  /** The same key is running, or the object is locked. It will be over in a moment. */
+  | { kind: "busy" }
+  /** It may or may not have happened. */
+  | { kind: "unknown"; cause: string }
+);
+
+export interface StripeProblem {
+  type: string | undefined;
+  code: string | undefined;
+  declineCode: string | undefined;
+}
+
+export function outcomeOfError(error: unknown): Outcome<never> {
+  if (!(error instanceof Stripe.errors.StripeError)) {
+    return { kind: "unknown", cause: error instanceof Error ? error.name : "Error" };
+  }
+  const { statusCode: status = 0, requestId, code, rawType: type, headers } = error;
+  if (status === 409 || code === "lock_timeout") return { kind: "busy", requestId };
+
+  const isRejected =
+    [400, 401, 402, 403, 404].includes(status) &&
+    code !== "rate_limit" &&
+    type !== "idempotency_error";
+  // A stored 500 is replayed for a day, so asking again is useless. It may still have charged.
+  const isStored500 = status === 500 && headers?.["idempotent-replayed"] === "true";
+  if (isRejected || isStored500) {
+    return { kind: "refused", error: { type, code, declineCode: error.decline_code }, requestId };
+  }
+  return { kind: "unknown", cause: status ? `HTTP ${status}` : error.type, requestId };
+}

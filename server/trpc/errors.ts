@@ -1,0 +1,38 @@
+import type { TRPCDefaultErrorShape, TRPCError } from "@trpc/server";
+import { ZodError } from "zod";
+import { isDatabaseUnavailable } from "../db/errors";
+import { isRefusal, Refusal, type RefusalData, unavailable } from "../refusal";
+
+const INTERNAL_MESSAGE = "Something went wrong on our side.";
+
+/** An unexpected error as a client may see it. The real message can hold SQL and parameters. */
+export function maskUnexpected(error: TRPCError): Refusal {
+  return isDatabaseUnavailable(error.cause)
+    ? unavailable()
+    : new Refusal("INTERNAL_SERVER_ERROR", INTERNAL_MESSAGE, { reason: "internal" });
+}
+
+export function formatError({ shape, error }: { shape: TRPCDefaultErrorShape; error: TRPCError }) {
+  const { message, data } = describe(error);
+  const { code, httpStatus, path } = shape.data;
+  return { message, code: shape.code, data: { code, httpStatus, path, ...data } };
+}
+
+function describe(error: TRPCError): { message: string; data: RefusalData } {
+  if (isRefusal(error)) return error;
+  if (error.code === "INTERNAL_SERVER_ERROR") return maskUnexpected(error);
+  if (!(error.cause instanceof ZodError)) return { message: error.message, data: {} };
+
+  const fieldErrors = Object.fromEntries(
+    error.cause.issues
+      .toReversed()
+      .map(({ path, message }) => [path.join(".") || "input", message]),
+  );
+  const sentences = Object.entries(fieldErrors).map(([field, message]) =>
+    message.toLowerCase().includes(field.toLowerCase()) ? message : `${field}: ${message}`,
+  );
+  return {
+    message: sentences.toReversed().join(" "),
+    data: { reason: "invalid_input", fieldErrors },
+  };
+}

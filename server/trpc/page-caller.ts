@@ -1,0 +1,15 @@
+import { headers } from "next/headers";
+import { cache } from "react";
+import { getServices } from "../services";
+import { createContext } from "./context";
+import { createCallerFactory } from "./procedures";
+import { appRouter } from "./router";
+
+const createCaller = createCallerFactory(appRouter);
+
+/** The procedures, for server components. A layout and its page share one session look-up. */
+export const createPageCaller = cache(async () => {
+  // First, because this is what stops `next build` from rendering the page.
+  const requestHeaders = await headers();
+  return createCaller(createContext(await getServices(), requestHeaders));
+});
