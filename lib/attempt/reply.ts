@@ -1,0 +1,54 @@
+import { isFinalAnswer } from "../protocol";
+import type { Answer, Failure } from "./types";
+
+/** What one request taught us. */
+export type Reply<Output> =
+  | { kind: "succeeded"; answer: Output }
+  | { kind: "failed"; failure: Failure }
+  | { kind: "unfinished"; clientSecret?: string }
+  | ErrorReply;
+
+export type ErrorReply = { retryAfterMs?: number } & (
+  | { kind: "unknown" }
+  | { kind: "refused"; httpStatus: number; final: boolean; failure: Failure }
+);
+
+interface ClientError {
+  message?: string;
+  data?: { code?: unknown; httpStatus?: unknown; final?: unknown } & Omit<Failure, "kind">;
+  meta?: { response?: { headers?: Pick<Headers, "get"> } };
+}
+
+/** Timed out, still running, and hung up on: the request may yet take effect. */
+const INCONCLUSIVE_STATUSES = [408, 409, 499];
+
+export function readAnswer<Output extends Answer>(answer: Output | undefined): Reply<Output> {
+  // A captive portal can answer 200 with any JSON it likes.
+  if (typeof answer?.status !== "string") return { kind: "unknown" };
+  if (!isFinalAnswer(answer)) return { kind: "unfinished", clientSecret: answer.clientSecret };
+  if (answer.status === "succeeded") return { kind: "succeeded", answer };
+  if (answer.status !== "failed") return { kind: "unknown" };
+  const { message, reason } = answer;
+  return { kind: "failed", failure: { kind: "refused", message, reason } };
+}
+
+/** Only an error in our server's own shape is a refusal. A proxy's 4xx page is not. */
+export function readError(error: unknown, now: number): ErrorReply {
+  const { message, data, meta } = (error ?? {}) as ClientError;
+  const retryAfterMs = parseRetryAfter(meta?.response?.headers?.get("retry-after"), now);
+  if (typeof data?.code !== "string" || typeof data.httpStatus !== "number") {
+    return { kind: "unknown", retryAfterMs };
+  }
+  const { httpStatus, reason, fieldErrors } = data;
+  if (httpStatus < 400 || httpStatus >= 500 || INCONCLUSIVE_STATUSES.includes(httpStatus)) {
+    return { kind: "unknown", retryAfterMs };
+  }
+  const failure: Failure = { kind: "refused", message, reason, fieldErrors };
+  return { kind: "refused", httpStatus, final: data.final === true, failure, retryAfterMs };
+}
+
+function parseRetryAfter(header: string | null | undefined, now: number): number | undefined {
+  if (!header) return undefined;
+  const delayMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  return delayMs > 0 ? delayMs : undefined;
+}
