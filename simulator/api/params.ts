@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { NOT_AN_INTEGER } from "./parse-params";
+
+const text = z.string().min(1).max(5000);
+const integer = z.string().regex(/^\d+$/, NOT_AN_INTEGER).transform(Number);
+const boolean = z.enum(["true", "false"]).transform((value) => value === "true");
+const futureUsage = z.enum(["on_session", "off_session"]);
+
+const metadata = z
+  .preprocess(
+    // The form parser reads `metadata[0]` as an array; an empty string means no metadata.
+    (value) => (Array.isArray(value) || value === "" ? { ...Object(value) } : value),
+    z.record(z.string().max(40), z.string().max(500, "values can have up to 500 characters"), {
+      error: "must be pairs of text, with keys of up to 40 characters",
+    }),
+  )
+  .refine((pairs) => Object.keys(pairs).length <= 50, "can have up to 50 keys")
+  .transform((pairs) => Object.fromEntries(Object.entries(pairs).filter(([, v]) => v !== "")));
+
+const addressLine = z.string().nullable().default(null);
+const address = z.strictObject({
+  line1: addressLine,
+  line2: addressLine,
+  city: addressLine,
+  state: addressLine,
+  postal_code: addressLine,
+  country: addressLine,
+});
+const shipping = z.strictObject({ name: text, address, phone: addressLine });
+
+const confirmFields = {
+  allowed_payment_method_types: z.array(text),
+  excluded_payment_method_types: z.array(text),
+  capture_method: z.enum(["automatic", "automatic_async"], "only automatic capture is modelled"),
+  confirmation_token: text,
+  payment_method: text,
+  receipt_email: z.email(),
+  return_url: z.url(),
+  setup_future_usage: futureUsage,
+  shipping,
+  use_stripe_sdk: boolean,
+};
+
+const CONFLICTS = [
+  ["allowed_payment_method_types", "automatic_payment_methods"],
+  ["allowed_payment_method_types", "excluded_payment_method_types"],
+  ["allowed_payment_method_types", "payment_method_configuration"],
+  ["confirmation_method", "automatic_payment_methods"],
+  ["confirmation_token", "payment_method"],
+  ["starting_after", "ending_before"],
+  ["type", "types"],
+] as const;
+
+function refuseConflicts(params: object, context: z.RefinementCtx): void {
+  for (const [one, other] of CONFLICTS) {
+    if (one in params && other in params) {
+      context.addIssue({ code: "custom", path: [one], message: `cannot be sent with ${other}` });
+    }
+  }
+}
+
+export const confirmParams = z.strictObject(confirmFields).partial().superRefine(refuseConflicts);
+
+export const createParams = z
+  .strictObject({
+    ...confirmFields,
+    automatic_payment_methods: z.strictObject({
+      enabled: boolean,
+      allow_redirects: z.enum(["always", "never"]).default("always"),
+    }),
+    confirm: boolean,
+    confirmation_method: z.literal("automatic", "only automatic confirmation is modelled"),
+    description: text.max(1000),
+    metadata,
+    payment_method_configuration: text,
+    statement_descriptor_suffix: text.max(22),
+    transfer_group: text,
+  })
+  .partial()
+  .extend({ amount: integer, currency: text.toLowerCase() })
+  .superRefine(refuseConflicts)
+  .superRefine((params, context) => {
+    for (const name of ["confirmation_token", "return_url"] as const) {
+      if (name in params && !params.confirm) {
+        context.addIssue({ code: "custom", path: [name], message: "needs confirm to be true" });
+      }
+    }
+  });
+
+export const cancelParams = z.strictObject({
+  cancellation_reason: z
+    .enum(["abandoned", "duplicate", "fraudulent", "requested_by_customer"])
+    .optional(),
+});
+
+export const noParams = z.strictObject({});
+
+const range = z.strictObject({ gt: integer, gte: integer, lt: integer, lte: integer }).partial();
+const listFields = {
+  created: z.union([integer, range], "must be a timestamp or a range of timestamps"),
+  limit: integer.pipe(z.number().min(1).max(100)),
+  starting_after: text,
+  ending_before: text,
+};
+
+export const listParams = z.strictObject(listFields).partial().superRefine(refuseConflicts);
+
+export const eventListParams = z
+  .strictObject({ ...listFields, type: text, types: z.array(text).max(20) })
+  .partial()
+  .superRefine(refuseConflicts);
+
+const tokenOptions = z
+  .strictObject({ return_url: z.url(), setup_future_usage: futureUsage, shipping })
+  .partial();
+
+export const testTokenParams = tokenOptions.extend({ payment_method: text });
+
+// Any text passes here: a mistyped card is the customer's card error, not a malformed request.
+const typedIn = z.string().default("");
+export const cardTokenParams = tokenOptions.extend({
+  payment_method_data: z.strictObject({
+    type: z.literal("card"),
+    card: z.strictObject({ number: typedIn, exp_month: typedIn, exp_year: typedIn, cvc: typedIn }),
+  }),
+});
+
+export const challengeParams = z.strictObject({ client_secret: text });
+export const challengeResultParams = challengeParams.extend({ result: z.enum(["pass", "fail"]) });
+
+export type CreateParams = z.output<typeof createParams>;
+export type ConfirmParams = z.output<typeof confirmParams>;
+export type CancelParams = z.output<typeof cancelParams>;
+export type ListParams = z.output<typeof listParams>;
+export type EventListParams = z.output<typeof eventListParams>;
+export type TokenOptions = z.output<typeof tokenOptions>;
+export type CardTokenParams = z.output<typeof cardTokenParams>;

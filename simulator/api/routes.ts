@@ -1,0 +1,136 @@
+import type { z } from "zod";
+import { completeChallenge, confirmIntent } from "./confirm";
+import { type Context, listEvents } from "./events";
+import { cancelIntent, createIntent, retrieveIntent, retrieveIntentBySecret } from "./intents";
+import { listPage } from "./lists";
+import * as schemas from "./params";
+import { parseParams, type RawParams } from "./parse-params";
+import { testCard } from "./payment-methods";
+import { createToken, retrieveToken, tokenizeCard } from "./tokens";
+
+export type Endpoint =
+  | "create_intent"
+  | "confirm_intent"
+  | "cancel_intent"
+  | "retrieve_intent"
+  | "list_intents"
+  | "create_token"
+  | "retrieve_token"
+  | "list_events"
+  | "retrieve_challenge"
+  | "complete_challenge";
+
+/** Synchronous, so that no other request can see or save half of it. */
+export type Work = (context: Context) => object;
+
+export type Route = {
+  endpoint: Endpoint;
+  /** The browser stands for Stripe.js and holds the publishable key. */
+  caller: "server" | "browser";
+  /** Validation is apart from the work because only the work's errors are stored under a key. */
+  validate(params: RawParams): Work;
+};
+
+function define<T>(
+  caller: Route["caller"],
+  endpoint: Endpoint,
+  request: string,
+  schema: z.ZodType<T>,
+  work: (context: Context, params: T, id: string) => object,
+) {
+  const pattern = new RegExp(`^${request.replace(":id", "([^/]+)")}$`);
+  return (requestLine: string): Route | undefined => {
+    const match = pattern.exec(requestLine);
+    if (!match) return undefined;
+    const validate = (raw: RawParams): Work => {
+      const params = parseParams(schema, raw);
+      return (context) => work(context, params, match[1] ?? "");
+    };
+    return { endpoint, caller, validate };
+  };
+}
+
+const ROUTES = [
+  define(
+    "server",
+    "create_intent",
+    "POST /v1/payment_intents",
+    schemas.createParams,
+    (context, params) => {
+      const intent = createIntent(context, params);
+      if (!params.confirm) return intent;
+      return confirmIntent(context, intent.id, { ...params, payment_method: undefined });
+    },
+  ),
+  define(
+    "server",
+    "confirm_intent",
+    "POST /v1/payment_intents/:id/confirm",
+    schemas.confirmParams,
+    (context, params, id) => confirmIntent(context, id, params),
+  ),
+  define(
+    "server",
+    "cancel_intent",
+    "POST /v1/payment_intents/:id/cancel",
+    schemas.cancelParams,
+    (context, params, id) => cancelIntent(context, id, params),
+  ),
+  define(
+    "server",
+    "retrieve_intent",
+    "GET /v1/payment_intents/:id",
+    schemas.noParams,
+    ({ account }, _params, id) => retrieveIntent(account, id),
+  ),
+  define(
+    "server",
+    "list_intents",
+    "GET /v1/payment_intents",
+    schemas.listParams,
+    ({ account }, params) => listPage(account.intents, "/v1/payment_intents", params),
+  ),
+  define(
+    "server",
+    "create_token",
+    "POST /v1/test_helpers/confirmation_tokens",
+    schemas.testTokenParams,
+    ({ account }, params) => createToken(account, testCard(params.payment_method), params),
+  ),
+  define(
+    "server",
+    "retrieve_token",
+    "GET /v1/confirmation_tokens/:id",
+    schemas.noParams,
+    ({ account }, _params, id) => retrieveToken(account, id),
+  ),
+  define("server", "list_events", "GET /v1/events", schemas.eventListParams, listEvents),
+  define(
+    "browser",
+    "create_token",
+    "POST /v1/confirmation_tokens",
+    schemas.cardTokenParams,
+    ({ account }, params) => tokenizeCard(account, params),
+  ),
+  define(
+    "browser",
+    "retrieve_challenge",
+    "POST /v1/3ds/retrieve",
+    schemas.challengeParams,
+    ({ account }, params) => retrieveIntentBySecret(account, params.client_secret),
+  ),
+  define(
+    "browser",
+    "complete_challenge",
+    "POST /v1/3ds/complete",
+    schemas.challengeResultParams,
+    (context, params) => {
+      const { id } = retrieveIntentBySecret(context.account, params.client_secret);
+      return completeChallenge(context, id, params.result);
+    },
+  ),
+];
+
+export function findRoute(method: string, path: string): Route | undefined {
+  return ROUTES.map((match) => match(`${method} ${path}`)).find((route) => route !== undefined);
+}

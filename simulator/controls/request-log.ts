@@ -1,0 +1,45 @@
+import type { RawParams } from "../api/parse-params";
+import type { Endpoint } from "../api/routes";
+import { looksLikeCardNumber } from "../api/test-cards";
+import type { Effect } from "./faults";
+
+export type LoggedRequest = {
+  endpoint: Endpoint;
+  method: string;
+  path: string;
+  idempotencyKey: string | null;
+  /** As on the wire, so numbers and booleans are text. */
+  params: RawParams;
+  /** Null until answered. A dropped reply has the status that the caller never saw. */
+  status: number | null;
+  replayed: boolean;
+  fault: Effect | null;
+  requestId: string;
+  /** Arrival in epoch milliseconds, on the real clock. */
+  at: number;
+};
+
+/** Keeps the latest entries only, so that a long run cannot fill the memory. */
+export class BoundedLog<T> {
+  private entries: T[] = [];
+
+  constructor(private readonly capacity = 100_000) {}
+
+  add(entry: T): void {
+    this.entries.push(entry);
+    // Trimming in batches keeps the cost of an entry constant.
+    if (this.entries.length > this.capacity * 1.1) this.entries = this.list();
+  }
+
+  list(): T[] {
+    return this.entries.slice(-this.capacity);
+  }
+}
+
+export function withoutCardData(params: RawParams): RawParams {
+  const redact = (key: string, value: unknown) =>
+    key === "number" || key === "cvc" || (typeof value === "string" && looksLikeCardNumber(value))
+      ? "[redacted]"
+      : value;
+  return JSON.parse(JSON.stringify(params, redact));
+}

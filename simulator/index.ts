@@ -1,0 +1,83 @@
+import { setMaxListeners } from "node:events";
+import { type ChallengeResult, completeChallenge } from "./api/confirm";
+import type { Context } from "./api/events";
+import { testCard } from "./api/payment-methods";
+import { cardNumbered } from "./api/test-cards";
+import { createToken } from "./api/tokens";
+import type { Fault } from "./controls/faults";
+import type { HoldOptions } from "./controls/holds";
+import { RateLimiter } from "./controls/rate-limiter";
+import { PUBLISHABLE_KEY, SECRET_KEY, WEBHOOK_SECRET } from "./credentials";
+import { Pipeline } from "./http/pipeline";
+import { listen } from "./http/server";
+import { Account } from "./state/account";
+
+export type { Endpoint } from "./api/routes";
+export type { Effect, Fault } from "./controls/faults";
+export type { LoggedRequest } from "./controls/request-log";
+export type { Charge } from "./state/account";
+
+export type SimulatorOptions = {
+  /** A free port by default. */
+  port?: number;
+  /** Keeps the account across restarts. For one process at a time. */
+  stateFile?: string;
+  latencyMs?: number;
+  /** Requests a second to each endpoint. Off by default. */
+  rateLimit?: number | null;
+};
+
+export type Simulator = Awaited<ReturnType<typeof startSimulator>>;
+
+/** Starts a local Stripe on 127.0.0.1. See docs/simulator.md. */
+export async function startSimulator(options: SimulatorOptions = {}) {
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const account = new Account(options.stateFile);
+  const pipeline = new Pipeline(account, async () => {}, closing.signal);
+  pipeline.latencyMs = options.latencyMs ?? 0;
+  pipeline.limiter = new RateLimiter(options.rateLimit ?? null);
+  const server = await listen(pipeline, options.port ?? 0);
+
+  function change<T>(work: (context: Context) => T): T {
+    const result = work({ account, request: { id: null, idempotency_key: null } });
+    account.commit();
+    return result;
+  }
+
+  return {
+    url: server.url,
+    secretKey: SECRET_KEY,
+    publishableKey: PUBLISHABLE_KEY,
+    webhookSecret: WEBHOOK_SECRET,
+
+    /** Takes a test card's number or its `pm_card_…` name. */
+    createToken: (card = "4242424242424242") =>
+      change(() => createToken(account, cardNumbered(card) ?? testCard(card)).id),
+    completeChallenge: (intentId: string, result: ChallengeResult) =>
+      change((context) => completeChallenge(context, intentId, result)),
+
+    /** Successful charges only. Like the other lists here, oldest first. */
+    charges: () => [...account.charges.all],
+    intents: () => [...account.intents.all],
+    events: () => [...account.events.all],
+    requests: () => pipeline.log.list(),
+
+    setLatency(ms: number) {
+      pipeline.latencyMs = ms;
+    },
+    setRateLimit(perSecond: number | null) {
+      pipeline.limiter = new RateLimiter(perSecond);
+    },
+    advanceClock: (ms: number) => change(() => account.advanceClock(ms)),
+    addFault: (fault: Fault) => pipeline.faults.add(fault),
+    clearFaults: () => pipeline.faults.clear(),
+    faultCounts: () => pipeline.faults.counts(),
+    hold: (hold: HoldOptions) => pipeline.holds.add(hold),
+
+    async close() {
+      closing.abort();
+      await server.close();
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import type Stripe from "stripe";
+import { Collection } from "./collection";
+import { type Change, Journal } from "./journal";
+
+export type Charge = {
+  id: string;
+  intentId: string;
+  amount: number;
+  currency: string;
+  metadata: Stripe.Metadata;
+};
+
+/** `card` is a test card's PaymentMethod name, so that no number is ever kept. */
+export type TokenRecord = { id: string; token: Stripe.ConfirmationToken; card: string };
+export type PaymentMethodRecord = { id: string; card: string };
+
+export type StoredReply = {
+  /** The idempotency key. */
+  id: string;
+  path: string;
+  paramsDigest: string;
+  requestId: string;
+  storedAtMs: number;
+  status: number;
+  body: string;
+};
+
+/** Everything that one Stripe account remembers, and its clock. */
+export class Account {
+  private readonly collections = new Map<string, Collection<{ id: string }>>();
+  private readonly journal: Journal | undefined;
+  private unsaved: Change[] = [];
+  private committedEventCount = 0;
+
+  readonly intents = this.collection<Stripe.PaymentIntent>("intents");
+  readonly paymentMethods = this.collection<PaymentMethodRecord>("paymentMethods");
+  readonly tokens = this.collection<TokenRecord>("tokens");
+  readonly charges = this.collection<Charge>("charges");
+  readonly events = this.collection<Stripe.Event>("events");
+  readonly replies = this.collection<StoredReply>("replies");
+  private readonly clock = this.collection<{ id: "offset"; ms: number }>("clock");
+
+  constructor(stateFile?: string) {
+    if (!stateFile) return;
+    this.journal = new Journal(stateFile);
+    for (const [name, record] of this.journal.read()) this.collections.get(name)?.put(record);
+    this.unsaved = [];
+    this.committedEventCount = this.events.all.length;
+    // Drops superseded records, and a last line that a crash left unfinished.
+    this.journal.replaceWith(
+      [...this.collections].flatMap(([name, { all }]) => all.map((r): Change => [name, r])),
+    );
+  }
+
+  nowMs(): number {
+    return Date.now() + this.clockOffsetMs();
+  }
+
+  nowSeconds(): number {
+    return Math.floor(this.nowMs() / 1000);
+  }
+
+  advanceClock(ms: number): void {
+    // Lists are searched on the assumption that `created` never decreases.
+    if (!Number.isFinite(ms) || ms < 0) throw new RangeError("The clock only moves forward.");
+    this.clock.put({ id: "offset", ms: this.clockOffsetMs() + ms });
+  }
+
+  /** Saves all changes since the last commit as one unit, and returns the events among them. */
+  commit(): Stripe.Event[] {
+    if (this.unsaved.length > 0) this.journal?.append(this.unsaved);
+    this.unsaved = [];
+    const events = this.events.all.slice(this.committedEventCount);
+    this.committedEventCount += events.length;
+    return events;
+  }
+
+  private clockOffsetMs(): number {
+    return this.clock.get("offset")?.ms ?? 0;
+  }
+
+  private collection<T extends { id: string }>(name: string): Collection<T> {
+    const collection = new Collection<T>((record) => this.unsaved.push([name, record]));
+    this.collections.set(name, collection as unknown as Collection<{ id: string }>);
+    return collection;
+  }
+}

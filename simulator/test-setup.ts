@@ -1,0 +1,33 @@
+import Stripe from "stripe";
+import { onTestFinished } from "vitest";
+import { type SimulatorOptions, startSimulator } from "./index";
+
+export const ORDER = { amount: 2000, currency: "usd" };
+export const RETURN_URL = "http://127.0.0.1/return";
+
+export function connect(url: string, apiKey: string): Stripe["v1"] {
+  const { hostname: host, port } = new URL(url);
+  // Unlike the default client, this one does not resend after a reset, which would hide faults.
+  const httpClient = Stripe.createFetchHttpClient();
+  return new Stripe(apiKey, { host, port, protocol: "http", maxNetworkRetries: 0, httpClient }).v1;
+}
+
+/** A simulator that closes with the test, and the real SDK pointed at it. */
+export async function setUp(options?: SimulatorOptions) {
+  const simulator = await startSimulator(options);
+  onTestFinished(() => simulator.close());
+  const stripe = connect(simulator.url, simulator.secretKey);
+  const pay = (card = "pm_card_visa", idempotencyKey?: string) =>
+    stripe.paymentIntents.create(
+      { ...ORDER, confirm: true, payment_method: card, return_url: RETURN_URL },
+      { idempotencyKey },
+    );
+  return { simulator, stripe, intents: stripe.paymentIntents, pay };
+}
+
+export function failureOf(call: Promise<unknown>) {
+  return call.then(
+    () => Promise.reject(new Error("The call was expected to fail.")),
+    (error: Stripe.errors.StripeError) => error,
+  );
+}
