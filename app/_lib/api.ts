@@ -1,0 +1,23 @@
+import { createTRPCClient, httpLink, isTRPCClientError } from "@trpc/client";
+import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
+import { createTRPCContext } from "@trpc/tanstack-react-query";
+import type { AppRouter } from "@/server/trpc/router";
+
+export type Inputs = inferRouterInputs<AppRouter>;
+export type Outputs = inferRouterOutputs<AppRouter>;
+export type Product = Outputs["catalog"]["list"]["products"][number];
+export type Cart = Outputs["cart"]["get"];
+export type Order = Outputs["orders"]["get"];
+export type OrderSummary = Outputs["orders"]["list"]["orders"][number];
+
+/** Unbatched, so each call has its own status and headers, and with no retries of its own. */
+export const api = createTRPCClient<AppRouter>({ links: [httpLink({ url: "/api/trpc" })] });
+
+export const { TRPCProvider, useTRPC } = createTRPCContext<AppRouter>();
+
+/** The server's messages are written for customers. The browser's and a proxy's are not. */
+export function messageOf(error: unknown): string {
+  return isTRPCClientError(error) && error.data
+    ? error.message
+    : "We couldn't reach the shop. Check your connection and try again.";
+}

@@ -1,0 +1,75 @@
+import { Icon } from "@/app/_components/icon";
+import { Picture } from "@/app/_components/picture";
+import { useSetQuantity } from "@/app/_hooks/use-cart";
+import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { type Cart, messageOf } from "@/app/_lib/api";
+import { formatMoney } from "@/lib/money";
+import { MAX_QUANTITY } from "@/lib/protocol";
+
+interface Props {
+  line: Cart["lines"][number];
+  currency: Cart["currency"];
+  isFrozen: boolean;
+}
+
+export function CartLine({ line, currency, isFrozen }: Props) {
+  const { mutate, isPending, variables, error } = useSetQuantity(line.productId);
+  const isHydrated = useHydrated();
+  // Quick clicks count from the last quantity asked for, not from the last one confirmed.
+  const quantity = isPending && variables > 0 ? variables : line.quantity;
+  const available = Math.min(line.stock ?? MAX_QUANTITY, MAX_QUANTITY);
+  // A frozen cart's own payment holds its stock, so none being left is no shortage.
+  const isShort = !isFrozen && quantity > available;
+
+  const stepButton = (icon: "minus" | "plus", label: string, target: number) => {
+    const isPossible = target >= 1 && target <= available;
+    return (
+      <button
+        type="button"
+        aria-label={`${label}: ${line.name}`}
+        aria-disabled={!isPossible}
+        onClick={() => isPossible && mutate(target)}
+        className="grid size-10 place-items-center rounded-lg disabled:opacity-30 aria-disabled:cursor-default aria-disabled:opacity-30"
+      >
+        <Icon name={icon} className="size-4" />
+      </button>
+    );
+  };
+
+  return (
+    <li className="flex items-start gap-4 py-5">
+      <Picture url={line.pictureUrl} className="w-20 rounded-xl sm:w-28" />
+      <div className="min-w-0 flex-1">
+        <div className="flex justify-between gap-3 font-medium">
+          <h2>{line.name}</h2>
+          <p className="tabular-nums">{formatMoney(line.unitPrice * quantity, currency)}</p>
+        </div>
+        <fieldset
+          disabled={isFrozen || !isHydrated}
+          className="mt-3 flex items-center justify-between"
+        >
+          <div className="flex items-center rounded-lg border border-ink/20">
+            {stepButton("minus", "Fewer", Math.min(quantity - 1, available))}
+            <p className="min-w-7 text-center text-sm font-medium tabular-nums">
+              <span className="sr-only">Quantity </span>
+              {quantity}
+            </p>
+            {stepButton("plus", "More", quantity + 1)}
+          </div>
+          <button
+            type="button"
+            onClick={() => mutate(0)}
+            className="h-10 text-sm text-muted underline underline-offset-4 enabled:hover:text-ink disabled:opacity-50"
+          >
+            Remove<span className="sr-only">: {line.name}</span>
+          </button>
+        </fieldset>
+        <p role="alert" className="text-sm text-danger not-empty:mt-2">
+          {error
+            ? messageOf(error)
+            : isShort && (available ? `Only ${available} left.` : "Sold out.")}
+        </p>
+      </div>
+    </li>
+  );
+}

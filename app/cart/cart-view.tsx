@@ -1,0 +1,44 @@
+"use client";
+
+import Link from "next/link";
+import { EmptyCart } from "@/app/_components/empty-cart";
+import { Notice } from "@/app/_components/notice";
+import { useCart } from "@/app/_hooks/use-cart";
+import { formatMoney } from "@/lib/money";
+import { CartLine } from "./cart-line";
+
+export function CartView() {
+  const { lines, total, currency, payment } = useCart({ refetch: true });
+  if (lines.length === 0) return <EmptyCart />;
+  const isFrozen = payment?.status === "pending";
+
+  return (
+    <div className="mx-auto max-w-2xl space-y-6">
+      <h1 className="title">Your cart</h1>
+      {isFrozen && (
+        <Notice tone="waiting" title="We're confirming your payment">
+          Your cart can't change until that payment has finished or you cancel it.
+        </Notice>
+      )}
+      <div className="panel px-4 sm:px-6">
+        <ul className="divide-y divide-line">
+          {lines.map((line) => (
+            <CartLine key={line.productId} line={line} currency={currency} isFrozen={isFrozen} />
+          ))}
+        </ul>
+        <p role="status" className="flex justify-between border-t border-line py-5 font-semibold">
+          <span>Total</span>
+          <span className="tabular-nums">{formatMoney(total, currency)}</span>
+        </p>
+      </div>
+      <div className="flex flex-col gap-3 sm:flex-row-reverse sm:justify-between">
+        <Link href="/checkout" className="button sm:px-10">
+          {isFrozen ? "See your payment" : "Check out"}
+        </Link>
+        <Link href="/" className="button-quiet">
+          Keep shopping
+        </Link>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,92 @@
+import { Elements, PaymentElement, useElements, useStripe } from "@stripe/react-stripe-js";
+import type { Appearance, Stripe } from "@stripe/stripe-js";
+import { loadStripe } from "@stripe/stripe-js/pure";
+import { useEffect, useState } from "react";
+import { Notice } from "@/app/_components/notice";
+import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
+import { createStripeReader } from "./stripe-reader";
+import type { CardFormProps } from "./types";
+
+const APPEARANCE: Appearance = {
+  variables: {
+    colorPrimary: "#14594a",
+    colorText: "#1c2321",
+    colorDanger: "#a3261c",
+    borderRadius: "8px",
+  },
+};
+
+export default function StripeCardForm({
+  settings,
+  amount,
+  currency,
+  ...props
+}: CardFormProps<"stripe">) {
+  const [stripe, setStripe] = useState<Stripe | null>(null);
+  const [hasFailed, setHasFailed] = useState(false);
+
+  useEffect(() => {
+    // A script that stalls never fails. If it does arrive later, the form takes the message's place.
+    const timer = setTimeout(() => setHasFailed(true), DEFAULT_TIMINGS.tryTimeoutMs);
+    loadStripe(settings.publishableKey).then(setStripe, () => setHasFailed(true));
+    return () => clearTimeout(timer);
+  }, [settings.publishableKey]);
+
+  if (!stripe) {
+    if (hasFailed) return <LoadFailure />;
+    return (
+      <p className="grid h-40 place-items-center rounded-xl bg-paper text-sm text-muted">
+        Loading the card form…
+      </p>
+    );
+  }
+  return (
+    <Elements
+      stripe={stripe}
+      // Stripe refuses to confirm unless the allowed types are the ones on the server's intent.
+      options={{
+        mode: "payment",
+        amount,
+        currency,
+        allowedPaymentMethodTypes: ["card"],
+        appearance: APPEARANCE,
+      }}
+    >
+      <CardFields {...props} />
+    </Elements>
+  );
+}
+
+function CardFields({ isLocked, onReady }: Pick<CardFormProps, "isLocked" | "onReady">) {
+  const stripe = useStripe();
+  const elements = useElements();
+  const [status, setStatus] = useState<"loading" | "ready" | "failed">("loading");
+
+  useEffect(() => {
+    if (!stripe || !elements || status !== "ready") return;
+    onReady(createStripeReader(stripe, elements));
+    return () => onReady(null);
+  }, [stripe, elements, status, onReady]);
+
+  if (status === "failed") return <LoadFailure />;
+  return (
+    // Not the Element's own readOnly, which would change it while it is being submitted.
+    <div inert={isLocked}>
+      <PaymentElement onReady={() => setStatus("ready")} onLoadError={() => setStatus("failed")} />
+    </div>
+  );
+}
+
+function LoadFailure() {
+  return (
+    <div role="alert">
+      <Notice tone="problem" title="The card form couldn't load">
+        Check your connection and any content blocker, then{" "}
+        <a href="/checkout" className="link">
+          reload this page
+        </a>
+        .
+      </Notice>
+    </div>
+  );
+}

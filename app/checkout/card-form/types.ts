@@ -1,0 +1,21 @@
+import type { ChallengeEnd } from "@/lib/attempt/types";
+import type { CardFormConfig } from "@/server/config";
+
+/** All that the checkout knows of a card form. An `InputError`'s message is shown as it is. */
+export interface CardReader {
+  /** Checks what was entered, or opens a wallet. Browsers allow the latter only within a click. */
+  collect(): Promise<void>;
+  /** Resolves to the id of a ConfirmationToken. */
+  tokenize(signal: AbortSignal): Promise<string>;
+  /** Shows the bank's 3-D Secure challenge, and resolves once it has closed. */
+  handleChallenge(clientSecret: string, signal: AbortSignal): Promise<ChallengeEnd>;
+}
+
+export interface CardFormProps<Kind = CardFormConfig["kind"]> {
+  settings: Extract<CardFormConfig, { kind: Kind }>;
+  amount: number;
+  currency: string;
+  isLocked: boolean;
+  /** Called with null when the form goes away. Must not change between renders. */
+  onReady(reader: CardReader | null): void;
+}

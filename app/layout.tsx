@@ -1,0 +1,34 @@
+import type { Metadata } from "next";
+import { connection } from "next/server";
+import type { ReactNode } from "react";
+import { createPageCaller } from "@/server/trpc/page-caller";
+import { ModeBanner } from "./_components/mode-banner";
+import { Providers } from "./_components/providers";
+import { SiteHeader } from "./_components/site-header";
+import "./globals.css";
+
+export const metadata: Metadata = {
+  title: { default: "PayOnce", template: "%s · PayOnce" },
+  description: "A checkout that charges you exactly once, whatever the network does.",
+};
+
+export default async function RootLayout({ children }: { children: ReactNode }) {
+  await connection();
+  const cart = await (await createPageCaller()).cart.get();
+  return (
+    <html lang="en" className="scroll-pt-20">
+      <body className="bg-paper text-ink antialiased">
+        <a href="#main" className="button fixed top-2 left-2 z-20 not-focus:sr-only">
+          Skip to content
+        </a>
+        <ModeBanner />
+        <Providers cart={cart}>
+          <SiteHeader />
+          <main id="main" className="mx-auto max-w-5xl px-4 pt-8 pb-16 sm:px-6 sm:pt-10">
+            {children}
+          </main>
+        </Providers>
+      </body>
+    </html>
+  );
+}

@@ -1,0 +1,16 @@
+import Link from "next/link";
+import { PageMessage } from "./_components/page-message";
+
+export default function NotFound() {
+  return (
+    <PageMessage
+      icon="alert"
+      title="We can't find that page"
+      detail="If it is a receipt, open it in the browser that you paid with."
+    >
+      <Link href="/" className="button">
+        Browse the shop
+      </Link>
+    </PageMessage>
+  );
+}

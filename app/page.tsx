@@ -1,0 +1,51 @@
+import { connection } from "next/server";
+import { formatMoney } from "@/lib/money";
+import { createPageCaller } from "@/server/trpc/page-caller";
+import { AddToCart } from "./_components/add-to-cart";
+import { CartBar } from "./_components/cart-bar";
+import { Picture } from "./_components/picture";
+import type { Product } from "./_lib/api";
+
+export default async function CatalogPage() {
+  await connection();
+  const { products } = await (await createPageCaller()).catalog.list();
+  return (
+    <>
+      <h1 className="title sm:text-4xl">Good things, paid for once</h1>
+      <p className="mt-3 max-w-xl text-muted">
+        Double-click, reload or lose your connection while you pay. You get one order and one
+        charge.
+      </p>
+      {products.length === 0 && (
+        <p className="panel mt-8 p-10 text-center text-muted">Nothing is for sale yet.</p>
+      )}
+      <ul className="mt-8 grid gap-5 sm:grid-cols-2 lg:grid-cols-3">
+        {products.map((product) => (
+          <ProductCard key={product.id} {...product} />
+        ))}
+      </ul>
+      <CartBar />
+    </>
+  );
+}
+
+function ProductCard({ id, name, description, price, currency, stock, pictureUrl }: Product) {
+  return (
+    <li className="panel relative flex flex-col overflow-hidden">
+      <Picture url={pictureUrl} className="w-full" />
+      <div className="flex flex-1 flex-col p-5">
+        <div className="flex justify-between gap-3 font-semibold">
+          <h2>{name}</h2>
+          <p className="tabular-nums">{formatMoney(price, currency)}</p>
+        </div>
+        <p className="mt-1.5 mb-5 flex-1 text-sm text-muted">{description}</p>
+        {stock !== null && stock > 0 && (
+          <p className="absolute top-3 left-3 rounded-full bg-white px-2.5 py-1 text-xs font-medium">
+            {stock} left
+          </p>
+        )}
+        <AddToCart id={id} name={name} stock={stock} />
+      </div>
+    </li>
+  );
+}
