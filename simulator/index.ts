@@ -4,18 +4,20 @@ import type { Context } from "./api/events";
 import { testCard } from "./api/payment-methods";
 import { cardNumbered } from "./api/test-cards";
 import { createToken } from "./api/tokens";
-import type { Fault } from "./controls/faults";
+import { type Fault, Faults } from "./controls/faults";
 import type { HoldOptions } from "./controls/holds";
 import { RateLimiter } from "./controls/rate-limiter";
 import { PUBLISHABLE_KEY, SECRET_KEY, WEBHOOK_SECRET } from "./credentials";
 import { Pipeline } from "./http/pipeline";
 import { listen } from "./http/server";
 import { Account } from "./state/account";
+import { type WebhookSettings, Webhooks } from "./webhooks/webhooks";
 
 export type { Endpoint } from "./api/routes";
 export type { Effect, Fault } from "./controls/faults";
 export type { LoggedRequest } from "./controls/request-log";
 export type { Charge } from "./state/account";
+export type { Delivery, Fate, WebhookSettings } from "./webhooks/webhooks";
 
 export type SimulatorOptions = {
   /** A free port by default. */
@@ -25,6 +27,7 @@ export type SimulatorOptions = {
   latencyMs?: number;
   /** Requests a second to each endpoint. Off by default. */
   rateLimit?: number | null;
+  webhooks?: WebhookSettings | null;
 };
 
 export type Simulator = Awaited<ReturnType<typeof startSimulator>>;
@@ -33,15 +36,18 @@ export type Simulator = Awaited<ReturnType<typeof startSimulator>>;
 export async function startSimulator(options: SimulatorOptions = {}) {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
+  const faults = new Faults();
+  const webhooks = new Webhooks((fate) => faults.count(fate), closing.signal);
+  webhooks.configure(options.webhooks ?? null);
   const account = new Account(options.stateFile);
-  const pipeline = new Pipeline(account, async () => {}, closing.signal);
+  const pipeline = new Pipeline(account, faults, webhooks, closing.signal);
   pipeline.latencyMs = options.latencyMs ?? 0;
   pipeline.limiter = new RateLimiter(options.rateLimit ?? null);
   const server = await listen(pipeline, options.port ?? 0);
 
   function change<T>(work: (context: Context) => T): T {
     const result = work({ account, request: { id: null, idempotency_key: null } });
-    account.commit();
+    void webhooks.publish(account.commit());
     return result;
   }
 
@@ -70,14 +76,18 @@ export async function startSimulator(options: SimulatorOptions = {}) {
       pipeline.limiter = new RateLimiter(perSecond);
     },
     advanceClock: (ms: number) => change(() => account.advanceClock(ms)),
-    addFault: (fault: Fault) => pipeline.faults.add(fault),
-    clearFaults: () => pipeline.faults.clear(),
-    faultCounts: () => pipeline.faults.counts(),
+    addFault: (fault: Fault) => faults.add(fault),
+    clearFaults: () => faults.clear(),
+    faultCounts: () => faults.counts(),
     hold: (hold: HoldOptions) => pipeline.holds.add(hold),
+
+    setWebhooks: (settings: WebhookSettings | null) => webhooks.configure(settings),
+    deliveries: () => webhooks.deliveries.list(),
+    webhooksSettled: () => webhooks.settled(),
 
     async close() {
       closing.abort();
-      await server.close();
+      await Promise.all([server.close(), webhooks.settled()]);
     },
   };
 }

@@ -2,12 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import type { Context } from "../api/events";
 import type { Route, Work } from "../api/routes";
-import { type Fault, Faults, isStored500 } from "../controls/faults";
+import { BoundedLog } from "../controls/bounded-log";
+import { type Fault, type Faults, isStored500 } from "../controls/faults";
 import { Holds } from "../controls/holds";
 import { RateLimiter } from "../controls/rate-limiter";
-import { BoundedLog, type LoggedRequest, withoutCardData } from "../controls/request-log";
+import { type LoggedRequest, withoutCardData } from "../controls/request-log";
 import { PUBLISHABLE_KEY, SECRET_KEY } from "../credentials";
 import type { Account } from "../state/account";
+import type { Webhooks } from "../webhooks/webhooks";
 import { IdempotencyKeys, type KeyedCall } from "./idempotency-keys";
 import {
   FAULT_REPLIES,
@@ -24,12 +26,8 @@ const DEFAULT_LATE_BY_MS = 200;
 
 export type Call = KeyedCall & { route: Route; method: string; apiKey: string | undefined };
 
-/** Resolves when the reply that caused these events may leave. */
-type Publish = (events: Stripe.Event[]) => Promise<void>;
-
 /** Takes a request through Stripe's stages: authentication, limiter, key, validation, work. */
 export class Pipeline {
-  readonly faults = new Faults();
   readonly holds = new Holds();
   readonly log = new BoundedLog<LoggedRequest>();
   limiter = new RateLimiter(null);
@@ -38,7 +36,8 @@ export class Pipeline {
 
   constructor(
     private readonly account: Account,
-    private readonly publish: Publish,
+    private readonly faults: Faults,
+    private readonly webhooks: Webhooks,
     private readonly closed: AbortSignal,
   ) {
     this.keys = new IdempotencyKeys(account);
@@ -98,7 +97,7 @@ export class Pipeline {
     } finally {
       this.keys.release(call);
     }
-    await this.publish(events);
+    await this.webhooks.publish(events);
     return reply;
   }
 
@@ -111,7 +110,7 @@ export class Pipeline {
       sleep(fault.lateByMs ?? DEFAULT_LATE_BY_MS, undefined, { signal: this.closed }).then(
         () => {
           attempt();
-          return this.publish(this.account.commit());
+          return this.webhooks.publish(this.account.commit());
         },
         () => {},
       );
