@@ -22,6 +22,11 @@ export async function serveTrpc(router: AnyTRPCRouter, services: Services, reque
       await admitted;
       return createContext(services, request.headers, resHeaders);
     },
+    onError({ error, path }) {
+      // Procedures log their own failures. This is for what goes wrong around them.
+      if (error.code !== "INTERNAL_SERVER_ERROR" || isRefusal(error)) return;
+      services.log.error({ err: error.cause ?? error, path }, "A request failed");
+    },
     responseMeta({ errors: [error] }) {
       const headers = new Headers({ "Cache-Control": "no-store" });
       const retryAfterSeconds = error && isRefusal(error) && error.data.retryAfterSeconds;
