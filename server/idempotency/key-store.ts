@@ -149,8 +149,7 @@ function prepareClaim(db: Database, leaseMs: number) {
       .returning({ ...stateColumns, skipDiskFlush: skipDiskFlush.as("flush") }),
   );
   const { fingerprint, answer, owner, isLeased } = claimed;
-  return db
-    .with(claimed)
+  const claimedOrFound = db
     .select({ fingerprint, answer, owner, isLeased })
     .from(claimed)
     .unionAll(
@@ -159,5 +158,7 @@ function prepareClaim(db: Database, leaseMs: number) {
         .from(keys)
         .where(and(eq(keys.customerId, customerId), eq(keys.key, key))),
     )
-    .prepare("claim_key");
+    .as("state");
+  // PostgreSQL allows an INSERT only in a top-level WITH, and Drizzle would put it inside the union.
+  return db.with(claimed).select().from(claimedOrFound).prepare("claim_key");
 }
