@@ -24,7 +24,7 @@ export function AddToCart({ id, name, stock }: Pick<Product, "id" | "name" | "st
       >
         {isSpent && <Icon name={isInCart ? "check" : "spinner"} className="size-4" />}
         {isInCart ? "In your cart" : isSoldOut ? "Sold out" : "Add to cart"}
-        <span className="sr-only">: {name}</span>
+        <span className="sr-only"> {name}</span>
       </button>
       {error && !isInCart && (
         <p role="alert" className="mt-2 text-sm text-danger">

@@ -61,7 +61,7 @@ export function CartLine({ line, currency, isFrozen }: Props) {
             onClick={() => mutate(0)}
             className="h-10 text-sm text-muted underline underline-offset-4 enabled:hover:text-ink disabled:opacity-50"
           >
-            Remove<span className="sr-only">: {line.name}</span>
+            Remove<span className="sr-only"> {line.name}</span>
           </button>
         </fieldset>
         <p role="alert" className="text-sm text-danger not-empty:mt-2">
