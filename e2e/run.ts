@@ -1,7 +1,7 @@
 import type { Settings } from "./support/environment";
 import { startPostgres } from "./support/postgres";
 import { ensurePostgres } from "./support/runner/install";
-import { build, checkTypes, exitOnInterrupt, lint } from "./support/runner/steps";
+import { build, checkTypes, lint, runCommand } from "./support/runner/steps";
 import {
   runPlaywright,
   runVitest,
@@ -73,10 +73,4 @@ function printList(title: string, names: string[]): void {
   console.log(`\n${title}:\n${names.map((name) => `  ${name}`).join("\n")}`);
 }
 
-exitOnInterrupt();
-try {
-  process.exitCode = (await main(process.argv.slice(2))) ? 0 : 1;
-} catch (error) {
-  console.error((error as Error).message);
-  process.exitCode = 1;
-}
+await runCommand(() => main(process.argv.slice(2)));

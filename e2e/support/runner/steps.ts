@@ -27,9 +27,17 @@ export function build(): Promise<boolean> {
   return runStep("Build", [nextScript, "build"]);
 }
 
-/** Ends the run at once. Everything that it started is cleaned up by `runIfAbandoned`. */
-export function exitOnInterrupt(): void {
+/** Runs a command's `main`, whose result decides the exit code. */
+export async function runCommand(main: () => Promise<boolean>): Promise<void> {
+  // Leaving at once is safe: `runIfAbandoned` cleans up everything that was started.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => process.exit(exitCodeFor(signal)));
+  }
+  try {
+    process.exitCode = (await main()) ? 0 : 1;
+  } catch (error) {
+    const { message, cause } = error as Error;
+    console.error(message, cause ?? "");
+    process.exitCode = 1;
   }
 }
