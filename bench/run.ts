@@ -1,0 +1,48 @@
+import { parseArgs } from "node:util";
+import { startPostgres } from "@/e2e/support/postgres";
+import { ensurePostgres } from "@/e2e/support/runner/install";
+import { build, runCommand } from "@/e2e/support/runner/steps";
+import { startShop } from "@/e2e/support/shop";
+import { describeMachine, formatFigures, missesTarget } from "./report";
+import type { Figure, Scenario } from "./scenario";
+import { duplicates } from "./scenarios/duplicates";
+import { memory } from "./scenarios/memory";
+import { pay } from "./scenarios/pay";
+import { procedures } from "./scenarios/procedures";
+
+const scenarios = [pay, duplicates, memory, procedures];
+
+async function main(): Promise<boolean> {
+  const { values, positionals } = parseArgs({
+    options: { check: { type: "boolean" } },
+    allowPositionals: true,
+  });
+  const chosen = positionals.length > 0 ? positionals.map(scenarioNamed) : scenarios;
+  if (!ensurePostgres()) throw new Error("The benchmark needs PostgreSQL 15 or later installed.");
+  const machine = describeMachine();
+  if (!(await build())) return false;
+
+  const postgres = await startPostgres({ durable: true });
+  const figures = await measure(chosen, postgres.url).finally(postgres.stop);
+  console.log(`\n${machine} before the run\n\n${formatFigures(figures)}`);
+  return !(values.check && figures.some(missesTarget));
+}
+
+function scenarioNamed(name: string): Scenario {
+  const scenario = scenarios.find((candidate) => candidate.name === name);
+  if (scenario) return scenario;
+  const names = scenarios.map((candidate) => candidate.name).join(" | ");
+  throw new Error(`Usage: npm run bench -- [--check] [${names}]...`);
+}
+
+async function measure(chosen: Scenario[], postgresUrl: string): Promise<Figure[]> {
+  const figures: Figure[] = [];
+  for (const scenario of chosen) {
+    console.log(`== Measuring ${scenario.name}`);
+    const shop = await startShop({ servers: scenario.servers, postgresUrl });
+    figures.push(...(await scenario.run(shop).finally(shop.close)));
+  }
+  return figures;
+}
+
+await runCommand(main);

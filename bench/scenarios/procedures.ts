@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { createCustomer, type Reply } from "@/e2e/support/customer";
+import type { Shop } from "@/e2e/support/shop";
+import { demoProducts } from "@/server/shop/demo-products";
+import { interleave, ratio, timed, type Variant, warmUp } from "../measure";
+import {
+  assertOk,
+  expectingCharges,
+  fillCart,
+  prepareCheckout,
+  timePayment,
+  timePurchase,
+} from "../purchase";
+import type { Scenario } from "../scenario";
+
+const CART_SIZES = [1, 6];
+const PAST_ORDERS = 10;
+const WARM_UP_ROUNDS = 60;
+const ROUNDS = 101;
+
+/** The app's own cost for each procedure, with Stripe answering at once. */
+export const procedures: Scenario = {
+  name: "procedures",
+  servers: 1,
+  async run(shop) {
+    // The limited edition would sell out, but should still cost its stock update.
+    await shop.sql`update products set stock = 1000000 where stock is not null`;
+    const stranger = createCustomer(shop.url);
+    // With no cookie this goes through Next and tRPC, and never reaches the database.
+    const variants = { noOp: () => timeRequest(() => stranger.query("cart.get")) };
+    for (const size of CART_SIZES) Object.assign(variants, await variantsFor(shop, size));
+
+    await warmUp(WARM_UP_ROUNDS, variants);
+    const { noOp, ...others } = await interleave<string>(ROUNDS, variants);
+    assert(noOp);
+    return Object.entries(others).map(([name, ms]) => ratio(`${name} / no-op`, ms, noOp));
+  },
+};
+
+async function variantsFor(shop: Shop, size: number): Promise<Record<string, Variant>> {
+  const productIds = demoProducts.slice(0, size).map((product) => product.id);
+  const paid = await prepareCheckout(shop, productIds);
+  const regular = paid.customer;
+  await timePayment(shop, paid);
+  for (let order = 1; order < PAST_ORDERS; order++) {
+    await timePayment(shop, await prepareCheckout(shop, productIds, regular));
+  }
+  await fillCart(regular, productIds);
+  const item = { productId: productIds[0], quantity: 2 };
+  const cart = `${size}-line cart`;
+
+  return {
+    [`catalog.list, ${cart}`]: () => timeRequest(() => regular.query("catalog.list")),
+    [`cart.setItem, ${cart}`]: () => timeRequest(() => regular.mutate("cart.setItem", item)),
+    [`orders.list, ${cart}`]: () => timeRequest(() => regular.query("orders.list")),
+    [`checkout.pay replayed, ${cart}`]: () =>
+      expectingCharges(shop, 0, () => timePayment(shop, paid)),
+    [`checkout.pay at 0 ms, ${cart}`]: () => timePurchase(shop, { productIds }),
+  };
+}
+
+async function timeRequest(send: () => Promise<Reply>): Promise<number> {
+  const { result, ms } = await timed(send);
+  assertOk(result);
+  return ms;
+}
