@@ -1,0 +1,333 @@
+import { TRPCError } from "@trpc/server";
+import { sql } from "drizzle-orm";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
+import { idempotentProcedure, router } from "@/server/trpc/procedures";
+import { appRouter } from "@/server/trpc/router";
+import { hasPostgres } from "../support/database";
+import { backendForTest, gate, inParallel } from "../support/fixtures";
+import { startPostgres } from "../support/postgres";
+
+// The handlers here have no guard of their own, so these tests see the middleware alone.
+
+const write = (tx, note) => tx.execute(sql`insert into effects values (${note})`);
+const writeAndFinish = ({ ctx, input }) =>
+  ctx.finish(async (tx) => {
+    await write(tx, input.note);
+    return { receipt: crypto.randomUUID(), hidden: "not in the output" };
+  });
+
+async function setUp(options = {}) {
+  const handler = vi.fn(writeAndFinish);
+  const probe = idempotentProcedure({
+    input: z.object({
+      note: z.string(),
+      nested: z.object({ a: z.number(), b: z.number() }).optional(),
+      count: z.number().default(1),
+    }),
+    output: z.object({ receipt: z.string().optional(), status: z.string().optional() }),
+  }).mutation((call) => handler(call));
+  const probes = router({ cart: appRouter.cart, probe, other: probe });
+  const backend = await backendForTest({ router: probes, ...options });
+  await backend.sql`create table effects (note text)`;
+
+  async function newCustomer() {
+    const customer = backend.customer();
+    await customer.prepareCheckout(backend.simulator);
+    return customer;
+  }
+  const customer = await newCustomer();
+  const send = (input = {}, to = backend) =>
+    customer.mutate("probe", { idempotencyKey: "key", note: "one", ...input }, { url: to.url });
+  const effects = async () => (await backend.sql`select note from effects`).map((it) => it.note);
+
+  /** Starts a request, and stops its handler until the test lets it go on. */
+  async function startAndHold(then = writeAndFinish) {
+    const [started, held] = [gate(), gate()];
+    handler.mockImplementationOnce(async (call) => {
+      started.open();
+      await held.opened;
+      return then(call);
+    });
+    const reply = send();
+    await started.opened;
+    onTestFinished(async () => {
+      held.open();
+      await reply;
+    });
+    return { reply, release: held.open };
+  }
+  return { backend, handler, customer, newCustomer, send, effects, startAndHold };
+}
+
+const isReplay = (reply) => reply.headers.get("idempotent-replayed") === "true";
+const NEVER_BEATS = { IDEMPOTENCY_LEASE_MS: "60000" };
+const expireLeases = (backend) => backend.sql`update idempotency_keys set lease_expires_at = now()`;
+
+describe("keys", () => {
+  test("a missing or malformed key, or invalid input, is 400 and claims nothing", async () => {
+    const { backend, handler, send } = await setUp();
+    const missing = await send({ idempotencyKey: undefined });
+    expect([missing.status, missing.error.message]).toEqual([400, "idempotencyKey is missing."]);
+    for (const idempotencyKey of ["", "a b", "é", "a\n", "a\0", "x".repeat(256), 7, null]) {
+      const reply = await send({ idempotencyKey });
+      expect(reply.status).toBe(400);
+      expect(reply.error.message).toContain("idempotencyKey must be 1 to 255");
+    }
+    expect((await send({ note: 5 })).status).toBe(400);
+    expect((await send({ misspelt: true })).error.message).toContain("misspelt");
+    expect(handler).not.toHaveBeenCalled();
+    expect(await backend.sql`select * from idempotency_keys`).toEqual([]);
+    expect((await send({ idempotencyKey: "aZ0-_:.".padEnd(255, "x") })).status).toBe(200);
+  });
+
+  test("another payload or another procedure is 422", async () => {
+    const { handler, customer, send } = await setUp();
+    const first = await send();
+    expect((await send({ note: "two" })).status).toBe(422);
+    expect((await customer.mutate("other", { idempotencyKey: "key", note: "one" })).status).toBe(
+      422,
+    );
+    expect((await send()).text).toBe(first.text);
+    expect(handler).toHaveBeenCalledTimes(1);
+  });
+
+  test("reordered properties replay the same bytes, with the header", async () => {
+    const { handler, customer, send } = await setUp();
+    const first = await send({ nested: { a: 1, b: 2 } });
+    const reordered = { nested: { b: 2, a: 1 }, note: "one", idempotencyKey: "key" };
+    const again = await customer.mutate("probe", reordered);
+    expect([isReplay(first), isReplay(again)]).toEqual([false, true]);
+    expect([again.status, again.text]).toEqual([200, first.text]);
+    expect(again.text).not.toContain("hidden");
+    expect(handler).toHaveBeenCalledTimes(1);
+  });
+
+  test("the fingerprint is of the input before defaults", async () => {
+    const { send } = await setUp();
+    await send();
+    expect((await send({ count: 1 })).status).toBe(422);
+  });
+
+  test("two customers can use one key", async () => {
+    const { newCustomer, send, effects } = await setUp();
+    const mine = await send();
+    const theirs = await (await newCustomer()).mutate("probe", {
+      idempotencyKey: "key",
+      note: "one",
+    });
+    expect(theirs.data.receipt).not.toBe(mine.data.receipt);
+    expect(await effects()).toEqual(["one", "one"]);
+  });
+
+  test("Abc and abc differ", async () => {
+    const { send, effects } = await setUp();
+    await send({ idempotencyKey: "Abc" });
+    await send({ idempotencyKey: "abc" });
+    expect(await effects()).toHaveLength(2);
+  });
+});
+
+describe("answers", () => {
+  test.each(["PAYMENT_REQUIRED", "PRECONDITION_FAILED"])(
+    "%s is final, and replayed",
+    async (code) => {
+      const { handler, send } = await setUp();
+      handler.mockRejectedValueOnce(new TRPCError({ code, message: "No." }));
+      const [first, again] = [await send(), await send()];
+      expect(first.error).toMatchObject({ message: "No.", data: { code, final: true } });
+      expect([again.status, again.text, isReplay(again)]).toEqual([first.status, first.text, true]);
+      expect(handler).toHaveBeenCalledTimes(1);
+    },
+  );
+
+  test.each([
+    [500, new Error("bug")],
+    [409, new TRPCError({ code: "CONFLICT" })],
+    [429, new TRPCError({ code: "TOO_MANY_REQUESTS" })],
+  ])("a %i releases the key but keeps its fingerprint", async (status, error) => {
+    const { handler, send, effects } = await setUp({ env: NEVER_BEATS });
+    handler.mockImplementationOnce(({ ctx }) =>
+      ctx.finish((tx) => write(tx, "undone").then(() => Promise.reject(error))),
+    );
+    const failed = await send();
+    expect([failed.status, failed.error.data.final]).toEqual([status, undefined]);
+    expect((await send({ note: "two" })).status).toBe(422);
+    const retry = await send();
+    expect([retry.status, isReplay(retry)]).toEqual([200, false]);
+    expect(await effects()).toEqual(["one"]);
+  });
+
+  test.each(["pending", "requires_action"])("a %s answer is not stored", async (status) => {
+    const { handler, send } = await setUp({ env: NEVER_BEATS });
+    handler.mockResolvedValueOnce({ status });
+    handler.mockImplementationOnce(({ ctx }) => ctx.finish(async () => ({ status })));
+    expect([(await send()).data, (await send()).data]).toEqual([{ status }, { status }]);
+    expect((await send()).data.receipt).toBeDefined();
+  });
+
+  test("once finish has committed, its answer stands whatever the handler does next", async () => {
+    const { handler, send, effects } = await setUp();
+    handler.mockImplementationOnce((call) =>
+      writeAndFinish(call).then(() => Promise.reject(new Error("late"))),
+    );
+    const [first, again] = [await send(), await send()];
+    expect([first.status, again.text]).toEqual([200, first.text]);
+    expect(await effects()).toEqual(["one"]);
+  });
+
+  test("a stored answer is encrypted, and is unreadable under another key", async () => {
+    const { backend, handler, send } = await setUp();
+    const { receipt } = (await send()).data;
+    const [{ answer }] = await backend.sql`select answer from idempotency_keys`;
+    expect(answer + Buffer.from(answer, "base64")).not.toMatch(new RegExp(`${receipt}|receipt`));
+
+    await send({ idempotencyKey: "second" });
+    await backend.sql`update idempotency_keys set answer = ${answer}`;
+    expect((await send({ idempotencyKey: "second" })).status).toBe(500);
+    expect(handler).toHaveBeenCalledTimes(2);
+  });
+});
+
+describe("a request that is still running", () => {
+  test.each(["0", "50"])("gets 409 with Retry-After past a wait limit of %s ms", async (waitMs) => {
+    const { handler, send, startAndHold } = await setUp({ env: { IDEMPOTENCY_WAIT_MS: waitMs } });
+    const owner = await startAndHold();
+    const duplicate = await send();
+    expect([duplicate.status, duplicate.headers.get("retry-after")]).toEqual([409, "1"]);
+    expect((await send({ note: "two" })).status).toBe(422);
+    owner.release();
+    const { text } = await owner.reply;
+    expect((await inParallel(10, () => send())).map((it) => it.text)).toEqual(Array(10).fill(text));
+    expect(handler).toHaveBeenCalledTimes(1);
+  });
+});
+
+describe.skipIf(!hasPostgres)("across instances", () => {
+  test("50 duplicates run the handler once, and wait without a connection", async () => {
+    const env = { DATABASE_POOL_SIZE: "1", IDEMPOTENCY_WAIT_MS: "14000" };
+    const { backend, handler, send, startAndHold } = await setUp({ env });
+    const instances = [backend, await backend.addInstance()];
+    const owner = await startAndHold();
+    const duplicates = inParallel(49, (index) => send({}, instances[index % 2]));
+    // With a pool of one, this could not get through if a waiter held a connection.
+    expect((await send({ idempotencyKey: "unrelated" }, instances[1])).status).toBe(200);
+    owner.release();
+    const { text } = await owner.reply;
+    expect((await duplicates).map((it) => [it.text, isReplay(it)])).toEqual(
+      Array(49).fill([text, true]),
+    );
+    expect(handler).toHaveBeenCalledTimes(2);
+  });
+
+  test("racing first requests run the handler once for each key", async () => {
+    const { backend, handler, send } = await setUp();
+    const instances = [backend, ...(await inParallel(3, () => backend.addInstance()))];
+    for (let round = 0; round < 25; round++) {
+      const input = { idempotencyKey: `round-${round}` };
+      const replies = await inParallel(8, (index) => send(input, instances[index % 4]));
+      expect(replies.map((it) => [it.status, it.text])).toEqual(
+        Array(8).fill([200, replies[0].text]),
+      );
+    }
+    expect(handler).toHaveBeenCalledTimes(25);
+  });
+
+  test("the heartbeat keeps a slow request's key past its lease", async () => {
+    const env = { IDEMPOTENCY_LEASE_MS: "1500", IDEMPOTENCY_WAIT_MS: "3500" };
+    const { backend, handler, send, startAndHold } = await setUp({ env });
+    const other = await backend.addInstance();
+    const owner = await startAndHold();
+    expect((await send({}, other)).status).toBe(409);
+    owner.release();
+    expect(isReplay(await owner.reply)).toBe(false);
+    expect(handler).toHaveBeenCalledTimes(1);
+  });
+
+  test("an abandoned key is taken over once", async () => {
+    const { backend, handler, send, effects, startAndHold } = await setUp({ env: NEVER_BEATS });
+    const others = await inParallel(4, () => backend.addInstance());
+    await startAndHold();
+    await expireLeases(backend);
+    const replies = await inParallel(20, (index) => send({}, others[index % 4]));
+    expect(replies.map((it) => [it.status, it.text])).toEqual(
+      Array(20).fill([200, replies[0].text]),
+    );
+    expect(handler).toHaveBeenCalledTimes(2);
+    expect(await effects()).toEqual(["one"]);
+  });
+
+  test.each([
+    ["finishes", writeAndFinish],
+    ["writes", ({ ctx }) => ctx.transaction((tx) => write(tx, "stale")).then(() => ({}))],
+    ["returns", async () => ({ receipt: "stale" })],
+    ["refuses", () => Promise.reject(new TRPCError({ code: "PAYMENT_REQUIRED" }))],
+    ["crashes", () => Promise.reject(new Error("stale"))],
+  ])("an owner that %s after a takeover changes nothing, and replays", async (_, lateWork) => {
+    const { backend, send, effects, startAndHold } = await setUp({ env: NEVER_BEATS });
+    const other = await backend.addInstance();
+    const stale = await startAndHold(lateWork);
+    await expireLeases(backend);
+    const takeover = await send({}, other);
+    stale.release();
+    const late = await stale.reply;
+    expect([late.text, isReplay(late)]).toEqual([takeover.text, true]);
+    expect(await effects()).toEqual(["one"]);
+  });
+
+  test("an owner is fenced out while its successor is still running", async () => {
+    const { backend, handler, send, effects, startAndHold } = await setUp({ env: NEVER_BEATS });
+    const other = await backend.addInstance();
+    const staleEnded = gate();
+    const stale = await startAndHold((call) =>
+      writeAndFinish({ ...call, input: { note: "stale" } }).finally(staleEnded.open),
+    );
+    await expireLeases(backend);
+    handler.mockImplementationOnce(async (call) => {
+      stale.release();
+      await staleEnded.opened;
+      return writeAndFinish(call);
+    });
+    expect((await send({}, other)).text).toBe((await stale.reply).text);
+    expect(await effects()).toEqual(["one"]);
+  });
+
+  test("a transaction left idle loses its locks, and writes nothing afterwards", async () => {
+    const { backend, handler, send, effects } = await setUp({
+      env: { IDEMPOTENCY_LEASE_MS: "900" },
+    });
+    const [locked, wake] = [gate(), gate()];
+    const woke = gate();
+    handler.mockImplementationOnce(({ ctx }) =>
+      ctx.finish(async (tx) => {
+        await tx.execute(sql`lock table effects`);
+        locked.open();
+        await wake.opened;
+        await write(tx, "stale").finally(woke.open);
+        return {};
+      }),
+    );
+    const stalled = send();
+    await locked.opened;
+    await write(backend.services.db, "waited");
+    wake.open();
+    await woke.opened;
+    expect((await stalled).status).toBe(503);
+    expect(await effects()).toEqual(["waited"]);
+  });
+
+  test("with the database down the answer is 503, and nothing runs unprotected", async () => {
+    const postgres = await startPostgres();
+    onTestFinished(postgres.stop);
+    const { backend, customer, handler, send } = await setUp({ postgresUrl: postgres.url });
+    await postgres.crash();
+    const refused = await send();
+    const [, token] = customer.cookie().match(/=(\w+)/);
+    await postgres.restart();
+    expect([refused.status, refused.headers.get("retry-after")]).toEqual([503, "1"]);
+    expect(handler).not.toHaveBeenCalled();
+    expect(backend.logs()).toContain("ECONNREFUSED");
+    expect(backend.logs()).not.toContain(token);
+    expect((await send()).status).toBe(200);
+  });
+});

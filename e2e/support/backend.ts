@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { AnyTRPCRouter } from "@trpc/server";
+import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
+import { sql } from "drizzle-orm";
+import { createConfig, readSettings } from "@/server/config";
+import { openDatabase } from "@/server/db/open";
+import { createLogger } from "@/server/log";
+import { registerInstallation } from "@/server/payments/installation";
+import { createServices } from "@/server/services";
+import { loadDemoCatalog } from "@/server/shop/seed";
+import { serveTrpc } from "@/server/trpc/http";
+import { appRouter } from "@/server/trpc/router";
+import { startSimulator } from "@/simulator";
+import { appSecret } from "./app-server";
+import { createCustomer } from "./customer";
+import { createDatabase, databaseSettings } from "./database";
+import type { Settings } from "./environment";
+
+type BackendOptions = { router?: AnyTRPCRouter; env?: Settings; postgresUrl?: string };
+
+/**
+ * The server's code inside the test's own process, without Next. It starts in a moment, takes a
+ * router of the test's making, and exposes its services.
+ */
+export async function startBackend({ router = appRouter, env, postgresUrl }: BackendOptions = {}) {
+  const database = await createDatabase(postgresUrl);
+  const simulator = await startSimulator();
+  const logLines: string[] = [];
+  const closers: (() => Promise<void>)[] = [];
+
+  /** Another instance, which shares nothing with the others but the database and Stripe. */
+  async function addInstance(overrides?: Settings) {
+    const settings = readSettings({
+      ...databaseSettings(database.url),
+      APP_SECRET: appSecret,
+      ...env,
+      ...overrides,
+    });
+    const { db, close } = await openDatabase(settings);
+    closers.push(close);
+    const stripe = { ...simulator, apiUrl: simulator.url };
+    const config = createConfig(settings, stripe, settings.APP_SECRET ?? appSecret);
+    const log = createLogger("info", { write: (line) => logLines.push(line) });
+    const installationId = await registerInstallation(db, config.mode);
+    const services = createServices({ config, db, log, installationId });
+    const server = await listen((request) => serveTrpc(router, services, request));
+    closers.push(server.close);
+    return { url: server.url, services };
+  }
+
+  const { url, services } = await addInstance();
+  await loadDemoCatalog(services.db);
+
+  return {
+    url,
+    services,
+    simulator,
+    addInstance,
+    customer: () => createCustomer(url),
+    logs: () => logLines.join(""),
+    /** For arranging and inspecting rows. Count charges at the simulator instead. */
+    sql: (text: TemplateStringsArray, ...values: unknown[]) =>
+      services.db.execute(sql(text, ...values)).then((rows) => [...rows]),
+    async close() {
+      await simulator.close();
+      for (const close of closers.reverse()) await close();
+      await database.drop();
+    },
+  };
+}
+
+async function listen(handle: (request: Request) => Promise<Response>) {
+  const server = createServer(async (incoming, outgoing) => {
+    const response = await handle(
+      incomingMessageToRequest(incoming, outgoing, { maxBodySize: null }),
+    );
+    outgoing.writeHead(response.status, [...response.headers].flat());
+    outgoing.end(await response.text());
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      server.close().closeAllConnections();
+    },
+  };
+}
