@@ -46,7 +46,8 @@ export function describeAttempt(
   const waiting = WAITING[phase];
   if (waiting) return { tone: "waiting", title: waiting[0], detail: waiting[1] };
   if (failure) return describeFailure(failure, isOnline);
-  return isOnline
-    ? null
-    : { tone: "problem", title: "You're offline", detail: "Reconnect to pay." };
+  if (!isOnline) return { tone: "problem", title: "You're offline", detail: "Reconnect to pay." };
+  if (phase !== "unreachable") return null;
+  const detail = "You can pay once we've checked that no payment is already under way.";
+  return { tone: "waiting", title: "We're trying to reach the shop", detail };
 }

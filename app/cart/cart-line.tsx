@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { Icon } from "@/app/_components/icon";
 import { Picture } from "@/app/_components/picture";
 import { useSetQuantity } from "@/app/_hooks/use-cart";
@@ -13,28 +14,23 @@ interface Props {
 }
 
 export function CartLine({ line, currency, isFrozen }: Props) {
-  const { mutate, isPending, variables, error } = useSetQuantity(line.productId);
+  const { mutate, error } = useSetQuantity(line.productId);
   const isHydrated = useHydrated();
   // Quick clicks count from the last quantity asked for, not from the last one confirmed.
-  const quantity = isPending && variables > 0 ? variables : line.quantity;
+  const [askedFor, setAskedFor] = useState<number | null>(null);
+  const quantity = askedFor ?? line.quantity;
   const available = Math.min(line.stock ?? MAX_QUANTITY, MAX_QUANTITY);
   // A frozen cart's own payment holds its stock, so none being left is no shortage.
   const isShort = !isFrozen && quantity > available;
 
-  const stepButton = (icon: "minus" | "plus", label: string, target: number) => {
-    const isPossible = target >= 1 && target <= available;
-    return (
-      <button
-        type="button"
-        aria-label={`${label}: ${line.name}`}
-        aria-disabled={!isPossible}
-        onClick={() => isPossible && mutate(target)}
-        className="grid size-10 place-items-center rounded-lg disabled:opacity-30 aria-disabled:cursor-default aria-disabled:opacity-30"
-      >
-        <Icon name={icon} className="size-4" />
-      </button>
-    );
-  };
+  const stepTo = (target: number) => ({
+    isPossible: target >= 1 && target <= available,
+    onStep() {
+      setAskedFor(target);
+      // React Query calls this for the latest request only.
+      mutate(target, { onSettled: () => setAskedFor(null) });
+    },
+  });
 
   return (
     <li className="flex items-start gap-4 py-5">
@@ -49,12 +45,16 @@ export function CartLine({ line, currency, isFrozen }: Props) {
           className="mt-3 flex items-center justify-between"
         >
           <div className="flex items-center rounded-lg border border-ink/20">
-            {stepButton("minus", "Fewer", Math.min(quantity - 1, available))}
+            <StepButton
+              icon="minus"
+              label={`Fewer ${line.name}`}
+              {...stepTo(Math.min(quantity - 1, available))}
+            />
             <p className="min-w-7 text-center text-sm font-medium tabular-nums">
               <span className="sr-only">Quantity </span>
               {quantity}
             </p>
-            {stepButton("plus", "More", quantity + 1)}
+            <StepButton icon="plus" label={`More ${line.name}`} {...stepTo(quantity + 1)} />
           </div>
           <button
             type="button"
@@ -71,5 +71,26 @@ export function CartLine({ line, currency, isFrozen }: Props) {
         </p>
       </div>
     </li>
+  );
+}
+
+interface StepProps {
+  icon: "minus" | "plus";
+  label: string;
+  isPossible: boolean;
+  onStep(): void;
+}
+
+function StepButton({ icon, label, isPossible, onStep }: StepProps) {
+  return (
+    <button
+      type="button"
+      aria-label={label}
+      aria-disabled={!isPossible}
+      onClick={isPossible ? onStep : undefined}
+      className="grid size-10 place-items-center rounded-lg disabled:opacity-30 aria-disabled:cursor-default aria-disabled:opacity-30"
+    >
+      <Icon name={icon} className="size-4" />
+    </button>
   );
 }

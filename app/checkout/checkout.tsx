@@ -51,7 +51,7 @@ export function Checkout(props: { cardForm: CardFormConfig; purchases: Purchase[
   const contents = contentsOf(cart.lines);
   const repeated = props.purchases.find((purchase) => purchase.contents === contents);
   return (
-    <div className="mx-auto max-w-4xl space-y-6">
+    <div className="space-y-6">
       <h1 className="title">Checkout</h1>
       {attempt.earlierAnswer && (
         <Notice tone="good" title="Your earlier payment went through">

@@ -59,7 +59,7 @@ function OrderRow({ id, status, total, currency, createdAt, lines }: OrderSummar
       >
         <Picture url={lines[0]?.pictureUrl ?? null} className="w-16 rounded-lg" />
         <div className="min-w-0 flex-1 space-y-1">
-          <p className="truncate font-medium">{lines.map((line) => line.name).join(", ")}</p>
+          <p className="line-clamp-2 font-medium">{lines.map((line) => line.name).join(", ")}</p>
           <p className="text-xs text-muted sm:text-sm">
             <LocalTime iso={createdAt} />
           </p>

@@ -54,7 +54,7 @@ test("the key is stored within the click, and a second click in that tick finds 
 test("nothing can start until the server has said that no payment is live", async () => {
   server.lookUp.mockRejectedValueOnce(new TypeError("Failed to fetch"));
   const tab = await openAndPay();
-  expect(tab.runner.state.phase).toBe("checking");
+  expect(tab.runner.state.phase).toBe("unreachable");
   await pass(500);
   expect(tab.runner.state.phase).toBe("ready");
   expect(server.send).not.toHaveBeenCalled();

@@ -129,6 +129,7 @@ export class AttemptRunner<Input, Output extends Answer> {
         const reply = readError(error, clock.now());
         const isSignedOut = reply.kind === "refused" && reply.httpStatus === 401;
         if (this.attempt) this.update({ phase: isSignedOut ? "signed-out" : "retrying" });
+        else if (this.state.phase === "checking") this.update({ phase: "unreachable" });
         await pacer.pause(reply.retryAfterMs);
       }
     }

@@ -74,7 +74,9 @@ export type Outcome<Output> = { answer: Output } | { failure: Failure };
 export type UnsettledPhase =
   "sending" | "retrying" | "confirming" | "challenge" | "canceling" | "signed-out";
 
-export type Phase = "checking" | "ready" | "preparing" | UnsettledPhase | "succeeded";
+/** `unreachable` is `checking` after a look-up has failed. */
+export type Phase =
+  "checking" | "unreachable" | "ready" | "preparing" | UnsettledPhase | "succeeded";
 
 export interface AttemptState<Output> {
   /** A new attempt can start only in `ready`. */

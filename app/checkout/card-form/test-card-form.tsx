@@ -38,7 +38,7 @@ export default function TestCardForm(props: CardFormProps<"test">) {
   });
 
   return (
-    <div className="space-y-4">
+    <div className="grid gap-4">
       <Field label="Card number" placeholder="1234 1234 1234 1234" {...shared("number")} />
       <div className="grid grid-cols-2 gap-4">
         <Field label="Expiry date" placeholder="MM / YY" {...shared("expiry")} />
