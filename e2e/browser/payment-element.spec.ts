@@ -1,0 +1,92 @@
+import { expect, type Page } from "@playwright/test";
+import { keysOf, test } from "./fixtures";
+import { button, CARDS, payButton, setCartItem, status } from "./shopper";
+import { installStripeStandIn } from "./stripe-js-stand-in";
+
+const STRIPE_JS = "https://js.stripe.com/**";
+const cardInput = (page: Page) => page.getByLabel("Stand-in card");
+
+test.use({ shopSettings: { STRIPE_CARD_FORM: "element" } });
+
+test.beforeEach(async ({ page, shop }) => {
+  const body = `(${installStripeStandIn})(${JSON.stringify(shop.simulator.url)})`;
+  await page.route(STRIPE_JS, (route) => route.fulfill({ contentType: "text/javascript", body }));
+  await setCartItem(page);
+  await page.goto("/checkout");
+  await expect(payButton(page)).toBeEnabled();
+});
+
+async function payWith(page: Page, card: string) {
+  await page.getByLabel("Email").fill("buyer@example.com");
+  await cardInput(page).fill(card);
+  await payButton(page).click();
+}
+
+test("the Payment Element gets the cart's amount, and its token pays once", async ({
+  page,
+  expectPaidOnce,
+}) => {
+  const options = JSON.parse((await cardInput(page).getAttribute("data-options")) ?? "");
+  expect(options).toMatchObject({
+    mode: "payment",
+    amount: 1900,
+    currency: "usd",
+    allowedPaymentMethodTypes: ["card"],
+  });
+  await payWith(page, CARDS.good);
+  await expectPaidOnce(page);
+});
+
+test("the Payment Element's own complaint is shown, and nothing is sent", async ({
+  page,
+  sent,
+}) => {
+  await payWith(page, "");
+  await expect(status(page)).toContainText(
+    /Your card number is incomplete.*You have not been charged/,
+  );
+  expect(sent).toEqual([]);
+});
+
+test("a changed total reaches the Payment Element", async ({ page }) => {
+  await setCartItem(page, "field-guide", 2);
+  await payWith(page, CARDS.good);
+  await expect(payButton(page)).toHaveText("Pay $38.00");
+  await expect(cardInput(page)).toHaveAttribute("data-options", /"amount":3800/);
+});
+
+test("Stripe's challenge opens once through re-renders, and again after a reload", async ({
+  page,
+  context,
+  sent,
+  expectPaidOnce,
+}) => {
+  await payWith(page, CARDS.challenged);
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await context.setOffline(true);
+  await expect(status(page)).toContainText("You're offline");
+  await context.setOffline(false);
+  await expect(status(page)).toContainText("Waiting for your bank");
+  await expect(page.locator("dialog")).toHaveCount(1);
+  await page.reload();
+  await button(page, "Pass").click();
+  await expectPaidOnce(page);
+  expect(keysOf(sent)).toHaveLength(1);
+});
+
+test("after Stripe's challenge fails, another card works", async ({ page, expectPaidOnce }) => {
+  await payWith(page, CARDS.challenged);
+  await button(page, "Fail").click();
+  await expect(status(page)).toContainText("You have not been charged");
+  await payWith(page, CARDS.good);
+  await expectPaidOnce(page);
+});
+
+test("a blocked Stripe.js is explained", async ({ page }) => {
+  await page.route(STRIPE_JS, (route) => route.abort());
+  await page.reload();
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(
+    "The card form couldn't load",
+  );
+  await expect(payButton(page)).toBeDisabled();
+});

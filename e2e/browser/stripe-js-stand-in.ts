@@ -1,0 +1,108 @@
+import type {
+  ConfirmationToken,
+  PaymentIntent,
+  Stripe,
+  StripeElements,
+  StripeElementsOptionsMode,
+  StripeError,
+  StripePaymentElement,
+} from "@stripe/stripe-js";
+
+/**
+ * Defines `window.Stripe` with the part of Stripe.js that the checkout uses, backed by the
+ * simulator. It is sent to the browser as source text, so it can use nothing from outside itself.
+ */
+export function installStripeStandIn(simulatorUrl: string): void {
+  const number = Object.assign(document.createElement("input"), { ariaLabel: "Stand-in card" });
+  let submittedNumber: string | undefined;
+  let key = "";
+
+  async function post<Reply>(path: string, form: Record<string, string>) {
+    const headers = { Authorization: `Bearer ${key}` };
+    const body = new URLSearchParams(form);
+    const response = await fetch(simulatorUrl + path, { method: "POST", headers, body });
+    return (await response.json()) as Reply & { error?: StripeError };
+  }
+
+  function createElement() {
+    const events = new EventTarget();
+    const element: Partial<Record<keyof StripePaymentElement, unknown>> = {
+      mount(parent: HTMLElement) {
+        parent.append(number);
+        setTimeout(() => events.dispatchEvent(new Event("ready")), 50);
+      },
+      on: events.addEventListener.bind(events),
+      off: events.removeEventListener.bind(events),
+      destroy: () => number.remove(),
+    };
+    return element;
+  }
+
+  function elements(options: StripeElementsOptionsMode) {
+    number.dataset.options = JSON.stringify(options);
+    const submit: StripeElements["submit"] = async () => {
+      submittedNumber = number.value.replaceAll(" ", "");
+      if (submittedNumber) return { selectedPaymentMethod: "card" };
+      return { error: { type: "validation_error", message: "Your card number is incomplete." } };
+    };
+    const update: StripeElements["update"] = async (change) => {
+      number.dataset.options = JSON.stringify(Object.assign(options, change));
+    };
+    return { create: createElement, submit, update };
+  }
+
+  const createConfirmationToken: Stripe["createConfirmationToken"] = async () => {
+    if (!submittedNumber) throw new Error("elements.submit() must be called first");
+    const card = { number: submittedNumber, exp_month: "12", exp_year: "2049", cvc: "123" };
+    submittedNumber = undefined;
+    const fields = Object.entries(card).map(([name, it]) => [
+      `payment_method_data[card][${name}]`,
+      it,
+    ]);
+    const form = { "payment_method_data[type]": "card", ...Object.fromEntries(fields) };
+    const token = await post<ConfirmationToken>("/v1/confirmation_tokens", form);
+    return token.error ? { error: token.error } : { confirmationToken: token };
+  };
+
+  async function handleNextAction({
+    clientSecret,
+  }: {
+    clientSecret: string;
+  }): ReturnType<Stripe["handleNextAction"]> {
+    const form = { client_secret: clientSecret };
+    const { status } = await post<PaymentIntent>("/v1/3ds/retrieve", form);
+    if (status !== "requires_action") throw new Error(`The intent is ${status}`);
+    const dialog = document.body.appendChild(document.createElement("dialog"));
+    dialog.innerHTML = `<form method="dialog"><button value="pass">Pass</button>
+      <button value="fail">Fail</button></form>`;
+    dialog.showModal();
+    await new Promise((resolve) => dialog.addEventListener("close", resolve));
+    dialog.remove();
+    const intent = await post<PaymentIntent>("/v1/3ds/complete", {
+      ...form,
+      result: dialog.returnValue,
+    });
+    if (intent.status === "succeeded") return { paymentIntent: intent };
+    return { error: { type: "invalid_request_error", message: "Authentication failed." } };
+  }
+
+  function unused(): never {
+    throw new Error("The checkout does not call this");
+  }
+
+  const stripe: Partial<Record<keyof Stripe, unknown>> = {
+    elements,
+    createConfirmationToken,
+    handleNextAction,
+    // React Stripe.js recognizes a Stripe object by these.
+    createToken: unused,
+    createPaymentMethod: unused,
+    confirmCardPayment: unused,
+  };
+  Object.assign(window, {
+    Stripe(publishableKey: string) {
+      key = publishableKey;
+      return stripe;
+    },
+  });
+}
