@@ -1,9 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { type ChallengeResult, completeChallenge } from "./api/confirm";
+import { closeDispute, type DisputeOutcome, openDispute } from "./api/disputes";
 import type { Context } from "./api/events";
+import { refundParams } from "./api/params";
+import { parseParams } from "./api/parse-params";
 import { testCard } from "./api/payment-methods";
+import { createRefund, type RefundOutcome, settleRefund } from "./api/refunds";
 import { cardNumbered } from "./api/test-cards";
 import { createToken } from "./api/tokens";
+import { startBank } from "./bank";
 import { type Fault, Faults } from "./controls/faults";
 import type { HoldOptions } from "./controls/holds";
 import { RateLimiter } from "./controls/rate-limiter";
@@ -19,12 +24,16 @@ export type { LoggedRequest } from "./controls/request-log";
 export type { Charge } from "./state/account";
 export type { Delivery, Fate, WebhookSettings } from "./webhooks/webhooks";
 
+const DEFAULT_LATER_MS = 3000;
+
 export type SimulatorOptions = {
   /** A free port by default. */
   port?: number;
   /** Keeps the account across restarts. For one process at a time. */
   stateFile?: string;
   latencyMs?: number;
+  /** When a test card's refund settles or its dispute opens. 3000 by default; null is never. */
+  laterMs?: number | null;
   /** Requests a second to each endpoint. Off by default. */
   rateLimit?: number | null;
   webhooks?: WebhookSettings | null;
@@ -51,6 +60,9 @@ export async function startSimulator(options: SimulatorOptions = {}) {
     return result;
   }
 
+  const { laterMs = DEFAULT_LATER_MS } = options;
+  if (laterMs !== null) startBank(account, change, laterMs, closing.signal);
+
   return {
     url: server.url,
     secretKey: SECRET_KEY,
@@ -63,9 +75,25 @@ export async function startSimulator(options: SimulatorOptions = {}) {
     completeChallenge: (intentId: string, result: ChallengeResult) =>
       change((context) => completeChallenge(context, intentId, result)),
 
+    /** Refunds all that is left, unless given an amount. */
+    refundInDashboard(intentId: string, amount?: number) {
+      const params = parseParams(refundParams, {
+        payment_intent: intentId,
+        amount: amount?.toString(),
+      });
+      return change((context) => createRefund(context, params));
+    },
+    settleRefund: (refundId: string, outcome: RefundOutcome) =>
+      change((context) => settleRefund(context, refundId, outcome)),
+    openDispute: (intentId: string) => change((context) => openDispute(context, intentId)),
+    closeDispute: (disputeId: string, outcome: DisputeOutcome) =>
+      change((context) => closeDispute(context, disputeId, outcome)),
+
     /** Successful charges only. Like the other lists here, oldest first. */
     charges: () => [...account.charges.all],
     intents: () => [...account.intents.all],
+    refunds: () => [...account.refunds.all],
+    disputes: () => [...account.disputes.all],
     events: () => [...account.events.all],
     requests: () => pipeline.log.list(),
 

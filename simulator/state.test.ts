@@ -97,6 +97,43 @@ describe("the state file", () => {
     expect(simulator.charges()).toMatchObject([{ intentId: first.id, amount: 2000 }]);
   });
 
+  test("a refund or dispute that was still to come arrives after a restart, once", async () => {
+    const stateFile = newStateFile();
+    const before = await setUp({ stateFile, laterMs: 60_000 });
+    for (const card of ["pm_card_pendingRefund", "pm_card_refundFail"]) {
+      before.simulator.refundInDashboard((await before.pay(card)).id);
+    }
+    await before.pay("pm_card_createDispute");
+    await before.simulator.close();
+
+    for (const disputes of [2, 3]) {
+      const { simulator, pay } = await setUp({ stateFile, laterMs: 0 });
+      // This dispute is due last, so once it is here nothing else is on its way.
+      const { id } = await pay("pm_card_createDispute");
+      await expect.poll(() => simulator.disputes().at(-1)?.payment_intent).toBe(id);
+      expect(simulator.disputes()).toHaveLength(disputes);
+      expect(simulator.refunds()).toMatchObject([{ status: "succeeded" }, { status: "failed" }]);
+      const refunded = simulator.refunds()[0].payment_intent;
+      expect(() => simulator.refundInDashboard(refunded)).toThrow("already been refunded");
+      await simulator.close();
+    }
+  });
+
+  test("loading drops expired keys, and events older than 30 days", async () => {
+    const stateFile = newStateFile();
+    const before = await setUp({ stateFile });
+    await before.pay("pm_card_visa", "old-key");
+    before.simulator.advanceClock(31 * 24 * HOUR_MS);
+    const recent = await before.pay("pm_card_visa", "new-key");
+    await before.simulator.close();
+
+    const { simulator, pay } = await setUp({ stateFile });
+    expect(simulator.events()).toEqual(before.simulator.events().slice(2));
+    expect(readFileSync(stateFile, "utf8")).not.toContain("old-key");
+    expect(await pay("pm_card_visa", "new-key")).toEqual(recent);
+    expect(simulator.charges()).toHaveLength(2);
+  });
+
   test("a half-written commit is dropped, and later ones are kept", async () => {
     const stateFile = newStateFile();
     for (let restarts = 0; restarts < 3; restarts++) {

@@ -31,3 +31,12 @@ export function failureOf(call: Promise<unknown>) {
     (error: Stripe.errors.StripeError) => error,
   );
 }
+
+/** As `setUp`, with one payment made, and a way to refund it. */
+export async function setUpPaid(card?: string, options?: SimulatorOptions) {
+  const parts = await setUp(options);
+  const intent = await parts.pay(card);
+  const refund = (params?: Stripe.RefundCreateParams, idempotencyKey?: string) =>
+    parts.stripe.refunds.create({ payment_intent: intent.id, ...params }, { idempotencyKey });
+  return { ...parts, intent, refund };
+}

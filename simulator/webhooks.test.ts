@@ -109,3 +109,19 @@ test("only http URLs on loopback are accepted", async () => {
   const { simulator } = await setUp();
   expect(() => simulator.setWebhooks({ url: "/hook" })).toThrow("loopback");
 });
+
+test("refunds and disputes are delivered, and meet the same fates", async () => {
+  const fates = { "refund.created": "repeat", "refund.failed": "deliver" };
+  const fate = ({ type }) => fates[type] ?? (type === "charge.dispute.created" ? "early" : "lose");
+  const { simulator, stripe, pay, received } = await setUpWithReceiver({ fate });
+  const { id } = await pay();
+  simulator.settleRefund((await stripe.refunds.create({ payment_intent: id })).id, "failed");
+  simulator.openDispute(id);
+  await simulator.webhooksSettled();
+  expect(received.toSorted()).toEqual([
+    "charge.dispute.created",
+    "refund.created",
+    "refund.created",
+    "refund.failed",
+  ]);
+});

@@ -27,6 +27,10 @@ export function checkAmount(amount: number, currency: string): void {
     const message = `Amount must be no more than ${MAXIMUM} in the smallest unit of ${currency}.`;
     throw invalidRequest(message, { code: "amount_too_large", param: "amount" });
   }
+  checkStep(amount, currency);
+}
+
+export function checkStep(amount: number, currency: string): void {
   const step = STEPS[currency] ?? 1;
   if (amount % step !== 0) {
     throw invalidRequest(`Amounts in ${currency} must be multiples of ${step}.`, {

@@ -66,9 +66,9 @@ export function createIntent(context: Context, params: CreateParams): Intent {
   });
 }
 
-export function retrieveIntent(account: Account, id: string): Intent {
+export function retrieveIntent(account: Account, id: string, param?: string): Intent {
   const intent = account.intents.get(id);
-  if (!intent) throw noSuch("payment_intent", id);
+  if (!intent) throw noSuch("payment_intent", id, param);
   return intent;
 }
 

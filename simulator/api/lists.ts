@@ -1,5 +1,5 @@
 import type Stripe from "stripe";
-import type { Collection } from "../state/collection";
+import type { Records } from "../state/collection";
 import { noSuch } from "./errors";
 import type { ListParams } from "./params";
 
@@ -7,7 +7,7 @@ type Listable = { id: string; created: number };
 
 /** One page, newest first. Its cost does not grow with the records outside the page's range. */
 export function listPage<T extends Listable>(
-  collection: Collection<T>,
+  collection: Records<T>,
   url: string,
   params: ListParams,
   matches: (record: T) => boolean = () => true,
@@ -29,7 +29,7 @@ export function listPage<T extends Listable>(
   return { object: "list", data, has_more: found.length > limit, url };
 }
 
-function cursor<T extends Listable>(collection: Collection<T>, id: string, param: string): number {
+function cursor<T extends Listable>(collection: Records<T>, id: string, param: string): number {
   const position = collection.positionOf(id);
   if (position === undefined) throw noSuch("object", id, param);
   return position;

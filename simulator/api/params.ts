@@ -45,6 +45,7 @@ const CONFLICTS = [
   ["allowed_payment_method_types", "automatic_payment_methods"],
   ["allowed_payment_method_types", "excluded_payment_method_types"],
   ["allowed_payment_method_types", "payment_method_configuration"],
+  ["charge", "payment_intent"],
   ["confirmation_method", "automatic_payment_methods"],
   ["confirmation_token", "payment_method"],
   ["starting_after", "ending_before"],
@@ -93,6 +94,23 @@ export const cancelParams = z.strictObject({
     .optional(),
 });
 
+const paymentFields = { charge: text, payment_intent: text };
+
+export const refundParams = z
+  .strictObject({
+    ...paymentFields,
+    amount: integer.pipe(z.number().min(1, "must be at least 1")),
+    metadata,
+    reason: z.enum(["duplicate", "fraudulent", "requested_by_customer"]),
+  })
+  .partial()
+  .superRefine(refuseConflicts)
+  .superRefine((params, context) => {
+    if (params.charge || params.payment_intent) return;
+    // An issue with no input is worded as a missing parameter.
+    context.addIssue({ code: "custom", path: ["payment_intent"], input: undefined });
+  });
+
 export const noParams = z.strictObject({});
 
 const range = z.strictObject({ gt: integer, gte: integer, lt: integer, lte: integer }).partial();
@@ -104,6 +122,11 @@ const listFields = {
 };
 
 export const listParams = z.strictObject(listFields).partial().superRefine(refuseConflicts);
+
+export const paymentListParams = z
+  .strictObject({ ...listFields, ...paymentFields })
+  .partial()
+  .superRefine(refuseConflicts);
 
 export const eventListParams = z
   .strictObject({ ...listFields, type: text, types: z.array(text).max(20) })
@@ -132,6 +155,9 @@ export type CreateParams = z.output<typeof createParams>;
 export type ConfirmParams = z.output<typeof confirmParams>;
 export type CancelParams = z.output<typeof cancelParams>;
 export type ListParams = z.output<typeof listParams>;
+export type RefundParams = z.output<typeof refundParams>;
+export type PaymentReference = Pick<RefundParams, keyof typeof paymentFields>;
+export type PaymentListParams = z.output<typeof paymentListParams>;
 export type EventListParams = z.output<typeof eventListParams>;
 export type TokenOptions = z.output<typeof tokenOptions>;
 export type CardTokenParams = z.output<typeof cardTokenParams>;

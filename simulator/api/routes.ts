@@ -1,11 +1,14 @@
 import type { z } from "zod";
 import { completeChallenge, confirmIntent } from "./confirm";
+import { retrieveDispute } from "./disputes";
 import { type Context, listEvents } from "./events";
 import { cancelIntent, createIntent, retrieveIntent, retrieveIntentBySecret } from "./intents";
+import { listByPayment } from "./list-by-payment";
 import { listPage } from "./lists";
 import * as schemas from "./params";
 import { parseParams, type RawParams } from "./parse-params";
 import { testCard } from "./payment-methods";
+import { createRefund, retrieveRefund } from "./refunds";
 import { createToken, retrieveToken, tokenizeCard } from "./tokens";
 
 export type Endpoint =
@@ -14,6 +17,11 @@ export type Endpoint =
   | "cancel_intent"
   | "retrieve_intent"
   | "list_intents"
+  | "create_refund"
+  | "retrieve_refund"
+  | "list_refunds"
+  | "retrieve_dispute"
+  | "list_disputes"
   | "create_token"
   | "retrieve_token"
   | "list_events"
@@ -89,6 +97,35 @@ const ROUTES = [
     "GET /v1/payment_intents",
     schemas.listParams,
     ({ account }, params) => listPage(account.intents, "/v1/payment_intents", params),
+  ),
+  define("server", "create_refund", "POST /v1/refunds", schemas.refundParams, createRefund),
+  define(
+    "server",
+    "retrieve_refund",
+    "GET /v1/refunds/:id",
+    schemas.noParams,
+    ({ account }, _params, id) => retrieveRefund(account, id),
+  ),
+  define(
+    "server",
+    "list_refunds",
+    "GET /v1/refunds",
+    schemas.paymentListParams,
+    ({ account }, params) => listByPayment(account, "refunds", params),
+  ),
+  define(
+    "server",
+    "retrieve_dispute",
+    "GET /v1/disputes/:id",
+    schemas.noParams,
+    ({ account }, _params, id) => retrieveDispute(account, id),
+  ),
+  define(
+    "server",
+    "list_disputes",
+    "GET /v1/disputes",
+    schemas.paymentListParams,
+    ({ account }, params) => listByPayment(account, "disputes", params),
   ),
   define(
     "server",

@@ -1,6 +1,13 @@
 export type Decline = { code: string; decline_code: string; advice_code: string; message: string };
 
-export type TestCard = { name: string; number: string; challenge?: true; decline?: Decline };
+export type TestCard = {
+  name: string;
+  number: string;
+  challenge?: true;
+  decline?: Decline;
+  /** What the bank does by itself, some time after the charge or the refund. */
+  later?: "dispute_opens" | "refund_succeeds" | "refund_fails";
+};
 
 function declined(declineCode: string, advice: string, message = "Your card was declined.") {
   return { code: "card_declined", decline_code: declineCode, advice_code: advice, message };
@@ -62,9 +69,9 @@ const TEST_CARDS: TestCard[] = [
     challenge: true,
     decline: declined("generic_decline", "try_again_later"),
   },
-  { name: "pm_card_createDispute", number: "4000000000000259" },
-  { name: "pm_card_pendingRefund", number: "4000000000007726" },
-  { name: "pm_card_refundFail", number: "4000000000005126" },
+  { name: "pm_card_createDispute", number: "4000000000000259", later: "dispute_opens" },
+  { name: "pm_card_pendingRefund", number: "4000000000007726", later: "refund_succeeds" },
+  { name: "pm_card_refundFail", number: "4000000000005126", later: "refund_fails" },
 ];
 
 export function cardNamed(name: string): TestCard | undefined {

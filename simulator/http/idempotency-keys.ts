@@ -5,7 +5,6 @@ import type { RawParams } from "../api/parse-params";
 import type { Account, StoredReply } from "../state/account";
 import { errorReply, KEY_IN_USE, type Reply } from "./replies";
 
-const KEY_LIFETIME_MS = 24 * 60 * 60 * 1000;
 const MAX_KEY_LENGTH = 255;
 
 export type KeyedCall = { key: string | null; path: string; params: RawParams; requestId: string };
@@ -24,7 +23,7 @@ export class IdempotencyKeys {
     }
     if (this.inUse.has(key)) return KEY_IN_USE;
     const stored = this.account.replies.get(key);
-    if (!stored || this.account.nowMs() - stored.storedAtMs >= KEY_LIFETIME_MS) return undefined;
+    if (!stored || this.account.hasExpired(stored)) return undefined;
     if (stored.path !== path) return mismatch(`for the endpoint ${stored.path}`);
     if (stored.paramsDigest !== digest(params)) return mismatch("with other parameters");
     const headers = { ...storedHeaders(stored), "Idempotent-Replayed": "true" };

@@ -2,6 +2,9 @@ import type Stripe from "stripe";
 import { Collection } from "./collection";
 import { type Change, Journal } from "./journal";
 
+const KEY_LIFETIME_MS = 24 * 60 * 60 * 1000;
+const EVENT_LIFETIME_SECONDS = 30 * 24 * 60 * 60;
+
 export type Charge = {
   id: string;
   intentId: string;
@@ -31,11 +34,14 @@ export class Account {
   private readonly journal: Journal | undefined;
   private unsaved: Change[] = [];
   private committedEventCount = 0;
+  private readonly listeners: ((event: Stripe.Event) => void)[] = [];
 
   readonly intents = this.collection<Stripe.PaymentIntent>("intents");
   readonly paymentMethods = this.collection<PaymentMethodRecord>("paymentMethods");
   readonly tokens = this.collection<TokenRecord>("tokens");
   readonly charges = this.collection<Charge>("charges");
+  readonly refunds = this.collection<Stripe.Refund>("refunds", intentIdOf);
+  readonly disputes = this.collection<Stripe.Dispute>("disputes", intentIdOf);
   readonly events = this.collection<Stripe.Event>("events");
   readonly replies = this.collection<StoredReply>("replies");
   private readonly clock = this.collection<{ id: "offset"; ms: number }>("clock");
@@ -44,9 +50,11 @@ export class Account {
     if (!stateFile) return;
     this.journal = new Journal(stateFile);
     for (const [name, record] of this.journal.read()) this.collections.get(name)?.put(record);
+    this.replies.keepOnly((reply) => !this.hasExpired(reply));
+    this.events.keepOnly(({ created }) => this.nowSeconds() - created <= EVENT_LIFETIME_SECONDS);
     this.unsaved = [];
     this.committedEventCount = this.events.all.length;
-    // Drops superseded records, and a last line that a crash left unfinished.
+    // Drops superseded and expired records, and a last line that a crash left unfinished.
     this.journal.replaceWith(
       [...this.collections].flatMap(([name, { all }]) => all.map((r): Change => [name, r])),
     );
@@ -66,12 +74,22 @@ export class Account {
     this.clock.put({ id: "offset", ms: this.clockOffsetMs() + ms });
   }
 
+  hasExpired(reply: StoredReply): boolean {
+    return this.nowMs() - reply.storedAtMs >= KEY_LIFETIME_MS;
+  }
+
+  /** The listener hears of each event once it is saved. */
+  onEvent(listener: (event: Stripe.Event) => void): void {
+    this.listeners.push(listener);
+  }
+
   /** Saves all changes since the last commit as one unit, and returns the events among them. */
   commit(): Stripe.Event[] {
     if (this.unsaved.length > 0) this.journal?.append(this.unsaved);
     this.unsaved = [];
     const events = this.events.all.slice(this.committedEventCount);
     this.committedEventCount += events.length;
+    for (const listener of this.listeners) events.forEach(listener);
     return events;
   }
 
@@ -79,9 +97,16 @@ export class Account {
     return this.clock.get("offset")?.ms ?? 0;
   }
 
-  private collection<T extends { id: string }>(name: string): Collection<T> {
-    const collection = new Collection<T>((record) => this.unsaved.push([name, record]));
+  private collection<T extends { id: string }>(
+    name: string,
+    groupOf?: (record: T) => string,
+  ): Collection<T> {
+    const collection = new Collection<T>((record) => this.unsaved.push([name, record]), groupOf);
     this.collections.set(name, collection as unknown as Collection<{ id: string }>);
     return collection;
   }
+}
+
+export function intentIdOf(record: Stripe.Refund | Stripe.Dispute): string {
+  return String(record.payment_intent);
 }

@@ -1,0 +1,97 @@
+import type Stripe from "stripe";
+import { newId } from "../ids";
+import type { Account } from "../state/account";
+import { successfulCharge } from "./charges";
+import { invalidRequest, noSuch } from "./errors";
+import { type Context, recordEvent } from "./events";
+
+export type DisputeOutcome = "won" | "lost";
+
+const RESPONSE_WINDOW_SECONDS = 7 * 24 * 60 * 60;
+
+const NO_EVIDENCE: Stripe.Dispute.Evidence = {
+  access_activity_log: null,
+  appeal: null,
+  billing_address: null,
+  cancellation_policy: null,
+  cancellation_policy_disclosure: null,
+  cancellation_rebuttal: null,
+  customer_communication: null,
+  customer_email_address: null,
+  customer_name: null,
+  customer_purchase_ip: null,
+  customer_signature: null,
+  duplicate_charge_documentation: null,
+  duplicate_charge_explanation: null,
+  duplicate_charge_id: null,
+  enhanced_evidence: {},
+  product_description: null,
+  receipt: null,
+  refund_policy: null,
+  refund_policy_disclosure: null,
+  refund_refusal_explanation: null,
+  service_date: null,
+  service_documentation: null,
+  shipping_address: null,
+  shipping_carrier: null,
+  shipping_date: null,
+  shipping_documentation: null,
+  shipping_tracking_number: null,
+  uncategorized_file: null,
+  uncategorized_text: null,
+};
+
+/** A chargeback of the whole charge: the bank takes no notice of refunds already made. */
+export function openDispute(context: Context, intentId: string): Stripe.Dispute {
+  const charge = successfulCharge(context.account, intentId, "dispute");
+  const created = context.account.nowSeconds();
+  return saveDispute(context, "created", {
+    id: newId("du"),
+    object: "dispute",
+    amount: charge.amount,
+    balance_transactions: [],
+    charge: charge.id,
+    created,
+    currency: charge.currency,
+    enhanced_eligibility_types: [],
+    evidence: NO_EVIDENCE,
+    evidence_details: {
+      due_by: created + RESPONSE_WINDOW_SECONDS,
+      enhanced_eligibility: {},
+      has_evidence: false,
+      past_due: false,
+      submission_count: 0,
+      submission_method: "not_submitted",
+    },
+    intended_submission_method: null,
+    is_charge_refundable: false,
+    livemode: false,
+    metadata: {},
+    payment_intent: intentId,
+    reason: "fraudulent",
+    status: "needs_response",
+  });
+}
+
+export function retrieveDispute(account: Account, id: string): Stripe.Dispute {
+  const dispute = account.disputes.get(id);
+  if (!dispute) throw noSuch("dispute", id);
+  return dispute;
+}
+
+/** The bank's decision. Only a win is final: a lost dispute can still be won late. */
+export function closeDispute(context: Context, id: string, status: DisputeOutcome): Stripe.Dispute {
+  const dispute = retrieveDispute(context.account, id);
+  if (dispute.status === status) return dispute;
+  if (dispute.status === "won") throw invalidRequest(`Dispute ${id} has already been won.`);
+  const closed = { ...dispute, status, is_charge_refundable: status === "won" };
+  saveDispute(context, "updated", closed);
+  recordEvent(context, "charge.dispute.closed", closed);
+  return closed;
+}
+
+function saveDispute(context: Context, change: "created" | "updated", dispute: Stripe.Dispute) {
+  context.account.disputes.put(dispute);
+  recordEvent(context, `charge.dispute.${change}`, dispute);
+  return dispute;
+}
