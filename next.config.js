@@ -13,4 +13,5 @@ export default {
   allowedDevOrigins: ownHosts,
   experimental: { agentUpgrade: false },
   poweredByHeader: false,
+  serverExternalPackages: ["@opentelemetry/sdk-node"],
 };

@@ -20,6 +20,12 @@ CREATE TABLE "customers" (
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "rate_limits" (
+	"key" text PRIMARY KEY NOT NULL,
+	"points" integer NOT NULL,
+	"expire" bigint
+);
+--> statement-breakpoint
 CREATE TABLE "sessions" (
 	"id" text PRIMARY KEY NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
@@ -57,6 +63,7 @@ CREATE TABLE "installation" (
 	"singleton" boolean PRIMARY KEY DEFAULT true NOT NULL,
 	"id" uuid DEFAULT gen_random_uuid() NOT NULL,
 	"mode" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "installation_is_one_row" CHECK ("installation"."singleton")
 );
 --> statement-breakpoint
@@ -69,6 +76,21 @@ CREATE TABLE "idempotency_keys" (
 	"answer" text,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "idempotency_keys_customer_id_key_pk" PRIMARY KEY("customer_id","key")
+);
+--> statement-breakpoint
+CREATE TABLE "jobs" (
+	"name" text PRIMARY KEY NOT NULL,
+	"next_run_at" timestamp with time zone NOT NULL,
+	"cursor" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "alarms" (
+	"kind" text NOT NULL,
+	"subject" text NOT NULL,
+	"payment_id" uuid,
+	"message" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "alarms_kind_subject_pk" PRIMARY KEY("kind","subject")
 );
 --> statement-breakpoint
 CREATE TABLE "payment_keys" (
@@ -94,9 +116,25 @@ CREATE TABLE "payments" (
 	"cancel_reason" text,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"settled_at" timestamp with time zone,
+	"client_hash" text NOT NULL,
+	"next_check_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"checks" integer DEFAULT 0 NOT NULL,
 	CONSTRAINT "payments_by_order" UNIQUE("order_id"),
 	CONSTRAINT "payments_by_intent" UNIQUE("intent_id"),
 	CONSTRAINT "payments_status" CHECK ("payments"."status" in ('pending', 'succeeded', 'failed'))
+);
+--> statement-breakpoint
+CREATE TABLE "stripe_events" (
+	"id" text PRIMARY KEY NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "timeline_entries" (
+	"payment_id" uuid NOT NULL,
+	"id" uuid NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"event" jsonb NOT NULL,
+	CONSTRAINT "timeline_entries_payment_id_id_pk" PRIMARY KEY("payment_id","id")
 );
 --> statement-breakpoint
 CREATE TABLE "cart_items" (
@@ -149,6 +187,7 @@ CREATE TABLE "products" (
 	"description" text DEFAULT '' NOT NULL,
 	"price" bigint NOT NULL,
 	"stock" integer,
+	"units_stocked" integer DEFAULT 0 NOT NULL,
 	"requires_shipping" boolean DEFAULT false NOT NULL,
 	"position" integer DEFAULT 0 NOT NULL,
 	CONSTRAINT "products_price" CHECK ("products"."price" >= 0),
@@ -173,5 +212,10 @@ CREATE INDEX "verifications_by_identifier" ON "verifications" USING btree ("iden
 CREATE INDEX "idempotency_keys_by_age" ON "idempotency_keys" USING btree ("created_at");--> statement-breakpoint
 CREATE INDEX "payment_keys_by_payment" ON "payment_keys" USING btree ("payment_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "payments_one_unfailed_per_cart" ON "payments" USING btree ("cart_id") WHERE "payments"."status" <> 'failed';--> statement-breakpoint
+CREATE INDEX "payments_by_age" ON "payments" USING btree ("created_at");--> statement-breakpoint
+CREATE INDEX "payments_due" ON "payments" USING btree ("next_check_at") WHERE "payments"."status" = 'pending';--> statement-breakpoint
+CREATE INDEX "payments_failed_by_customer" ON "payments" USING btree ("customer_id","settled_at") WHERE "payments"."status" = 'failed';--> statement-breakpoint
+CREATE INDEX "payments_failed_by_client" ON "payments" USING btree ("client_hash","settled_at") WHERE "payments"."status" = 'failed';--> statement-breakpoint
+CREATE INDEX "stripe_events_by_age" ON "stripe_events" USING btree ("created_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "carts_one_current_per_customer" ON "carts" USING btree ("customer_id") WHERE "carts"."replaced_at" is null;--> statement-breakpoint
 CREATE INDEX "orders_by_customer" ON "orders" USING btree ("customer_id","created_at","id");

@@ -1,38 +1,45 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import {
-  createConfig,
-  DATA_DIRECTORY,
-  readSettings,
-  readStripeConfig,
-  SetupError,
-  type StripeConfig,
-} from "./config";
+import { createConfig, readStripeConfig, type StripeConfig } from "./config";
 import { openDatabase } from "./db/open";
 import { exitWithError } from "./fatal";
+import { createReconciler } from "./jobs/reconciler";
 import { createLogger } from "./log";
 import { registerInstallation } from "./payments/installation";
 import { processState, type Runtime } from "./runtime";
+import { createServices } from "./services";
+import { DATA_DIRECTORY, readSettings, type Settings, SetupError } from "./settings";
 import { loadDemoCatalogIfEmpty } from "./shop/seed";
+import { startTelemetry } from "./telemetry";
 
 /** Exits on failure, since Next would stay up and answer 500 to everything. */
 export async function boot(): Promise<void> {
-  processState.payonceRuntime ??= openRuntime();
+  processState.payonceRuntime ??= start();
   await processState.payonceRuntime.catch(exitWithError);
 }
 
-async function openRuntime(): Promise<Runtime> {
+async function start(): Promise<Runtime> {
   const settings = readSettings(process.env);
   const log = createLogger(settings.LOG_LEVEL);
+  if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();
   const { db } = await openDatabase(settings);
   if (!settings.DATABASE_URL) await loadDemoCatalogIfEmpty(db);
 
-  const stripe = readStripeConfig(settings) ?? (await startDevSimulator());
+  // Next sets PORT once it listens.
+  const webhookUrl = () => `http://127.0.0.1:${process.env.PORT}/api/webhooks/stripe`;
+  const stripe = await openStripe(settings, { url: webhookUrl });
   const config = createConfig(settings, stripe, settings.APP_SECRET ?? readDevSecret());
-  const installationId = await registerInstallation(db, config.mode);
+  const runtime = { config, db, log, installationId: await registerInstallation(db, config.mode) };
+
+  if (settings.RECONCILER === "on") {
+    const stopping = new AbortController();
+    // Next has its own listener, which drains requests and then exits.
+    process.once("SIGTERM", () => stopping.abort());
+    createReconciler(createServices(runtime)).start(stopping.signal);
+  }
   log.info({ mode: config.mode, embeddedDatabase: !config.databaseUrl }, "PayOnce is ready");
-  return { config, db, log, installationId };
+  return runtime;
 }
 
 function devFile(name: string): string {
@@ -40,11 +47,17 @@ function devFile(name: string): string {
   return join(/* turbopackIgnore: true */ DATA_DIRECTORY, name);
 }
 
-async function startDevSimulator(): Promise<StripeConfig> {
+/** Stripe as the settings name it or, outside production, the simulator in the data directory. */
+export async function openStripe(
+  settings: Settings,
+  webhooks?: { url(): string },
+): Promise<StripeConfig> {
+  const configured = readStripeConfig(settings);
+  if (configured) return configured;
   // A constant in a production build, which keeps the simulator out of it.
   if (process.env.NODE_ENV !== "production") {
     const { startSimulator } = await import("@/simulator");
-    const simulator = await startSimulator({ stateFile: devFile("simulator.json") });
+    const simulator = await startSimulator({ stateFile: devFile("simulator.json"), webhooks });
     const { secretKey, publishableKey, webhookSecret, url: apiUrl } = simulator;
     return { secretKey, publishableKey, webhookSecret, apiUrl };
   }

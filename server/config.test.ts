@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { createConfig, readSettings, readStripeConfig } from "./config";
+import { createConfig, readStripeConfig } from "./config";
+import { readSettings } from "./settings";
 
 const live = { STRIPE_SECRET_KEY: "sk_live_1", STRIPE_PUBLISHABLE_KEY: "pk_live_1" };
 const production = {

@@ -1,6 +1,6 @@
-import { SetupError } from "./config";
 import { isDatabaseUnavailable } from "./db/errors";
 import { createLogger } from "./log";
+import { SetupError } from "./settings";
 
 /** Ends a server that cannot start, or a command that cannot go on. */
 export function exitWithError(err: unknown): never {

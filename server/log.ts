@@ -1,9 +1,23 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { type DestinationStream, type Logger, pino } from "pino";
 
 export type { Logger };
 
+// On `globalThis`: the logger is made in one of Next's bundles, and requests run in others.
+const shared = globalThis as { payonceLogFields?: AsyncLocalStorage<object> };
+shared.payonceLogFields ??= new AsyncLocalStorage();
+const logFields = shared.payonceLogFields;
+
+/** Adds these fields to every line that `work` logs. */
+export function withLogFields<T>(fields: object, work: () => T): T {
+  return logFields.run({ ...logFields.getStore(), ...fields }, work);
+}
+
 export function createLogger(level: string, destination?: DestinationStream): Logger {
-  return pino({ level, serializers: { err: describeError } }, destination);
+  return pino(
+    { level, serializers: { err: describeError }, mixin: () => ({ ...logFields.getStore() }) },
+    destination,
+  );
 }
 
 /**

@@ -34,3 +34,12 @@ export function unavailable(): Refusal {
     retryAfterSeconds: 1,
   });
 }
+
+export function tooManyRequests(message: string, retryAfterSeconds: number): Refusal {
+  const minutes = Math.ceil(retryAfterSeconds / 60);
+  const advice = `Try again in ${minutes === 1 ? "a minute" : `${minutes} minutes`}.`;
+  return new Refusal("TOO_MANY_REQUESTS", `${message} ${advice}`, {
+    reason: "rate_limited",
+    retryAfterSeconds,
+  });
+}

@@ -1,25 +1,32 @@
 import { createAuth } from "./auth/better-auth";
+import { createHourlyLimit } from "./auth/rate-limit";
 import { createRunOnce } from "./idempotency/run-once";
+import { createEvents } from "./payments/events";
 import { createPayments } from "./payments/payments";
+import { createTimeline } from "./payments/timeline";
 import { processState, type Runtime } from "./runtime";
 import { settleOrder } from "./shop/orders";
 import { createStripeGateway } from "./stripe/gateway";
 
 export function createServices(runtime: Runtime) {
-  const { config, db, log, installationId } = runtime;
+  const { config, db, log } = runtime;
   const stripe = createStripeGateway(config.stripe);
+  const timeline = createTimeline(db, log);
+  const paymentDependencies = { ...runtime, stripe, timeline, onSettled: settleOrder };
   return {
     ...runtime,
+    stripe,
+    timeline,
     auth: createAuth(db, config, log),
-    runOnce: createRunOnce(db, config, log),
-    payments: createPayments({
+    limitGuests: createHourlyLimit(
       db,
-      stripe,
-      log,
-      installationId,
-      mode: config.mode,
-      onSettled: settleOrder,
-    }),
+      "guests",
+      config.limits.guestsPerAddress,
+      "Too many carts were started from your network.",
+    ),
+    runOnce: createRunOnce({ ...runtime, observe: timeline.recordForKey }),
+    payments: createPayments(paymentDependencies),
+    events: createEvents(paymentDependencies),
   };
 }
 

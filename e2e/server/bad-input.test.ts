@@ -7,7 +7,7 @@ import { startShop } from "../support/shop";
 describe("on the production build", () => {
   let shop;
   beforeAll(async () => {
-    shop = await startShop();
+    shop = await startShop({ env: { RECONCILER: "off" } });
   });
   afterAll(() => shop.close());
 

@@ -281,7 +281,11 @@ describe("with the middleware bypassed", () => {
       const { db, payments } = instances[index % 4].services;
       const request = { customerId, key, fingerprint: "same" };
       return payments.charge({ request, transaction: (work) => db.transaction(work) }, (tx) =>
-        purchaseOfCart(tx, { customerId, origin: backend.url }, input),
+        purchaseOfCart(
+          tx,
+          { customerId, origin: backend.url, visitor: { clientHash: () => "" } },
+          input,
+        ),
       );
     }
     return { ...checkout, charge };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { hasPostgres } from "../support/database";
-import { atCheckout, inParallel, shopForTest } from "../support/fixtures";
+import { atCheckout, inParallel, paymentCalls, shopForTest } from "../support/fixtures";
 
 describe.skipIf(!hasPostgres)("two server processes on one PostgreSQL", () => {
   async function setUp(env = {}) {
@@ -18,7 +18,7 @@ describe.skipIf(!hasPostgres)("two server processes on one PostgreSQL", () => {
     );
     expect(replies.filter((it) => !it.headers.has("idempotent-replayed"))).toHaveLength(1);
     expect(simulator.charges()).toHaveLength(1);
-    expect(simulator.requests()).toHaveLength(2);
+    expect(paymentCalls(simulator)).toHaveLength(2);
     expect(await orders()).toMatchObject([{ status: "paid" }]);
   });
 

@@ -4,11 +4,15 @@ import type { AddressInfo } from "node:net";
 import type { AnyTRPCRouter } from "@trpc/server";
 import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
 import { sql } from "drizzle-orm";
-import { createConfig, readSettings } from "@/server/config";
+import type { Sql } from "postgres";
+import { createConfig } from "@/server/config";
 import { openDatabase } from "@/server/db/open";
+import { audit } from "@/server/jobs/audit";
+import { createReconciler } from "@/server/jobs/reconciler";
 import { createLogger } from "@/server/log";
 import { registerInstallation } from "@/server/payments/installation";
 import { createServices } from "@/server/services";
+import { readSettings } from "@/server/settings";
 import { loadDemoCatalog } from "@/server/shop/seed";
 import { serveTrpc } from "@/server/trpc/http";
 import { appRouter } from "@/server/trpc/router";
@@ -17,6 +21,9 @@ import { appSecret } from "./app-server";
 import { createCustomer } from "./customer";
 import { createDatabase, databaseSettings } from "./database";
 import type { Settings } from "./environment";
+import { passTime } from "./time";
+
+export const WEBHOOK_PATH = "/api/webhooks/stripe";
 
 type BackendOptions = { router?: AnyTRPCRouter; env?: Settings; postgresUrl?: string };
 
@@ -45,8 +52,12 @@ export async function startBackend({ router = appRouter, env, postgresUrl }: Bac
     const log = createLogger("info", { write: (line) => logLines.push(line) });
     const installationId = await registerInstallation(db, config.mode);
     const services = createServices({ config, db, log, installationId });
-    const server = await listen((request) => serveTrpc(router, services, request));
-    closers.push(server.close);
+    const server = await listen((request) =>
+      request.url.endsWith(WEBHOOK_PATH)
+        ? services.events.receiveWebhook(request)
+        : serveTrpc(router, services, request),
+    );
+    closers.push(services.timeline.flushed, server.close);
     return { url: server.url, services };
   }
 
@@ -59,6 +70,14 @@ export async function startBackend({ router = appRouter, env, postgresUrl }: Bac
     simulator,
     addInstance,
     customer: () => createCustomer(url),
+    async audit() {
+      const found = [];
+      for await (const it of audit({ ...services, onProgress() {} })) found.push(it);
+      return found;
+    },
+    reconcile: () => createReconciler(services).pass(),
+    passTime: (ms: number) =>
+      passTime((services.db as unknown as { $client: Sql }).$client, simulator, ms),
     logs: () => logLines.join(""),
     /** For arranging and inspecting rows. Count charges at the simulator instead. */
     sql: (text: TemplateStringsArray, ...values: unknown[]) =>

@@ -1,3 +1,4 @@
+import Stripe from "stripe";
 import { onTestFailed, onTestFinished, vi } from "vitest";
 import { isFinalAnswer } from "@/lib/protocol";
 import type { Endpoint, Simulator } from "@/simulator";
@@ -64,6 +65,25 @@ export async function checkoutForTest(purchase?: Purchase) {
   const backend = await backendForTest();
   return { backend, ...(await atCheckout(backend, purchase)) };
 }
+
+/** A charge on the same Stripe account that the shop did not make. */
+export function chargeBehindTheShop(simulator: Simulator, metadata: Record<string, string>) {
+  const { hostname: host, port } = new URL(simulator.url);
+  return new Stripe(simulator.secretKey, { host, port, protocol: "http" }).v1.paymentIntents.create(
+    {
+      amount: 700,
+      currency: "usd",
+      payment_method: "pm_card_visa",
+      allowed_payment_method_types: ["card"],
+      confirm: true,
+      metadata,
+    },
+  );
+}
+
+/** Calls that a request caused. A production server also reads the event list by itself. */
+export const paymentCalls = (simulator: Simulator) =>
+  simulator.requests().filter((it) => it.endpoint !== "list_events");
 
 export function inParallel<T>(count: number, run: (index: number) => Promise<T>): Promise<T[]> {
   return Promise.all(Array.from({ length: count }, (_, index) => run(index)));

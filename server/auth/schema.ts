@@ -1,4 +1,4 @@
-import { boolean, index, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { createdAt, instant } from "../db/schema";
 
 /**
@@ -14,6 +14,13 @@ export const customers = pgTable(
   },
   (table) => [index("customers_by_user").on(table.userId)],
 );
+
+/** In the shape that rate-limiter-flexible asks for. `expire` is in milliseconds since 1970. */
+export const rateLimits = pgTable("rate_limits", {
+  key: text().primaryKey(),
+  points: integer().notNull(),
+  expire: bigint({ mode: "number" }),
+});
 
 // The remaining tables have the shape that better-auth asks for.
 

@@ -1,24 +1,36 @@
 import { eq } from "drizzle-orm";
+import type { Config } from "../config";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import { unavailable } from "../refusal";
 import type { Auth } from "./better-auth";
+import { clientHashOf } from "./client-address";
 import { customers } from "./schema";
 
 /** Whoever sent one request. */
 export interface Visitor {
+  clientHash(): string;
   findCustomerId(): Promise<string | undefined>;
   /** Starts a guest, and sets the cookie, if there is no customer yet. */
   ensureCustomerId(): Promise<string>;
 }
 
+interface VisitorDependencies {
+  auth: Auth;
+  db: Database;
+  config: Config;
+  limitGuests(clientHash: string): Promise<void>;
+}
+
 /** `responseHeaders` is absent while a page renders, when no cookie can be set. */
 export function createVisitor(
-  { auth, db }: { auth: Auth; db: Database },
+  { auth, db, config, limitGuests }: VisitorDependencies,
   requestHeaders: Headers,
   responseHeaders?: Headers,
 ): Visitor {
   let lookup: Promise<string | undefined> | undefined;
+
+  const clientHash = () => clientHashOf(requestHeaders, config);
 
   function forwardCookies(from: Headers) {
     for (const cookie of from.getSetCookie()) responseHeaders?.append("set-cookie", cookie);
@@ -46,6 +58,7 @@ export function createVisitor(
   }
 
   async function startGuest() {
+    await limitGuests(clientHash());
     const { headers, response } = await auth.api.signInAnonymous({ returnHeaders: true });
     const customer = onlyRow(
       await db.insert(customers).values({ userId: response.user.id }).returning(),
@@ -59,5 +72,9 @@ export function createVisitor(
     return lookup;
   }
 
-  return { findCustomerId, ensureCustomerId: async () => (await findCustomerId()) ?? startGuest() };
+  return {
+    clientHash,
+    findCustomerId,
+    ensureCustomerId: async () => (await findCustomerId()) ?? startGuest(),
+  };
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
-import { SetupError } from "../config";
+import { SetupError } from "../settings";
 import { type Connection, connect } from "./client";
 
 /** PGlite behind a socket, so that development uses production's driver and result shapes. */

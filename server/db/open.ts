@@ -1,4 +1,4 @@
-import { DATA_DIRECTORY, type Settings, SetupError } from "../config";
+import { DATA_DIRECTORY, type Settings, SetupError } from "../settings";
 import { type Connection, connect } from "./client";
 import { migrate } from "./migrate";
 

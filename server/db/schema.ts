@@ -14,6 +14,7 @@ export const installation = pgTable(
     singleton: boolean().primaryKey().default(true),
     id: uuid().notNull().defaultRandom(),
     mode: text().$type<PaymentMode>().notNull(),
+    createdAt: createdAt(),
   },
   (table) => [check("installation_is_one_row", sql`${table.singleton}`)],
 );

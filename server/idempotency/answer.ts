@@ -18,27 +18,36 @@ const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
 /** The customer and key are authenticated too, so an answer copied to another row is unreadable. */
-export function createAnswerCipher(appSecret: string) {
-  const secret = Buffer.from(hkdfSync("sha256", appSecret, "", "payonce.answers", 32));
+export function createAnswerCipher(appSecret: string, fallbackSecrets: string[]) {
+  const sealingKey = deriveKey(appSecret);
+  const openingKeys = [sealingKey, ...fallbackSecrets.map(deriveKey)];
 
   return {
     seal(scope: ScopedKey, answer: Answer): string {
       const nonce = randomBytes(NONCE_BYTES);
-      const cipher = createCipheriv(ALGORITHM, secret, nonce);
+      const cipher = createCipheriv(ALGORITHM, sealingKey.bytes, nonce);
       cipher.setAAD(Buffer.from(scopedName(scope)));
       const parts = [nonce, cipher.update(answer), cipher.final(), cipher.getAuthTag()];
-      return Buffer.concat(parts).toString("base64");
+      return sealingKey.label + Buffer.concat(parts).toString("base64");
     },
 
     open(scope: ScopedKey, sealed: string): Answer {
-      const bytes = Buffer.from(sealed, "base64");
-      const decipher = createDecipheriv(ALGORITHM, secret, bytes.subarray(0, NONCE_BYTES));
+      const key = openingKeys.find(({ label }) => sealed.startsWith(label));
+      if (!key) throw new Error("A stored answer needs a secret that APP_SECRET_FALLBACKS lacks");
+      const bytes = Buffer.from(sealed.slice(key.label.length), "base64");
+      const decipher = createDecipheriv(ALGORITHM, key.bytes, bytes.subarray(0, NONCE_BYTES));
       decipher.setAAD(Buffer.from(scopedName(scope)));
       decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
       const text = decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES));
       return Buffer.concat([text, decipher.final()]).toString();
     },
   };
+}
+
+/** The label starts each sealed answer, and tells which secret opens it. */
+function deriveKey(secret: string) {
+  const derived = Buffer.from(hkdfSync("sha256", secret, "", "payonce.answers", 32 + 6));
+  return { bytes: derived.subarray(0, 32), label: derived.subarray(32).toString("base64") };
 }
 
 export type AnswerCipher = ReturnType<typeof createAnswerCipher>;

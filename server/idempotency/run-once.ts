@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import pTimeout from "p-timeout";
 import type { Config } from "../config";
 import type { Database } from "../db/client";
-import type { Logger } from "../log";
+import { type Logger, withLogFields } from "../log";
 import { Refusal } from "../refusal";
+import { count, inSpan } from "../telemetry";
 import { createAnswerCipher } from "./answer";
 import { createHeartbeat } from "./heartbeat";
 import { type KeyedRequest, keyReused, scopedName } from "./key";
@@ -17,6 +18,13 @@ export interface Result extends Reply {
 
 export type RunOnce = (request: KeyedRequest, handler: Handler) => Promise<Result>;
 
+interface Dependencies {
+  db: Database;
+  config: Config;
+  log: Logger;
+  observe(request: KeyedRequest, event: "takeover" | "replay"): void;
+}
+
 function stillRunning(): never {
   throw new Refusal("CONFLICT", "A request with this idempotencyKey is still running.", {
     reason: "still_running",
@@ -25,13 +33,19 @@ function stillRunning(): never {
 }
 
 /** Gives each request its key's one answer, running the handler only if nobody else has. */
-export function createRunOnce(db: Database, config: Config, log: Logger): RunOnce {
+export function createRunOnce({ db, config, log, observe }: Dependencies): RunOnce {
   const { waitMs, leaseMs } = config.idempotency;
   const store = createKeyStore(db, leaseMs);
-  const cipher = createAnswerCipher(config.appSecret);
+  const cipher = createAnswerCipher(config.appSecret, config.fallbackSecrets);
   const whileRenewing = createHeartbeat(store, leaseMs, log);
   const waitForKey = createWaitingRoom(store);
   const inFlight = new Map<string, Promise<Result>>();
+
+  function note(request: KeyedRequest, event: "takeover" | "replay"): void {
+    log.info(event);
+    count("duplicates", { event });
+    observe(request, event);
+  }
 
   async function claimOrWait(request: KeyedRequest, handler: Handler): Promise<Result> {
     let deadline = performance.now() + waitMs;
@@ -45,11 +59,13 @@ export function createRunOnce(db: Database, config: Config, log: Logger): RunOnc
       }
 
       if (state.owner === lease.owner || (!state.isLeased && (await store.takeOver(lease)))) {
+        // A key that was released has no owner. This one's had died or stalled.
+        if (state.owner !== null && state.owner !== lease.owner) note(request, "takeover");
         const run = () => runAsOwner({ db, store, cipher }, lease, handler);
         const reply = await whileRenewing(lease, run);
         if (reply) return { ...reply, isReplay: false };
         // Fenced out: from here on this request is one more duplicate.
-        log.warn({ key: request.key }, "Lost a key to another owner");
+        log.warn("Lost a key to another owner");
         deadline = performance.now() + waitMs;
       } else if (performance.now() < deadline) {
         await waitForKey(request, deadline);
@@ -59,10 +75,7 @@ export function createRunOnce(db: Database, config: Config, log: Logger): RunOnc
     }
   }
 
-  // With no waiting, only the database can tell a running key from a finished one.
-  if (waitMs === 0) return claimOrWait;
-
-  return async (request, handler) => {
+  async function shareWithTwins(request: KeyedRequest, handler: Handler): Promise<Result> {
     const name = `${scopedName(request)} ${request.fingerprint}`;
     const twin = inFlight.get(name);
     if (twin) {
@@ -72,5 +85,17 @@ export function createRunOnce(db: Database, config: Config, log: Logger): RunOnc
     const result = claimOrWait(request, handler).finally(() => inFlight.delete(name));
     inFlight.set(name, result);
     return result;
-  };
+  }
+
+  // With no waiting, only the database can tell a running key from a finished one.
+  const answer = waitMs === 0 ? claimOrWait : shareWithTwins;
+
+  return (request, handler) =>
+    withLogFields({ key: request.key }, () =>
+      inSpan("idempotent_request", { key: request.key }, async () => {
+        const result = await answer(request, handler);
+        if (result.isReplay) note(request, "replay");
+        return result;
+      }),
+    );
 }

@@ -1,7 +1,8 @@
-import { type PaymentMode, SetupError } from "../config";
+import type { PaymentMode } from "../config";
 import type { Database } from "../db/client";
 import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
+import { SetupError } from "../settings";
 import { payments } from "./schema";
 
 /** Returns the installation's id. Refuses to mix real money with any other in one database. */

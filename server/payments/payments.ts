@@ -1,13 +1,16 @@
+import { sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Database } from "../db/client";
+import { takeDueRows } from "../db/due";
 import type { ScopedKey } from "../idempotency/key";
 import type { KeyedContext } from "../idempotency/middleware";
+import { withLogFields } from "../log";
 import { Refusal } from "../refusal";
 import { advance, type Progress } from "./advance";
+import type { PaymentDependencies } from "./dependencies";
 import { describeFailure, paymentFailed } from "./failure";
-import type { Payment } from "./schema";
+import { type Payment, payments } from "./schema";
 import { closeKey, findByKey, type Purchase, startPayment } from "./start";
-import type { PaymentDependencies } from "./steps";
 import { giveUp } from "./transitions";
 
 export const paymentAnswerSchema = z.object({
@@ -30,14 +33,14 @@ export type PaymentOutcome =
     };
 
 export function createPayments(deps: PaymentDependencies) {
-  const { db } = deps;
+  const { db, timeline } = deps;
   const advancing = new Map<string, Promise<Progress>>();
 
   /** Tabs that joined one payment share one run, and do not queue on its key at Stripe. */
   function advanceTogether(payment: Payment): Promise<Progress> {
     const run =
       advancing.get(payment.id) ??
-      advance(deps, payment).finally(() => advancing.delete(payment.id));
+      advance(deps, payment, "customer").finally(() => advancing.delete(payment.id));
     advancing.set(payment.id, run);
     return run;
   }
@@ -51,6 +54,7 @@ export function createPayments(deps: PaymentDependencies) {
       const started = await ctx.transaction((tx) =>
         startPayment(deps, tx, ctx.request, () => describePurchase(tx)),
       );
+      timeline.record(started.id, { kind: "attempt", key: ctx.request.key });
       const progress = await advanceTogether(started);
       const outcome = outcomeOf(progress);
       if (outcome.status === "failed") throw paymentFailed(progress.payment);
@@ -70,8 +74,18 @@ export function createPayments(deps: PaymentDependencies) {
     async abandon(scope: ScopedKey): Promise<PaymentOutcome> {
       const payment = await closeKey(db, scope);
       if (!payment) return failure();
+      timeline.record(payment.id, { kind: "abandon", key: scope.key });
       // Its own run: one that is under way may be stuck in the very call that is to be cancelled.
-      return outcomeOf(await advance(deps, await giveUp(db, payment, "canceled")));
+      return outcomeOf(await advance(deps, await giveUp(db, payment, "canceled"), "customer"));
+    },
+
+    /** For the reconciler: one task for each pending payment whose check is due. */
+    async takeDue(limit: number) {
+      const due = await takeDueRows(db, payments, sql`${payments.status} = 'pending'`, limit);
+      return due.map((payment) => () => {
+        timeline.record(payment.id, { kind: "reconciler_check" });
+        return withLogFields({ paymentId: payment.id }, () => advance(deps, payment, "reconciler"));
+      });
     },
   };
 }

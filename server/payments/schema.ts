@@ -3,6 +3,7 @@ import {
   check,
   index,
   json,
+  jsonb,
   pgTable,
   primaryKey,
   text,
@@ -11,9 +12,11 @@ import {
 } from "drizzle-orm/pg-core";
 import { customers } from "../auth/schema";
 import type { PaymentMode } from "../config";
+import { checkSchedule } from "../db/due";
 import { createdAt, instant, money } from "../db/schema";
 import type { IntentParams } from "../stripe/intent";
 import type { FailureReason } from "./failure";
+import type { TimelineEvent } from "./timeline";
 
 export const payments = pgTable(
   "payments",
@@ -39,11 +42,22 @@ export const payments = pgTable(
     cancelReason: text().$type<FailureReason>(),
     createdAt: createdAt(),
     settledAt: instant(),
+    /** The network that the customer paid from, for the limit on failures. */
+    clientHash: text().notNull(),
+    ...checkSchedule(),
   },
   (table) => [
     uniqueIndex("payments_one_unfailed_per_cart")
       .on(table.cartId)
       .where(sql`${table.status} <> 'failed'`),
+    index("payments_by_age").on(table.createdAt),
+    index("payments_due").on(table.nextCheckAt).where(sql`${table.status} = 'pending'`),
+    index("payments_failed_by_customer")
+      .on(table.customerId, table.settledAt)
+      .where(sql`${table.status} = 'failed'`),
+    index("payments_failed_by_client")
+      .on(table.clientHash, table.settledAt)
+      .where(sql`${table.status} = 'failed'`),
     check("payments_status", sql`${table.status} in ('pending', 'succeeded', 'failed')`),
   ],
 );
@@ -68,4 +82,35 @@ export const paymentKeys = pgTable(
     primaryKey({ columns: [table.customerId, table.key] }),
     index("payment_keys_by_payment").on(table.paymentId),
   ],
+);
+
+/** Append-only: a trigger refuses updates and deletes. Ids sort by time. */
+export const timelineEntries = pgTable(
+  "timeline_entries",
+  {
+    paymentId: uuid().notNull(),
+    id: uuid().notNull(),
+    at: instant().notNull(),
+    event: jsonb().$type<TimelineEvent>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.paymentId, table.id] })],
+);
+
+/** Stripe's events whose consequences are committed. */
+export const stripeEvents = pgTable(
+  "stripe_events",
+  { id: text().primaryKey(), createdAt: createdAt() },
+  (table) => [index("stripe_events_by_age").on(table.createdAt)],
+);
+
+export const alarms = pgTable(
+  "alarms",
+  {
+    kind: text().notNull(),
+    subject: text().notNull(),
+    paymentId: uuid(),
+    message: text().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [primaryKey({ columns: [table.kind, table.subject] })],
 );

@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, ne } from "drizzle-orm";
 import type { Database } from "../db/client";
+import { fromNow } from "../db/sql";
 import { type KeyedRequest, keyReused, type ScopedKey } from "../idempotency/key";
 import { Refusal } from "../refusal";
 import { intentParams } from "../stripe/intent";
+import type { PaymentDependencies } from "./dependencies";
 import { paymentFailed } from "./failure";
+import { checkFailureLimit } from "./failure-limit";
 import { type Payment, paymentKeys, payments } from "./schema";
-import type { PaymentDependencies } from "./steps";
 
 export interface Purchase {
   cartId: string;
@@ -14,6 +16,7 @@ export interface Purchase {
   currency: string;
   confirmationToken: string;
   returnUrl: string;
+  clientHash: string;
   /** Runs only for a new payment, in its transaction. Throwing undoes the payment. */
   placeOrder(payment: Payment): Promise<void>;
 }
@@ -36,7 +39,7 @@ export async function findByKey(db: Database, scope: ScopedKey) {
  * unique indexes decide, so this holds with no middleware in front.
  */
 export async function startPayment(
-  { installationId, mode }: PaymentDependencies,
+  { installationId, config }: PaymentDependencies,
   tx: Database,
   request: KeyedRequest,
   describePurchase: () => Promise<Purchase>,
@@ -54,7 +57,7 @@ export async function startPayment(
   }
 
   const purchase = await describePurchase();
-  const { cartId, amount, currency } = purchase;
+  const { cartId, amount, currency, clientHash } = purchase;
   const orderId = randomUUID();
   const [payment] = await tx
     .insert(payments)
@@ -65,13 +68,17 @@ export async function startPayment(
       orderId,
       amount,
       currency,
-      mode,
+      mode: config.mode,
+      clientHash,
+      // Until then the request that made it is taken to be at work on it.
+      nextCheckAt: fromNow(config.idempotency.leaseMs),
       stripeParams: intentParams({ ...purchase, paymentId, orderId, installationId }),
     })
     .onConflictDoNothing()
     .returning();
   if (!payment) return joinPayment(tx, request, cartId);
 
+  await checkFailureLimit(tx, payment, config.limits);
   await purchase.placeOrder(payment);
   return payment;
 }

@@ -1,22 +1,12 @@
-import type { PaymentMode } from "../config";
-import type { Database } from "../db/client";
-import type { Logger } from "../log";
-import type { StripeGateway } from "../stripe/gateway";
 import type { Intent } from "../stripe/intent";
-import type { Outcome } from "../stripe/outcome";
+import { describeOutcome, type Outcome } from "../stripe/outcome";
+import { inSpan } from "../telemetry";
+import { raiseAlarm, strayCharge } from "./alarms";
+import type { PaymentDependencies } from "./dependencies";
 import { failureReasonOf } from "./failure";
 import type { Step } from "./next-step";
 import type { Payment } from "./schema";
-import { attachIntent, findPayment, giveUp, type OnSettled, settle } from "./transitions";
-
-export interface PaymentDependencies {
-  db: Database;
-  stripe: StripeGateway;
-  log: Logger;
-  installationId: string;
-  mode: PaymentMode;
-  onSettled: OnSettled;
-}
+import { attachIntent, findPayment, giveUp, settle } from "./transitions";
 
 /** What is known about a payment, here and at Stripe. */
 export interface Knowledge {
@@ -33,11 +23,12 @@ export async function perform(
   step: Exclude<Step, { do: "stop" | "challenge" }>,
   { payment, intent }: Knowledge,
 ): Promise<Knowledge | Setback> {
-  const { db, stripe, log, onSettled } = deps;
+  const { db, stripe, log } = deps;
+  const ask = <T>(send: () => Promise<Outcome<T>>) => askStripe(deps, payment.id, step.do, send);
 
   switch (step.do) {
     case "create": {
-      const outcome = await stripe.createIntent(payment.id, payment.stripeParams);
+      const outcome = await ask(() => stripe.createIntent(payment.id, payment.stripeParams));
       if (outcome.kind === "ok") {
         return {
           payment: await attachIntent(db, payment, outcome.value.id),
@@ -50,7 +41,9 @@ export async function perform(
     }
 
     case "confirm": {
-      const outcome = await stripe.confirmIntent(payment.id, step.intentId, payment.stripeParams);
+      const outcome = await ask(() =>
+        stripe.confirmIntent(payment.id, step.intentId, payment.stripeParams),
+      );
       if (outcome.kind === "ok") return { payment, intent: ifCurrent(outcome) };
       if (outcome.kind !== "refused") return outcome.kind;
       // Not a failure yet: an earlier send may have charged. The cancel that follows decides.
@@ -58,7 +51,7 @@ export async function perform(
     }
 
     case "cancel": {
-      const outcome = await stripe.cancelIntent(payment.id, step.intentId);
+      const outcome = await ask(() => stripe.cancelIntent(payment.id, step.intentId));
       if (outcome.kind === "ok") return { payment, intent: outcome.value };
       if (outcome.kind !== "refused") return outcome.kind;
       // The intent has succeeded or was cancelled already. Reading it tells which.
@@ -66,14 +59,19 @@ export async function perform(
     }
 
     case "retrieve": {
-      const outcome = await stripe.retrieveIntent(step.intentId);
+      const outcome = await ask(() => stripe.retrieveIntent(step.intentId));
       if (outcome.kind === "ok") return { payment, intent: outcome.value };
       if (outcome.kind !== "refused") return outcome.kind;
-      if (payment.mode !== deps.mode && outcome.error.code === "resource_missing") {
+      if (payment.mode !== deps.config.mode && outcome.error.code === "resource_missing") {
         // Left over from before a switch between the simulator and a test key. Never live.
-        return { payment: await settle(db, payment, "failed", onSettled) };
+        return { payment: await settle(deps, payment, "failed") };
       }
-      log.error({ paymentId: payment.id, ...outcome }, "Stripe refused to show an intent");
+      await raiseAlarm(deps, {
+        kind: "intent_unreadable",
+        subject: step.intentId,
+        paymentId: payment.id,
+        message: `Stripe refuses to show ${step.intentId}. Check STRIPE_SECRET_KEY.`,
+      });
       return "blocked";
     }
 
@@ -81,17 +79,39 @@ export async function perform(
       return { payment: await giveUp(db, payment, step.reason), intent };
 
     case "succeed":
-      return { payment: await settle(db, payment, "succeeded", onSettled) };
+      return { payment: await settle(deps, payment, "succeeded") };
 
     case "fail": {
       const doubt = payment.cancelReason === "token_invalid" && (await traceToken(deps, payment));
-      return doubt || { payment: await settle(db, payment, "failed", onSettled) };
+      return doubt || { payment: await settle(deps, payment, "failed") };
     }
 
     case "reportMismatch":
-      log.error({ paymentId: payment.id }, "Stripe charged another amount than the payment's");
+      await raiseAlarm(deps, {
+        kind: "wrong_amount",
+        subject: payment.id,
+        paymentId: payment.id,
+        message: `Stripe charged ${payment.intentId} for another amount than its order's.`,
+      });
       return "blocked";
   }
+}
+
+export async function askStripe<T>(
+  { timeline }: PaymentDependencies,
+  paymentId: string,
+  call: string,
+  send: () => Promise<Outcome<T>>,
+): Promise<Outcome<T>> {
+  const outcome = await inSpan(`stripe.${call}`, { paymentId }, send);
+  const stripeRequestId = outcome.requestId;
+  timeline.record(paymentId, {
+    kind: "stripe_call",
+    call,
+    outcome: describeOutcome(outcome),
+    stripeRequestId,
+  });
+  return outcome;
 }
 
 /** A replay is the original reply, and the intent may have moved on since. */
@@ -104,20 +124,25 @@ function ifCurrent(outcome: Outcome<Intent> & { kind: "ok" }): Intent | undefine
  * after restoring a backup. Then "failed" would be false, and invite a second charge.
  */
 async function traceToken(
-  { db, stripe, log, installationId }: PaymentDependencies,
+  deps: PaymentDependencies,
   payment: Payment,
 ): Promise<Setback | undefined> {
-  const use = await stripe.findTokenUse(payment.stripeParams.confirm.confirmation_token);
+  const { db, stripe, installationId } = deps;
+  const token = payment.stripeParams.confirm.confirmation_token;
+  const use = await askStripe(deps, payment.id, "retrieve_token", () => stripe.findTokenUse(token));
   if (use.kind === "refused") return undefined;
   if (use.kind !== "ok") return use.kind;
-  if (!use.value || use.value === payment.intentId) return undefined;
+  const intentId = use.value;
+  if (!intentId || intentId === payment.intentId) return undefined;
 
-  const other = await stripe.retrieveIntent(use.value);
+  const other = await askStripe(deps, payment.id, "retrieve", () =>
+    stripe.retrieveIntent(intentId),
+  );
   if (other.kind !== "ok") return "unknown";
-  const { id: intentId, status, paymentId } = other.value;
+  const { status, paymentId } = other.value;
   const isOurCharge =
     other.value.installationId === installationId && ["succeeded", "processing"].includes(status);
   if (!isOurCharge || !paymentId || (await findPayment(db, paymentId))) return undefined;
-  log.error({ paymentId: payment.id, intentId }, "This payment's token paid for an unknown one");
+  await raiseAlarm(deps, strayCharge(intentId, payment.id));
   return "blocked";
 }

@@ -2,6 +2,7 @@ import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
+import type { PaymentDependencies } from "./dependencies";
 import type { FailureReason } from "./failure";
 import { type Payment, payments } from "./schema";
 
@@ -44,19 +45,20 @@ export async function giveUp(db: Database, payment: Payment, cancelReason: Failu
   return updated ?? reload(db, payment);
 }
 
-export function settle(
-  db: Database,
+export async function settle(
+  { db, timeline, onSettled }: PaymentDependencies,
   payment: Payment,
   status: "succeeded" | "failed",
-  onSettled: OnSettled,
 ): Promise<Payment> {
   // A failure that rests on there being no intent must lose to a worker that has just attached one.
   const hasSameIntent = sql`${payments.intentId} is not distinct from ${payment.intentId}`;
-  return db.transaction(async (tx) => {
+  const settled = await db.transaction(async (tx) => {
     const changes = { status, settledAt: sql`now()` };
-    const settled = await updatePending(tx, payment, hasSameIntent, changes);
-    if (!settled) return reload(tx, payment);
-    await onSettled(tx, settled);
-    return settled;
+    const updated = await updatePending(tx, payment, hasSameIntent, changes);
+    if (updated) await onSettled(tx, updated);
+    return updated;
   });
+  if (!settled) return reload(db, payment);
+  timeline.record(payment.id, { kind: "settled", outcome: status });
+  return settled;
 }

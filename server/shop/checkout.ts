@@ -1,4 +1,5 @@
 import { chargeLimits, formatMoney } from "@/lib/money";
+import type { Visitor } from "../auth/visitor";
 import type { Database } from "../db/client";
 import type { Purchase } from "../payments/start";
 import { Refusal } from "../refusal";
@@ -15,7 +16,11 @@ export interface CheckoutInput {
 /** Prices a cart for payment. The amount is the server's: the browser's only guards it. */
 export async function purchaseOfCart(
   tx: Database,
-  { customerId, origin }: { customerId: string; origin: string },
+  {
+    customerId,
+    origin,
+    visitor,
+  }: { customerId: string; origin: string; visitor: Pick<Visitor, "clientHash"> },
   input: CheckoutInput,
 ): Promise<Purchase> {
   const cart = await lockCartForPayment(tx, customerId, input.cartId);
@@ -25,6 +30,7 @@ export async function purchaseOfCart(
     currency: cart.currency,
     confirmationToken: input.confirmationToken,
     returnUrl: `${origin}/checkout`,
+    clientHash: visitor.clientHash(),
     // Checked only now, so that a second tab joins a live payment whatever has changed since.
     async placeOrder(payment) {
       if (cart.lines.length === 0) refuse("cart_empty", "Your cart is empty.");

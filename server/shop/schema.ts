@@ -32,6 +32,8 @@ export const products = pgTable(
     price: money(),
     /** Units left to sell. Null means unlimited. */
     stock: integer(),
+    /** Units ever put on sale. Add to both when stock arrives: the audit checks one by the other. */
+    unitsStocked: integer().notNull().default(0),
     requiresShipping: boolean().notNull().default(false),
     position: integer().notNull().default(0),
   },

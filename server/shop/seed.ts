@@ -7,7 +7,13 @@ export function loadDemoCatalog(db: Database): Promise<number> {
   return db.transaction(async (tx) => {
     const { count } = await tx
       .insert(products)
-      .values(demoProducts.map((product, position) => ({ ...product, position })))
+      .values(
+        demoProducts.map((product, position) => ({
+          ...product,
+          position,
+          unitsStocked: product.stock ?? 0,
+        })),
+      )
       .onConflictDoNothing();
     await tx
       .insert(productPictures)

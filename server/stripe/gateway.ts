@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import pTimeout from "p-timeout";
 import Stripe from "stripe";
 import type { StripeConfig } from "../config";
+import { Refusal } from "../refusal";
+import { LISTED_EVENT_TYPES, type StripeEvent, toEvent } from "./event";
 import { type IntentParams, toIntent } from "./intent";
 import { type Outcome, outcomeOfError } from "./outcome";
 
@@ -9,7 +11,8 @@ import { type Outcome, outcomeOfError } from "./outcome";
 const CALL_TIMEOUT_MS = 10_000;
 
 export function createStripeGateway(config: StripeConfig) {
-  const { paymentIntents, confirmationTokens } = createSdk(config).v1;
+  const sdk = createSdk(config);
+  const { paymentIntents, confirmationTokens, events } = sdk.v1;
   const callForIntent = (request: Promise<Stripe.Response<Stripe.PaymentIntent>>) =>
     call(request, "payment_intent", toIntent);
 
@@ -41,10 +44,54 @@ export function createStripeGateway(config: StripeConfig) {
     /** The id of the intent that a token was used for, if any. */
     findTokenUse: (tokenId: string) =>
       call(confirmationTokens.retrieve(tokenId), "confirmation_token", (it) => it.payment_intent),
+
+    listIntents: (after?: string) =>
+      call(paymentIntents.list(pageAfter(after)), "list", toPage(toIntent)),
+
+    listEvents: (sinceSeconds: number, after?: string) =>
+      call(
+        events.list({
+          ...pageAfter(after),
+          created: { gte: sinceSeconds },
+          types: LISTED_EVENT_TYPES,
+        }),
+        "list",
+        toPage(toEvent),
+      ),
+
+    /** Throws a 400 unless Stripe signed exactly this body, in the last five minutes. */
+    readWebhook(body: string, signature: string | null): StripeEvent | undefined {
+      try {
+        return toEvent(
+          sdk.webhooks.constructEvent(body, signature ?? "", config.webhookSecret ?? ""),
+        );
+      } catch {
+        throw new Refusal(
+          "BAD_REQUEST",
+          "This is not a snapshot event with a fresh signature by STRIPE_WEBHOOK_SECRET.",
+          { reason: "bad_signature" },
+        );
+      }
+    },
   };
 }
 
 export type StripeGateway = ReturnType<typeof createStripeGateway>;
+
+/** Newest first. `next` is absent on the last page. */
+export interface Page<Item> {
+  items: Item[];
+  next: string | undefined;
+}
+
+const pageAfter = (id: string | undefined) => ({ limit: 100, starting_after: id });
+
+function toPage<Raw extends { id: string }, Item>(pick: (raw: Raw) => Item | undefined) {
+  return (list: Stripe.ApiList<Raw>): Page<Item> => ({
+    items: list.data.flatMap((raw) => pick(raw) ?? []),
+    next: list.has_more ? list.data.at(-1)?.id : undefined,
+  });
+}
 
 function createSdk({ secretKey, apiUrl }: StripeConfig): Stripe {
   const url = apiUrl ? new URL(apiUrl) : undefined;

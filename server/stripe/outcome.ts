@@ -38,3 +38,11 @@ export function outcomeOfError(error: unknown): Outcome<never> {
   }
   return { kind: "unknown", cause: status ? `HTTP ${status}` : error.type, requestId };
 }
+
+/** In a few words that hold nothing secret. */
+export function describeOutcome(outcome: Outcome<unknown>): string {
+  if (outcome.kind === "ok") return outcome.isReplay ? "replayed" : "ok";
+  if (outcome.kind === "unknown") return `unknown (${outcome.cause})`;
+  if (outcome.kind === "busy") return "busy";
+  return `refused (${outcome.error.code ?? outcome.error.type})`;
+}

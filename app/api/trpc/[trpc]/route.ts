@@ -1,13 +1,7 @@
-import { after } from "next/server";
-import { getServices } from "@/server/services";
+import { route } from "@/server/serve";
 import { serveTrpc } from "@/server/trpc/http";
 import { appRouter } from "@/server/trpc/router";
 
-async function handle(request: Request): Promise<Response> {
-  const response = serveTrpc(appRouter, await getServices(), request);
-  // On SIGTERM Next waits only for clients that are still connected, unless it is given the work.
-  after(response);
-  return response;
-}
+const handle = route((services, request) => serveTrpc(appRouter, services, request));
 
 export { handle as GET, handle as POST };

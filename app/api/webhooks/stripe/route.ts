@@ -1,0 +1,3 @@
+import { route } from "@/server/serve";
+
+export const POST = route((services, request) => services.events.receiveWebhook(request));

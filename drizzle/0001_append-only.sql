@@ -1,0 +1,8 @@
+-- History is corrected by adding to it. Drizzle's schema cannot describe triggers.
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;
+END $$;
+--> statement-breakpoint
+CREATE TRIGGER timeline_entries_append_only BEFORE UPDATE OR DELETE ON timeline_entries
+  FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();

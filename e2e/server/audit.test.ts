@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { hasPostgres } from "../support/database";
+import { cleanEnvironment } from "../support/environment";
+import {
+  atCheckout,
+  cards,
+  chargeBehindTheShop,
+  checkoutForTest,
+  inParallel,
+} from "../support/fixtures";
+import { startProcess } from "../support/processes";
+
+/** A shop with a paid order, a declined one, an open challenge and another app's charge. */
+async function setUp() {
+  const checkout = await checkoutForTest({ productId: "numbered-print" });
+  const { backend, simulator } = checkout;
+  const { orderId } = (await checkout.pay()).data;
+  for (const card of [cards.declined, cards.challenge]) {
+    await (await atCheckout(backend, { productId: "numbered-print", card })).pay();
+  }
+  await chargeBehindTheShop(simulator, { installation_id: "another shop" });
+  return { ...checkout, orderId, sql: backend.sql };
+}
+
+test.each([
+  [[], () => {}],
+  [
+    ["charge_without_paid_order"],
+    ({ simulator }) => simulator.completeChallenge(simulator.intents()[2].id, "pass"),
+  ],
+  [
+    ["charge_without_paid_order"],
+    ({ simulator }) => chargeBehindTheShop(simulator, simulator.intents()[1].metadata),
+  ],
+  [
+    ["two_charges_for_a_cart"],
+    ({ simulator }) => chargeBehindTheShop(simulator, simulator.intents()[0].metadata),
+  ],
+  [
+    ["paid_order_without_charge"],
+    ({ sql }) => sql`with paid as (update orders set status = 'paid' where status = 'pending')
+      update payments set status = 'succeeded', settled_at = now() where status = 'pending'`,
+  ],
+  [
+    ["wrong_amount", "order_disagrees_with_payment"],
+    ({ sql }) => sql`update payments set amount = 4400 where status = 'succeeded'`,
+  ],
+  [
+    ["order_disagrees_with_lines"],
+    ({ sql, orderId }) => sql`update order_lines set unit_price = 1 where order_id = ${orderId}`,
+  ],
+  [["wrong_stock"], ({ sql }) => sql`update products set stock = stock + 1`],
+])("finds %j (case %#)", async (kinds, damage) => {
+  const shop = await setUp();
+  await damage(shop);
+  expect((await shop.backend.audit()).map((it) => it.kind)).toEqual(kinds);
+});
+
+test("reads every page through Stripe's hiccups, and finds the one charge that is missing", async () => {
+  const { backend, simulator, sql, orderId, calls } = await setUp();
+  await inParallel(4, async () => {
+    const { customer, pay } = await atCheckout(backend);
+    for (let count = 0; count < 30; count++) await pay(await customer.prepareCheckout(simulator));
+  });
+  await sql`update payments set intent_id = 'pi_nowhere' where order_id = ${orderId}`;
+  simulator.addFault({ on: "list_intents", effect: "rate_limit" });
+  const found = await backend.audit();
+  expect(found.filter((it) => it.kind === "paid_order_without_charge")).toMatchObject([
+    { subject: orderId },
+  ]);
+  expect(calls("list_intents")).toHaveLength(3);
+  expect(calls("retrieve_intent").length).toBeLessThan(5);
+});
+
+test.skipIf(!hasPostgres)("the command exits 0 only after a whole, clean audit", async () => {
+  const { backend, simulator, sql } = await setUp();
+  async function run() {
+    const env = cleanEnvironment({
+      DATABASE_URL: backend.services.config.databaseUrl,
+      STRIPE_SECRET_KEY: simulator.secretKey,
+      STRIPE_API_URL: simulator.url,
+    });
+    const command = startProcess("npm", ["run", "--silent", "audit"], { env });
+    return `${await command.exited} ${command.logs()}`;
+  }
+  expect(await run()).toMatch(/^0 .*0 differences/s);
+  simulator.addFault({ on: "list_intents", effect: "unauthorized" });
+  expect(await run()).toMatch(/^1 .*The audit is incomplete/s);
+  await sql`update products set stock = 0 where stock > 0`;
+  expect(await run()).toMatch(/^1 .*wrong_stock: numbered-print has 0 in stock.*1 difference\./s);
+});

@@ -1,0 +1,39 @@
+import { getTableName, sql } from "drizzle-orm";
+import { RateLimiterPostgres, RateLimiterRes } from "rate-limiter-flexible";
+import type { Database } from "../db/client";
+import { tooManyRequests } from "../refusal";
+import { rateLimits } from "./schema";
+
+/** Counts in the database, so that the limit holds across instances. Throws a 429 past it. */
+export function createHourlyLimit(db: Database, name: string, perHour: number, message: string) {
+  const limiter = new RateLimiterPostgres({
+    storeClient: asNodePostgres(db),
+    storeType: "client",
+    tableName: getTableName(rateLimits),
+    tableCreated: true,
+    clearExpiredByTimeout: false,
+    keyPrefix: name,
+    points: perHour,
+    duration: 3_600,
+  });
+
+  return async function spend(subject: string): Promise<void> {
+    await limiter.consume(subject).catch((refusal) => {
+      if (!(refusal instanceof RateLimiterRes)) throw refusal;
+      throw tooManyRequests(message, Math.ceil(refusal.msBeforeNext / 1000));
+    });
+  };
+}
+
+/** The library's own Drizzle store imports Drizzle by a computed name, which no bundler follows. */
+function asNodePostgres(db: Database) {
+  return {
+    async query({ text, values }: { text: string; values: unknown[] }) {
+      const parts = text
+        .split(/\$(\d+)/)
+        .map((part, index) => (index % 2 ? sql`${values[Number(part) - 1]}` : sql.raw(part)));
+      const rows = await db.execute(sql.join(parts));
+      return { rows, rowCount: rows.count };
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { formatMoney } from "@/lib/money";
+import type { Database } from "../db/client";
+import { onlyRow } from "../db/sql";
+import { payments } from "../payments/schema";
+import { orders } from "../shop/schema";
+import type { Intent } from "../stripe/intent";
+import type { AuditDependencies, Difference } from "./audit";
+import { pagesOf, readPatiently } from "./stripe-reads";
+import { createTally } from "./tally";
+
+/** How long a payment that is in flight gets to record its charge before it is reported. */
+const GRACE_MS = 3_000;
+const MAX_PAYMENTS_IN_GRACE = 1_000;
+
+type Row = Awaited<ReturnType<typeof readRows>>[number];
+
+function readRows(db: Database, where: SQL | undefined, isExpected: SQL = sql`true`) {
+  const { id, cartId, orderId, intentId, status, amount, currency } = payments;
+  return db
+    .select({
+      ...{ id, cartId, orderId, intentId, status, amount, currency },
+      orderStatus: orders.status,
+      isExpected: sql<boolean | null>`${isExpected}`,
+    })
+    .from(payments)
+    .leftJoin(orders, eq(orders.id, orderId))
+    .where(where);
+}
+
+/** Every charge must be a paid order for that amount, and every paid order a charge. */
+export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Difference> {
+  const { db, stripe, installationId, onProgress } = deps;
+  const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
+  // A payment that succeeds during the audit may be missing from a page that was read earlier.
+  const isExpected = sql`${payments.status} = 'succeeded' and ${payments.settledAt} < ${now}`;
+  const tally = createTally(db, payments.id, isExpected);
+  const inFlight: Intent[] = [];
+  let intentsRead = 0;
+
+  for await (const intents of pagesOf(stripe.listIntents)) {
+    const charges = intents.filter((intent) => intent.status === "succeeded");
+    const ids = charges.map((charge) => charge.id);
+    const rows = await readRows(db, inArray(payments.intentId, ids), isExpected);
+    const rowsByIntent = new Map(rows.map((row) => [row.intentId, row]));
+    for (const charge of charges) {
+      const row = rowsByIntent.get(charge.id);
+      if (row?.isExpected) tally.add(row.id);
+      if (row?.status === "pending" && inFlight.length < MAX_PAYMENTS_IN_GRACE) {
+        inFlight.push(charge);
+      } else if (row) {
+        yield* compare(charge, row);
+      } else if (charge.installationId === installationId) {
+        yield await describeStray(db, charge);
+      }
+    }
+    intentsRead += intents.length;
+    onProgress(`${intentsRead} PaymentIntents read`);
+  }
+
+  if (inFlight.length > 0) await sleep(GRACE_MS);
+  for (const charge of inFlight) {
+    yield* compare(charge, onlyRow(await readRows(db, eq(payments.intentId, charge.id))));
+  }
+
+  for (const isInGroup of await tally.shortGroups()) {
+    for (const { intentId, orderId } of await readRows(db, isInGroup)) {
+      const intent = intentId && (await readPatiently(() => stripe.retrieveIntent(intentId)));
+      if (intent && intent.status === "succeeded") continue;
+      const message = `Order ${orderId} is paid, but Stripe has no charge for it.`;
+      yield { kind: "paid_order_without_charge", subject: orderId, message };
+    }
+    onProgress("Looking for missing charges");
+  }
+}
+
+function* compare(charge: Intent, row: Row): Generator<Difference> {
+  const charged = `Stripe charged ${formatMoney(charge.amount, charge.currency)} (${charge.id})`;
+  if (row.status !== "succeeded" || row.orderStatus !== "paid") {
+    const message = `${charged}, but order ${row.orderId} is ${row.orderStatus ?? "missing"} and its payment is ${row.status}.`;
+    yield { kind: "charge_without_paid_order", subject: charge.id, message };
+  }
+  if (charge.amount !== row.amount || charge.currency !== row.currency) {
+    const message = `${charged}, but the payment for order ${row.orderId} is ${formatMoney(row.amount, row.currency)}.`;
+    yield { kind: "wrong_amount", subject: row.orderId, message };
+  }
+}
+
+async function describeStray(db: Database, charge: Intent): Promise<Difference> {
+  const paymentId = z.uuid().safeParse(charge.paymentId).data;
+  const [named] = paymentId ? await readRows(db, eq(payments.id, paymentId)) : [];
+  const [paid] = named
+    ? await readRows(db, and(eq(payments.cartId, named.cartId), eq(payments.status, "succeeded")))
+    : [];
+  const charged = `Stripe charged ${formatMoney(charge.amount, charge.currency)} (${charge.id})`;
+  return paid
+    ? {
+        kind: "two_charges_for_a_cart",
+        subject: charge.id,
+        message: `${charged} for a cart that ${paid.intentId} had paid for, as order ${paid.orderId}.`,
+      }
+    : {
+        kind: "charge_without_paid_order",
+        subject: charge.id,
+        message: `${charged} for this shop, and no order accounts for it.`,
+      };
+}

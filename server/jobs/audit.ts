@@ -1,0 +1,20 @@
+import type { Services } from "../services";
+import { auditCharges } from "./audit-charges";
+import { auditSums } from "./audit-sums";
+
+export interface Difference {
+  kind: string;
+  /** The id to look up: an order, a cart, a product or a Stripe object. */
+  subject: string;
+  message: string;
+}
+
+export type AuditDependencies = Pick<Services, "db" | "stripe" | "installationId"> & {
+  onProgress(message: string): void;
+};
+
+/** Compares the database with Stripe and with itself. It changes nothing, and can run at any time. */
+export async function* audit(deps: AuditDependencies): AsyncGenerator<Difference> {
+  yield* auditCharges(deps);
+  yield* auditSums(deps);
+}

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Services } from "../services";
+import { inSpan } from "../telemetry";
+import { prune } from "./prune";
+import { READ_EVENTS_JOB, readEvents } from "./read-events";
+import { takeTurn } from "./turns";
+
+const TICK_MS = 1_000;
+/** A job that runs seldom asks for its turn this often, in case its last runner has gone. */
+const MAX_ASKING_INTERVAL_MS = 5_000;
+/** Leaves time to finish within the minute that hosts commonly allow a request. */
+const PASS_LIMIT_MS = 25_000;
+
+interface Job {
+  name: string;
+  everyMs: number;
+  /** Resolves to true if it left work that is already due. */
+  run(): Promise<unknown>;
+}
+
+/** Finishes whatever a browser, a webhook or a dead server left undone. */
+export function createReconciler(services: Services) {
+  const { db, log, config, payments } = services;
+  const working = new Set<Promise<void>>();
+
+  /** Not awaited, so that one slow row holds up no other. The batch size bounds how many run. */
+  function inBackground(tasks: (() => Promise<unknown>)[]): void {
+    for (const task of tasks) {
+      const work: Promise<void> = task()
+        .catch((err) => log.error({ err }, "The reconciler failed on a row"))
+        .then(() => void working.delete(work));
+      working.add(work);
+    }
+  }
+
+  const jobs: Job[] = [
+    {
+      name: "advance-payments",
+      everyMs: TICK_MS,
+      async run() {
+        const tasks = await payments.takeDue(config.reconciler.paymentsPerSecond);
+        inBackground(tasks);
+        return tasks.length === config.reconciler.paymentsPerSecond;
+      },
+    },
+    { name: READ_EVENTS_JOB, everyMs: 15_000, run: () => readEvents(services) },
+    { name: "prune", everyMs: 60_000, run: () => prune(db, config.idempotency.retentionHours) },
+  ];
+
+  async function runIfDue({ name, everyMs, run }: Job): Promise<boolean> {
+    if (!(await takeTurn(db, name, everyMs))) return false;
+    return (await inSpan("reconciler.job", { job: name }, run)) === true;
+  }
+
+  return {
+    /** Runs until `signal` aborts. Work that an exit cuts off simply comes due again. */
+    start(signal: AbortSignal): void {
+      for (const job of jobs) {
+        void (async () => {
+          while (!signal.aborted) {
+            await runIfDue(job).catch((err) => log.warn({ err, job: job.name }, "A job failed"));
+            await sleep(Math.min(job.everyMs, MAX_ASKING_INTERVAL_MS), undefined, { ref: false });
+          }
+        })();
+      }
+    },
+
+    /** For hosts with no long-lived process: does what is due, at the same rate as `start`. */
+    async pass(): Promise<void> {
+      const deadline = performance.now() + PASS_LIMIT_MS;
+      const runs = jobs.map(async (job) => {
+        while ((await runIfDue(job)) && performance.now() < deadline) await sleep(job.everyMs + 10);
+      });
+      await Promise.allSettled(runs);
+      await Promise.all(working);
+      await Promise.all(runs);
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import type { Database } from "../db/client";
+import type { Logger } from "../log";
+import { count } from "../telemetry";
+import { alarms } from "./schema";
+
+export interface Alarm {
+  kind: "stray_charge" | "wrong_amount" | "intent_unreadable";
+  /** The Stripe object or the payment that it is about. Each raises an alarm of a kind once. */
+  subject: string;
+  paymentId?: string;
+  message: string;
+}
+
+/** For what the app cannot put right by itself, and a person must look at. */
+export async function raiseAlarm({ db, log }: { db: Database; log: Logger }, alarm: Alarm) {
+  const { count: isNew } = await db.insert(alarms).values(alarm).onConflictDoNothing();
+  if (!isNew) return;
+  log.error({ alarm: alarm.kind, paymentId: alarm.paymentId }, alarm.message);
+  count("alarms", { kind: alarm.kind });
+}
+
+export function strayCharge(intentId: string, paymentId?: string): Alarm {
+  return {
+    kind: "stray_charge",
+    subject: intentId,
+    paymentId,
+    message: `Stripe charged ${intentId} for this shop, and no paid order accounts for it.`,
+  };
+}

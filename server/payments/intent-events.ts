@@ -1,0 +1,47 @@
+import { eq } from "drizzle-orm";
+import type { StripeEvent } from "../stripe/event";
+import { advance } from "./advance";
+import { raiseAlarm, strayCharge } from "./alarms";
+import type { PaymentDependencies } from "./dependencies";
+import { type Payment, payments } from "./schema";
+import { attachIntent, findPayment } from "./transitions";
+
+/** Undefined if the event is another app's. A null payment means that it is ours, with no row. */
+export async function findPaymentOf(
+  { db, installationId }: PaymentDependencies,
+  event: StripeEvent,
+): Promise<Payment | null | undefined> {
+  const [payment] = await db.select().from(payments).where(eq(payments.intentId, event.intentId));
+  if (payment || event.installationId !== installationId) return payment;
+  // The event may be ahead of the commit that stores the intent's id.
+  return (event.paymentId && (await findPayment(db, event.paymentId))) || null;
+}
+
+/** Acts on Stripe's present state, never on the event's copy. False if that could not be read. */
+export async function applyIntentEvent(
+  deps: PaymentDependencies,
+  { type, intentId }: StripeEvent,
+  found: Payment | null,
+): Promise<boolean> {
+  const claimsCharge = type === "payment_intent.succeeded";
+  let payment = found;
+
+  // Only a restored backup has a charged intent that its row does not know.
+  if (claimsCharge && payment && !payment.intentId) {
+    payment = await attachIntent(deps.db, payment, intentId);
+  }
+
+  const isOwnIntent = payment?.intentId === intentId;
+  if (payment && isOwnIntent && type !== "payment_intent.created") {
+    const progress = await advance(deps, payment, "webhook");
+    if (progress.setback) return progress.setback === "blocked";
+    if (progress.payment.status !== "failed") return true;
+  }
+  if (!claimsCharge) return true;
+
+  const outcome = await deps.stripe.retrieveIntent(intentId);
+  if (outcome.kind === "ok" && outcome.value.status === "succeeded") {
+    await raiseAlarm(deps, strayCharge(intentId, payment?.id));
+  }
+  return outcome.kind === "ok";
+}

@@ -1,0 +1,47 @@
+import type Stripe from "stripe";
+import { z } from "zod";
+
+/** What to subscribe the webhook endpoint to. */
+export const EVENT_TYPES = [
+  "payment_intent.created",
+  "payment_intent.requires_action",
+  "payment_intent.processing",
+  "payment_intent.payment_failed",
+  "payment_intent.succeeded",
+  "payment_intent.canceled",
+] as const;
+
+/** The ones that are also fetched. The reconciler finds the rest from the payments' own rows. */
+export const LISTED_EVENT_TYPES: EventType[] = ["payment_intent.succeeded"];
+
+type EventType = (typeof EVENT_TYPES)[number];
+
+/** Only ids are read from an event, so the API version that it is written in does not matter. */
+const eventSchema = z
+  .object({
+    id: z.string(),
+    type: z.enum(EVENT_TYPES),
+    created: z.number().catch(0),
+    data: z.object({
+      object: z.object({
+        id: z.string(),
+        metadata: z
+          .object({ installation_id: z.string(), payment_id: z.uuid() })
+          .partial()
+          .catch({}),
+      }),
+    }),
+  })
+  .transform(({ data: { object }, ...event }) => ({
+    ...event,
+    intentId: object.id,
+    installationId: object.metadata.installation_id,
+    paymentId: object.metadata.payment_id,
+  }));
+
+export type StripeEvent = z.infer<typeof eventSchema>;
+
+/** Undefined for an event that the app has no use for. */
+export function toEvent(event: Stripe.Event): StripeEvent | undefined {
+  return eventSchema.safeParse(event).data;
+}

@@ -1,0 +1,36 @@
+import { type Attributes, type Counter, metrics, SpanStatusCode, trace } from "@opentelemetry/api";
+
+// With no exporter started, OpenTelemetry's API does nothing.
+
+const SCOPE = "payonce";
+const counters = new Map<string, Counter>();
+
+export function count(name: string, attributes: Attributes): void {
+  const counter = counters.get(name) ?? metrics.getMeter(SCOPE).createCounter(`${SCOPE}.${name}`);
+  counters.set(name, counter);
+  counter.add(1, attributes);
+}
+
+export function inSpan<T>(
+  name: string,
+  attributes: Attributes,
+  work: () => Promise<T>,
+): Promise<T> {
+  return trace.getTracer(SCOPE).startActiveSpan(name, { attributes }, async (span) => {
+    try {
+      return await work();
+    } catch (error) {
+      // Without the error itself, whose message may hold a query's parameters.
+      span.setStatus({ code: SpanStatusCode.ERROR });
+      throw error;
+    } finally {
+      span.end();
+    }
+  });
+}
+
+/** The SDK takes everything else from the standard OTEL_ settings. */
+export async function startTelemetry(): Promise<void> {
+  const { NodeSDK } = await import("@opentelemetry/sdk-node");
+  new NodeSDK({ serviceName: process.env.OTEL_SERVICE_NAME ?? SCOPE }).start();
+}
