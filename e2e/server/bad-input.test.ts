@@ -100,6 +100,11 @@ describe("on the production build", () => {
     expect(order.data.email).toBe("zoë+shop@example.com");
   });
 
+  test("a webhook over 1,000 kB", async () => {
+    const init = { method: "POST", body: " ".repeat(1_000_001) };
+    expect((await fetch(`${shop.url}/api/webhooks/stripe`, init)).status).toBe(413);
+  });
+
   test("the simulator's relay does not exist", async () => {
     const reply = await fetch(`${shop.url}/api/simulator/v1/confirmation_tokens`, {
       method: "POST",

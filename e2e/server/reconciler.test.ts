@@ -100,6 +100,8 @@ test("keys are pruned after 7 days and events after 35, and a retry then is stil
   expect(await left()).toEqual([0, 1]);
   expect((await pay()).text).toBe(receipt.text);
   expect(simulator.charges()).toHaveLength(1);
+  // Stripe lists no event that old, but the simulator does.
+  breakStripe(simulator, "list_events");
   await reconcileAfter(backend, 29 * 24 * HOUR);
   expect(await left()).toEqual([0, 0]);
 });

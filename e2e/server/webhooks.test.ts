@@ -45,7 +45,6 @@ test("a bad or stale signature gets 400, and changes nothing", async () => {
   expect((await fetch(backend.url + WEBHOOK_PATH, { method: "POST", body: "{}" })).status).toBe(
     400,
   );
-  expect(await deliver({ ...event, padding: "x".repeat(1_000_000) })).toBe(413);
   expect(await everything()).toEqual(before);
   expect([await deliver(event), await status()]).toEqual([200, "paid"]);
 });
