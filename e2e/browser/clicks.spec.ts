@@ -89,7 +89,6 @@ test("a changed price is shown before it is charged", async ({ page, shop, strip
   test.skip(!hasPostgres, "The embedded database has no second connection to change a price on");
   const setPrice = (price: number) =>
     shop.sql`update products set price = ${price} where id = 'icon-set'`;
-  await setPrice(2400);
   await setCartItem(page, "icon-set");
   await page.goto("/checkout");
   await expect(payButton(page)).toBeEnabled();
@@ -101,6 +100,7 @@ test("a changed price is shown before it is charged", async ({ page, shop, strip
   await payButton(page).click();
   await expect(receiptHeading(page)).toBeVisible();
   expect(stripe.charged()).toEqual([2900]);
+  await setPrice(2400);
 });
 
 test("a second purchase of the same thing is asked about, then charged", async ({
