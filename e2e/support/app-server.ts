@@ -43,6 +43,7 @@ export async function startAppServer(options: AppServerOptions) {
     port,
     pid: server.pid,
     logs: server.logs,
+    hasEnded: server.hasEnded,
     pause: () => server.signal("SIGSTOP"),
     resume: () => server.signal("SIGCONT"),
     async kill(): Promise<void> {
