@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CHALLENGE_WINDOW_MS } from "@/server/payments/next-step";
+import { cleanEnvironment } from "../support/environment";
+import { startProcess } from "../support/processes";
+import type { Shop } from "../support/shop";
+import { passTime } from "../support/time";
+import type { Workload } from "./workload";
+
+/** Longer than the reconciler's longest wait between two looks at a payment. */
+const TIME_STEP_MS = 60_000;
+const POLL_INTERVAL_MS = 1_000;
+const MAX_POLLS_WITHOUT_PROGRESS = 12;
+const AUDIT_TIMEOUT_MS = 10 * 60_000;
+
+/** Lets every window run out, waits for as long as the backlog shrinks, and lists what is left. */
+export async function drain({ sql, simulator }: Shop, workloads: Workload[]): Promise<string[]> {
+  const list = async () => (await Promise.all(workloads.map((it) => it.listUnresolved()))).flat();
+  await passTime(sql, simulator, CHALLENGE_WINDOW_MS + TIME_STEP_MS);
+  let unresolved = await list();
+  let fewest = unresolved.length;
+  let idlePolls = 0;
+  while (unresolved.length > 0 && idlePolls < MAX_POLLS_WITHOUT_PROGRESS) {
+    if (idlePolls > 0) await passTime(sql, simulator, TIME_STEP_MS);
+    await sleep(POLL_INTERVAL_MS);
+    unresolved = await list();
+    idlePolls = unresolved.length < fewest ? 0 : idlePolls + 1;
+    fewest = Math.min(fewest, unresolved.length);
+  }
+  return unresolved;
+}
+
+/** Runs what `npm run audit` runs. Gives its output if it fails. */
+export async function audit({ databaseUrl, simulator }: Shop): Promise<string[]> {
+  const command = startProcess(process.execPath, ["--import", "tsx", "server/cli/audit.ts"], {
+    timeout: AUDIT_TIMEOUT_MS,
+    env: cleanEnvironment({
+      DATABASE_URL: databaseUrl,
+      STRIPE_API_URL: simulator.url,
+      STRIPE_SECRET_KEY: simulator.secretKey,
+      STRIPE_PUBLISHABLE_KEY: simulator.publishableKey,
+    }),
+  });
+  const exitCode = await command.exited;
+  return exitCode === 0 ? [] : [`Exit code ${exitCode}: ${command.logs().slice(-1_000).trim()}`];
+}

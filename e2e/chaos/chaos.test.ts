@@ -1,0 +1,26 @@
+import { describe, expect, test } from "vitest";
+import { findPostgres } from "../support/postgres";
+import { runChaos } from "./chaos";
+import { failuresOf } from "./report";
+
+const run = { checkouts: 300, seed: 1 };
+
+// The limit is above the run's own, which explains itself better than a timeout does.
+describe.skipIf(!findPostgres())("a short chaos run", { timeout: 600_000 }, () => {
+  test("injects every kind of fault and breaks no promise", async () => {
+    expect(failuresOf(await runChaos(run))).toEqual({});
+  });
+
+  test("finds double charges without the one-payment-per-cart index", async () => {
+    const failures = failuresOf(await runChaos({ ...run, without: "cart-index" }));
+
+    expect(failures).toHaveProperty(["Carts charged twice"]);
+    expect(failures).toHaveProperty(["Audit failed"]);
+  });
+
+  test("finds unresolved payments without the reconciler", async () => {
+    const failures = failuresOf(await runChaos({ ...run, without: "reconciler" }));
+
+    expect(failures).toHaveProperty(["Left unresolved"]);
+  });
+});

@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Random } from "../random";
+import type { Stage } from "../workload";
+import type { Browser } from "./tab";
+
+const MAX_THINKING_MS = 300;
+
+export const REACTION_SHARES = {
+  passes: 3,
+  fails: 2,
+  closes: 1,
+  "walks away": 1,
+  "passes and walks away": 1,
+  "passes and walks away, webhooks lost": 1,
+  "fails and walks away, webhooks lost": 1,
+};
+export type Reaction = keyof typeof REACTION_SHARES;
+
+interface Challenged {
+  random: Random;
+  react(): Reaction;
+  leave(): void;
+}
+
+/** A customer in front of the bank's 3-D Secure dialog. */
+export function answerChallenges(
+  { shop, webhooks }: Stage,
+  { random, react, leave }: Challenged,
+): Browser["challenge"] {
+  return async (clientSecret, signal) => {
+    await sleep(random.between(0, MAX_THINKING_MS), undefined, { signal });
+    const intentId = clientSecret.replace(/_secret_.*/, "");
+    const reaction = react();
+    if (reaction === "closes") return "canceled";
+    if (reaction.endsWith("webhooks lost")) webhooks.silence(intentId);
+    if (reaction.includes("walks away")) leave();
+    // Throws if another tab has ended the challenge. The runner then asks the server, as it should.
+    if (reaction.startsWith("passes")) shop.simulator.completeChallenge(intentId, "pass");
+    if (reaction.startsWith("fails")) shop.simulator.completeChallenge(intentId, "fail");
+    return "finished";
+  };
+}

@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { namesOf, type Random } from "../random";
+import type { Tally } from "../tally";
+
+const FAULTS_PER_HUNDRED = {
+  "lost request": 3,
+  "lost reply": 4,
+  "late request": 3,
+  "proxy's 502": 2,
+};
+/** Long enough for a retry, or a Cancel, to overtake the request. */
+const MAX_LATENESS_MS = 3_000;
+const UNATTENDED_TIMEOUT_MS = 15_000;
+
+export interface Exchange {
+  path: string;
+  requestBody: string;
+  status: number;
+  text: string;
+}
+
+export type Network = ReturnType<typeof createNetwork>;
+
+/** The hop from browsers to the servers. Any request may go to any server, even a dead one. */
+export function createNetwork(urls: string[], random: Random, tally: Tally) {
+  const count = tally.declare("Browser to server", namesOf(FAULTS_PER_HUNDRED));
+  const drawFault = random.deck({ ...FAULTS_PER_HUNDRED, none: 88 });
+  const lateRequests: Promise<unknown>[] = [];
+  let isFaulty = true;
+
+  async function carry(deliver: (signal?: AbortSignal) => Promise<Response>, signal?: AbortSignal) {
+    const fault = isFaulty ? drawFault() : "none";
+    if (fault === "none") return deliver(signal);
+    if (fault === "late request") {
+      const arrival = sleep(random.between(0, MAX_LATENESS_MS)).then(() => deliver());
+      lateRequests.push(arrival.then(() => count(fault)).catch(() => {}));
+    } else {
+      if (fault !== "lost request") await deliver(signal);
+      count(fault);
+    }
+    if (fault !== "proxy's 502") throw new TypeError("The connection was reset");
+    return new Response("<h1>502 Bad Gateway</h1>", { status: 502 });
+  }
+
+  return {
+    /** One browser's `fetch`, for paths. `onExchange` also sees the replies that are then lost. */
+    connect(browserNumber: number, onExchange: (exchange: Exchange) => void) {
+      // From the range kept for documentation. It is only ever a header, for the rate limits.
+      const address = `2001:db8:${(browserNumber % 0x10000).toString(16)}::1`;
+      let cookie = "";
+
+      return async (path: string, init: RequestInit = {}): Promise<Response> => {
+        const headers = new Headers(init.headers);
+        headers.set("x-forwarded-for", address);
+        if (cookie) headers.set("cookie", cookie);
+
+        async function deliver(signal = AbortSignal.timeout(UNATTENDED_TIMEOUT_MS)) {
+          const response = await fetch(random.pick(urls) + path, { ...init, headers, signal });
+          const text = await response.text();
+          onExchange({ path, requestBody: String(init.body ?? ""), status: response.status, text });
+          return new Response(text, response);
+        }
+
+        const response = await carry(deliver, init.signal ?? undefined);
+        const newCookies = response.headers.getSetCookie().map((header) => header.split(";")[0]);
+        if (newCookies.length > 0) cookie = newCookies.join("; ");
+        return response;
+      };
+    },
+
+    async stop(): Promise<void> {
+      isFaulty = false;
+      await Promise.all(lateRequests);
+    },
+  };
+}
