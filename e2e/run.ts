@@ -1,6 +1,6 @@
 import type { Settings } from "./support/environment";
 import { startPostgres } from "./support/postgres";
-import { ensurePostgres } from "./support/runner/install";
+import { ensurePgBouncer, ensurePostgres } from "./support/runner/install";
 import { build, checkTypes, lint, runCommand } from "./support/runner/steps";
 import {
   runPlaywright,
@@ -40,6 +40,7 @@ async function runEverything(settings: Settings): Promise<TestResult[]> {
 }
 
 async function withDatabase(run: (settings: Settings) => Promise<TestResult[]>) {
+  ensurePgBouncer();
   if (process.env.TEST_DATABASE_URL) return run({});
   if (ensurePostgres()) {
     const postgres = await startPostgres();

@@ -1,6 +1,6 @@
 // What the browser and the server must agree on.
 
-/** How long after the click a payment is still driven forward. Later, it is cancelled. */
+/** How long after the click a payment is still driven forward. Later, it is canceled. */
 export const RESEND_WINDOW_MS = 15 * 60_000;
 
 export const MAX_QUANTITY = 999;

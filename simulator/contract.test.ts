@@ -67,7 +67,7 @@ describe("intents", () => {
     }
   });
 
-  test("a succeeded or cancelled intent can be neither confirmed nor cancelled", async () => {
+  test("a succeeded or canceled intent can be neither confirmed nor canceled", async () => {
     const { intents, pay } = await setUp();
     const canceled = await intents.cancel((await pay("pm_card_threeDSecure2Required")).id);
     expect(canceled.status).toBe("canceled");

@@ -60,7 +60,7 @@ describe("faults", () => {
     expect(simulator.faultCounts()).toEqual({ [effect]: 1 });
   });
 
-  test("late work charges a live intent, and not a cancelled one", async () => {
+  test("late work charges a live intent, and not a canceled one", async () => {
     const { simulator, intents } = await setUp();
     const [canceled, live] = [await intents.create(ORDER), await intents.create(ORDER)];
     const effect = "stored_500_late_work";

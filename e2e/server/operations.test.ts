@@ -84,15 +84,13 @@ test("logs carry key, payment and request ids, and OpenTelemetry gets spans and 
       .match(/^\{.*\}$/gm)
       .map((line) => JSON.parse(line));
   const key = input.idempotencyKey;
-  await expect
-    .poll(lines)
-    .toContainEqual(
-      expect.objectContaining({
-        msg: "replay",
-        key,
-        requestId: replayed.headers.get("x-request-id"),
-      }),
-    );
+  await expect.poll(lines).toContainEqual(
+    expect.objectContaining({
+      msg: "replay",
+      key,
+      requestId: replayed.headers.get("x-request-id"),
+    }),
+  );
   expect(lines().find((line) => line.call === "confirm")).toMatchObject({
     key,
     paymentId: paid.data.paymentId,

@@ -41,7 +41,7 @@ describe("a payment", () => {
     expect(simulator.charges()).toHaveLength(2);
   });
 
-  test("freezes its cart and holds its stock until it is cancelled", async () => {
+  test("freezes its cart and holds its stock until it is canceled", async () => {
     const { customer, pay, abandon, stock } = await checkoutForTest({
       ...PRINT,
       card: cards.challenge,
@@ -70,7 +70,7 @@ describe("a payment", () => {
 });
 
 describe("a decline", () => {
-  test("is cancelled at Stripe before it is called failed, and its replay never reaches Stripe", async () => {
+  test("is canceled at Stripe before it is called failed, and its replay never reaches Stripe", async () => {
     const { simulator, pay, orders, stock } = await checkoutForTest({
       ...PRINT,
       card: cards.insufficientFunds,

@@ -33,7 +33,7 @@ test("the reconciler first looks one lease after the click, and then finishes th
 });
 
 test.each(["create_intent", "confirm_intent"])(
-  "a payment stuck at %s for 15 minutes is cancelled, not charged late",
+  "a payment stuck at %s for 15 minutes is canceled, not charged late",
   async (on) => {
     const { backend, simulator, pay, stock } = await checkoutForTest({
       productId: "numbered-print",
@@ -47,7 +47,7 @@ test.each(["create_intent", "confirm_intent"])(
   },
 );
 
-test("an abandoned challenge is cancelled at Stripe first, and only then is its stock freed", async () => {
+test("an abandoned challenge is canceled at Stripe first, and only then is its stock freed", async () => {
   const { backend, simulator, pay, orders, stock } = await checkoutForTest(CHALLENGED_PRINT);
   await pay();
   await reconcileAfter(backend, 29 * MINUTE);

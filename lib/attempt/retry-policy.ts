@@ -41,7 +41,7 @@ export type Call = "first-send" | "follow-up" | "abandon";
 export type Step<Output> =
   | { next: "end"; outcome: Outcome<Output> }
   | { next: "challenge"; clientSecret: string }
-  | { next: "abandon"; refusal: Failure; retryAfterMs?: number }
+  | { next: "abandon"; refusal: Failure }
   | { next: "retry"; phase: UnsettledPhase; retryAfterMs?: number };
 
 /** The whole policy: what to do about the reply to a call. Only `end` drops the key. */
@@ -70,5 +70,6 @@ function afterRefusal(call: Call, reply: Extract<Reply<never>, { kind: "refused"
   if (provesNoEffect || (final && call !== "abandon")) return { next: "end", outcome: { failure } };
   if (httpStatus === 401) return { next: "retry", phase: "signed-out" };
   if (call === "abandon") return { next: "retry", phase: "retrying", retryAfterMs };
-  return { next: "abandon", refusal: failure, retryAfterMs };
+  // At once: a Retry-After is about the request that was refused, which is never sent again.
+  return { next: "abandon", refusal: failure };
 }

@@ -46,7 +46,6 @@ export async function settle<Input, Output extends Answer>(
     } else if (step.next === "abandon") {
       abandon(step.refusal);
       onPhase("confirming");
-      if (step.retryAfterMs) await pacer.pause(step.retryAfterMs);
     } else {
       onPhase("challenge");
       const end = await unlessAborted(pacer.signal, () =>

@@ -106,7 +106,7 @@ export class Pipeline {
     if (!isStored500(fault?.effect)) return attempt();
     if (fault?.effect === "stored_500_after_work") attempt();
     if (fault?.effect === "stored_500_late_work") {
-      // The work makes its own checks when it lands, so it cannot charge a cancelled intent.
+      // The work makes its own checks when it lands, so it cannot charge a canceled intent.
       sleep(fault.lateByMs ?? DEFAULT_LATE_BY_MS, undefined, { signal: this.closed }).then(
         () => {
           attempt();

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { findChromium } from "../chromium";
 import { projectRoot } from "../environment";
+import { findPgBouncer } from "../pgbouncer";
 import { findPostgres } from "../postgres";
 import { isRoot } from "../processes";
 
@@ -12,6 +13,11 @@ export function ensurePostgres(): boolean {
   if (findPostgres()) return true;
   if (process.env.TEST_POSTGRES_BIN) return false;
   return installFromDebian("postgresql") && findPostgres() !== undefined;
+}
+
+/** One test needs it, and is skipped without. */
+export function ensurePgBouncer(): void {
+  if (!findPgBouncer()) installFromDebian("pgbouncer");
 }
 
 /** The path of a Chromium, or undefined once Playwright has a download of its own to use. */
