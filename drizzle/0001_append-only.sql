@@ -6,3 +6,6 @@ END $$;
 --> statement-breakpoint
 CREATE TRIGGER timeline_entries_append_only BEFORE UPDATE OR DELETE ON timeline_entries
   FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+--> statement-breakpoint
+CREATE TRIGGER wallet_entries_append_only BEFORE UPDATE OR DELETE ON wallet_entries
+  FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();

@@ -28,3 +28,44 @@ export function formatMoney(amount: number, currency: string, locale = "en-US"):
     minimumFractionDigits: Number.isInteger(units) ? undefined : decimals,
   });
 }
+
+/** As much credit as can be used, while leaving the card either nothing or enough to be charged. */
+export function creditToUse(balance: number, total: number, currency: string): number {
+  if (balance >= total) return total;
+  return Math.max(Math.min(balance, total - chargeLimits(currency).min), 0);
+}
+
+/**
+ * Reads an amount as people type it: `12.50`, `12,50`, `$ 12.5` or `1,250.00`. A lone mark before
+ * three digits is refused, since half the world reads `1,250` as one and a quarter.
+ */
+export function parseMoney(
+  typed: string,
+  currency: string,
+): { amount: number } | { error: string } {
+  const decimals = stripeDecimals(currency);
+  const example = (12.5).toFixed(decimals);
+  const symbol = formatMoney(0, currency).replace(/[\d\s.,]/g, "");
+  const text = typed
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(currency, "")
+    .replace(symbol.toLowerCase(), "")
+    .trim();
+  if (decimals > 0 && /^[1-9]\d{0,2}[.,]\d{3}$/.test(text)) {
+    const thousands = text.replace(/\D/, "");
+    return {
+      error: `“${text}” could be ${thousands} or a decimal. Type ${thousands}, or use ${decimals === 3 ? "fewer decimals" : `${decimals} decimals`}.`,
+    };
+  }
+
+  const grouped = text.match(/^([1-9]\d{0,2}([.,' ’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?$/);
+  const plain = text.match(/^(\d*)(?:[.,](\d*))?$/);
+  const [whole = "", fraction = ""] = grouped ? [grouped[1], grouped[3]] : (plain?.slice(1) ?? []);
+  if (!whole && !fraction) return { error: `Enter an amount, such as ${example}.` };
+  if (fraction.length > decimals)
+    return { error: `Use at most ${decimals} decimals, as in ${example}.` };
+  const amount = Number(whole.replace(/\D/g, "") + fraction.padEnd(decimals, "0"));
+  if (amount === 0) return { error: "The amount must be more than zero." };
+  return Number.isSafeInteger(amount) ? { amount } : { error: "That amount is too large." };
+}

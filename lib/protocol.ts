@@ -13,3 +13,8 @@ export function isFinalAnswer(answer: unknown): boolean {
   const status = (answer as { status?: unknown } | null | undefined)?.status;
   return status !== "pending" && status !== "requires_action";
 }
+
+export const PASSWORD_LENGTH = { min: 8, max: 128 };
+
+/** How people name an order. Staff can search by it. */
+export const orderNumber = (orderId: string) => orderId.slice(0, 8).toUpperCase();

@@ -10,9 +10,10 @@ const production = {
   APP_SECRET: "s".repeat(32),
   APP_URL: " https://Shop.example/ ",
   STRIPE_WEBHOOK_SECRET: "whsec_1",
+  SMTP_URL: "off",
 };
 
-test("six settings are all that production needs", () => {
+test("seven settings are all that production needs", () => {
   const settings = readSettings(production);
   expect(createConfig(settings, readStripeConfig(settings), settings.APP_SECRET)).toMatchObject({
     appUrl: "https://shop.example",

@@ -17,6 +17,10 @@ export interface StripeConfig {
 export interface Config {
   /** Undefined under `next dev`, which answers at whatever address it is reached. */
   appUrl: string | undefined;
+  /** Where links in mail lead. */
+  publicUrl: string;
+  /** `next dev` with no real money at stake: the console opens without a password. */
+  isDemo: boolean;
   appSecret: string;
   /** Accepted for reading cookies and stored answers, while `appSecret` is being replaced. */
   fallbackSecrets: string[];
@@ -25,12 +29,15 @@ export interface Config {
   mode: PaymentMode;
   stripe: StripeConfig;
   cardForm: CardFormConfig;
+  /** `inbox` keeps mail for a page under `next dev`. */
+  mail: { transport: "off" | "inbox" | { smtpUrl: string }; from: string };
   idempotency: { waitMs: number; leaseMs: number; retentionHours: number };
   reconciler: { paymentsPerSecond: number; cronSecret: string | undefined };
   /** Each count is for one hour. */
   limits: {
     trustedProxies: number;
     guestsPerAddress: number;
+    accountRequestsPerAddress: number;
     failuresPerAddress: number;
     failuresPerCustomer: number;
   };
@@ -54,8 +61,16 @@ export const SIMULATOR_RELAY_PATH = "/api/simulator";
 export function createConfig(settings: Settings, stripe: StripeConfig, appSecret: string): Config {
   const { publishableKey } = stripe;
   const realMode = isLiveKey(stripe.secretKey) ? "live" : "test";
+  const publicUrl = settings.APP_URL ?? `http://localhost:${settings.PORT}`;
+  const smtpUrl = settings.SMTP_URL;
   return {
     appUrl: settings.APP_URL,
+    publicUrl,
+    isDemo: process.env.NODE_ENV === "development" && realMode !== "live",
+    mail: {
+      transport: smtpUrl === "off" ? "off" : smtpUrl ? { smtpUrl } : "inbox",
+      from: settings.MAIL_FROM ?? `no-reply@${new URL(publicUrl).hostname}`,
+    },
     appSecret,
     fallbackSecrets: settings.APP_SECRET_FALLBACKS,
     databaseUrl: settings.DATABASE_URL,
@@ -77,6 +92,7 @@ export function createConfig(settings: Settings, stripe: StripeConfig, appSecret
     limits: {
       trustedProxies: settings.TRUSTED_PROXIES,
       guestsPerAddress: settings.RATE_LIMIT_GUESTS_PER_HOUR,
+      accountRequestsPerAddress: settings.RATE_LIMIT_ACCOUNT_REQUESTS_PER_HOUR,
       failuresPerAddress: settings.RATE_LIMIT_FAILURES_PER_ADDRESS_PER_HOUR,
       failuresPerCustomer: settings.RATE_LIMIT_FAILURES_PER_CUSTOMER_PER_HOUR,
     },

@@ -43,3 +43,8 @@ export function tooManyRequests(message: string, retryAfterSeconds: number): Ref
     retryAfterSeconds,
   });
 }
+
+/** A 412. Under a key it is final: the same request will never be tried again. */
+export function preconditionFailed(reason: string, message: string): Refusal {
+  return new Refusal("PRECONDITION_FAILED", message, { reason });
+}

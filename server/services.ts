@@ -1,31 +1,29 @@
 import { createAuth } from "./auth/better-auth";
-import { createHourlyLimit } from "./auth/rate-limit";
+import { createRateLimits } from "./auth/rate-limit";
 import { createRunOnce } from "./idempotency/run-once";
+import { createOutbox } from "./mail/outbox";
 import { createEvents } from "./payments/events";
 import { createPayments } from "./payments/payments";
+import { createRefunds } from "./payments/refunds/refunds";
 import { createTimeline } from "./payments/timeline";
 import { processState, type Runtime } from "./runtime";
-import { settleOrder } from "./shop/orders";
+import { createConsequences } from "./shop/consequences";
 import { createStripeGateway } from "./stripe/gateway";
 
 export function createServices(runtime: Runtime) {
   const { config, db, log } = runtime;
   const stripe = createStripeGateway(config.stripe);
   const timeline = createTimeline(db, log);
-  const paymentDependencies = { ...runtime, stripe, timeline, onSettled: settleOrder };
+  const outbox = createOutbox(config);
+  const base = { ...runtime, stripe, timeline, outbox };
+  const paymentDependencies = { ...base, ...createConsequences(base) };
   return {
-    ...runtime,
-    stripe,
-    timeline,
-    auth: createAuth(db, config, log),
-    limitGuests: createHourlyLimit(
-      db,
-      "guests",
-      config.limits.guestsPerAddress,
-      "Too many carts were started from your network.",
-    ),
+    ...base,
+    auth: createAuth(runtime, outbox),
+    limits: createRateLimits(db, config),
     runOnce: createRunOnce({ ...runtime, observe: timeline.recordForKey }),
     payments: createPayments(paymentDependencies),
+    refunds: createRefunds(paymentDependencies),
     events: createEvents(paymentDependencies),
   };
 }

@@ -15,6 +15,7 @@ const REQUIRED_IN_PRODUCTION = [
   "STRIPE_SECRET_KEY",
   "STRIPE_PUBLISHABLE_KEY",
   "STRIPE_WEBHOOK_SECRET",
+  "SMTP_URL",
 ] as const;
 
 const origin = z
@@ -53,6 +54,12 @@ const settingsSchema = z.object({
   STRIPE_WEBHOOK_SECRET: z.string().startsWith("whsec_", "must start with whsec_").optional(),
   STRIPE_API_URL: origin.optional(),
   STRIPE_CARD_FORM: z.literal("element", "must be element, or unset").optional(),
+  SMTP_URL: z
+    .string()
+    .regex(/^(smtps?:\/\/.+|off)$/, "must start with smtp:// or smtps://, or be off")
+    .optional(),
+  MAIL_FROM: z.string().includes("@", "must have an email address").optional(),
+  PORT: wholeNumber(0, 65_535, 3_000),
   IDEMPOTENCY_WAIT_MS: wholeNumber(0, 14_000, 5_000),
   IDEMPOTENCY_LEASE_MS: wholeNumber(300, 60_000, 6_000),
   IDEMPOTENCY_RETENTION_HOURS: wholeNumber(24, 100_000, 7 * 24),
@@ -64,6 +71,7 @@ const settingsSchema = z.object({
   RATE_LIMIT_GUESTS_PER_HOUR: wholeNumber(1, 1e9, 2_000),
   RATE_LIMIT_FAILURES_PER_ADDRESS_PER_HOUR: wholeNumber(1, 1e9, 200),
   RATE_LIMIT_FAILURES_PER_CUSTOMER_PER_HOUR: wholeNumber(1, 1e9, 15),
+  RATE_LIMIT_ACCOUNT_REQUESTS_PER_HOUR: wholeNumber(1, 1e9, 1_000),
   OTEL_EXPORTER_OTLP_ENDPOINT: z.url("must be a URL").optional(),
   LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
 });
@@ -113,6 +121,7 @@ function findConflicts(settings: Settings, isProduction: boolean): string[] {
     !secretKey && settings.STRIPE_API_URL && "STRIPE_API_URL needs STRIPE_SECRET_KEY",
     isLive && settings.STRIPE_API_URL && "STRIPE_API_URL cannot be used with a live key",
     isLive && !settings.DATABASE_URL && "DATABASE_URL is needed with a live key",
+    isLive && !isProduction && !settings.SMTP_URL && "SMTP_URL is needed with a live key",
     isProduction &&
       settings.APP_URL?.startsWith("http:") &&
       !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(settings.APP_URL).hostname) &&

@@ -283,7 +283,11 @@ describe("with the middleware bypassed", () => {
       return payments.charge({ request, transaction: (work) => db.transaction(work) }, (tx) =>
         purchaseOfCart(
           tx,
-          { customerId, origin: backend.url, visitor: { clientHash: () => "" } },
+          {
+            customer: { id: customerId, ids: [customerId] },
+            origin: backend.url,
+            visitor: { clientHash: () => "" },
+          },
           input,
         ),
       );

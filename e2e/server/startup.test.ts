@@ -28,6 +28,7 @@ test("a production start with no settings exits, naming each one", async () => {
     "STRIPE_SECRET_KEY",
     "STRIPE_PUBLISHABLE_KEY",
     "STRIPE_WEBHOOK_SECRET",
+    "SMTP_URL",
   ]);
 });
 

@@ -33,6 +33,7 @@ export async function startAppServer(options: AppServerOptions) {
     STRIPE_SECRET_KEY: simulator.secretKey,
     STRIPE_PUBLISHABLE_KEY: simulator.publishableKey,
     STRIPE_WEBHOOK_SECRET: simulator.webhookSecret,
+    SMTP_URL: "off",
     ...options.env,
   });
   const server = startProcess(process.execPath, [nextScript, "start", "-H", "127.0.0.1"], { env });

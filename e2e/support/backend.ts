@@ -5,6 +5,8 @@ import type { AnyTRPCRouter } from "@trpc/server";
 import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
 import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
+import { serveAuth } from "@/server/auth/http";
+import { saveStaffLogin } from "@/server/auth/staff";
 import { createConfig } from "@/server/config";
 import { openDatabase } from "@/server/db/open";
 import { audit } from "@/server/jobs/audit";
@@ -17,6 +19,7 @@ import { loadDemoCatalog } from "@/server/shop/seed";
 import { serveTrpc } from "@/server/trpc/http";
 import { appRouter } from "@/server/trpc/router";
 import { startSimulator } from "@/simulator";
+import { password, signIn, uniqueEmail } from "./accounts";
 import { appSecret } from "./app-server";
 import { createCustomer } from "./customer";
 import { createDatabase, databaseSettings } from "./database";
@@ -33,7 +36,7 @@ type BackendOptions = { router?: AnyTRPCRouter; env?: Settings; postgresUrl?: st
  */
 export async function startBackend({ router = appRouter, env, postgresUrl }: BackendOptions = {}) {
   const database = await createDatabase(postgresUrl);
-  const simulator = await startSimulator();
+  const simulator = await startSimulator({ laterMs: null });
   const logLines: string[] = [];
   const closers: (() => Promise<void>)[] = [];
 
@@ -52,11 +55,11 @@ export async function startBackend({ router = appRouter, env, postgresUrl }: Bac
     const log = createLogger("info", { write: (line) => logLines.push(line) });
     const installationId = await registerInstallation(db, config.mode);
     const services = createServices({ config, db, log, installationId });
-    const server = await listen((request) =>
-      request.url.endsWith(WEBHOOK_PATH)
-        ? services.events.receiveWebhook(request)
-        : serveTrpc(router, services, request),
-    );
+    const server = await listen((request) => {
+      if (request.url.endsWith(WEBHOOK_PATH)) return services.events.receiveWebhook(request);
+      if (request.url.includes("/api/auth/")) return serveAuth(services, request);
+      return serveTrpc(router, services, request);
+    });
     closers.push(services.timeline.flushed, server.close);
     return { url: server.url, services };
   }
@@ -78,6 +81,12 @@ export async function startBackend({ router = appRouter, env, postgresUrl }: Bac
     reconcile: () => createReconciler(services).pass(),
     passTime: (ms: number) =>
       passTime((services.db as unknown as { $client: Sql }).$client, simulator, ms),
+    /** A new member of staff, signed in. */
+    async staff() {
+      const email = uniqueEmail();
+      await saveStaffLogin(services.db, email, password);
+      return signIn(createCustomer(url), email);
+    },
     logs: () => logLines.join(""),
     /** For arranging and inspecting rows. Count charges at the simulator instead. */
     sql: (text: TemplateStringsArray, ...values: unknown[]) =>

@@ -34,7 +34,7 @@ export function createCustomer(shopUrl: string) {
     const headers = new Headers(init.headers);
     if (jar.size > 0) headers.set("cookie", cookie());
     for (const [name, value] of Object.entries(options.headers ?? {})) headers.set(name, value);
-    const url = `${options.url ?? shopUrl}/api/trpc/${path}`;
+    const url = `${options.url ?? shopUrl}/api/${path}`;
     const response = await fetch(url, { ...init, headers, signal: options.signal });
     storeCookies(jar, response.headers);
     return readReply(response);
@@ -42,13 +42,23 @@ export function createCustomer(shopUrl: string) {
 
   function query(path: string, input?: unknown, options: RequestOptions = {}) {
     const search = input === undefined ? "" : `?input=${encodeURIComponent(JSON.stringify(input))}`;
-    return send(path + search, { method: "GET" }, options);
+    return send(`trpc/${path}${search}`, { method: "GET" }, options);
   }
 
-  function mutate(path: string, input: unknown, options: RequestOptions = {}) {
+  function post(path: string, input: unknown, options: RequestOptions) {
     const headers = { "content-type": "application/json" };
     return send(path, { method: "POST", headers, body: JSON.stringify(input) }, options);
   }
+
+  const mutate = (path: string, input: unknown, options: RequestOptions = {}) =>
+    post(`trpc/${path}`, input, options);
+
+  /** One of better-auth's endpoints, which want the Origin that a browser sends. */
+  const auth = (path: string, input: unknown, options: RequestOptions = {}) =>
+    post(`auth/${path}`, input, {
+      ...options,
+      headers: { origin: options.url ?? shopUrl, ...options.headers },
+    });
 
   /** Puts a product in the cart and tokenizes a card. Returns the input for `checkout.pay`. */
   async function prepareCheckout(simulator: Tokenizer, purchase: Purchase = {}) {
@@ -64,7 +74,7 @@ export function createCustomer(shopUrl: string) {
     };
   }
 
-  return { query, mutate, cookie, prepareCheckout };
+  return { query, mutate, auth, cookie, prepareCheckout };
 }
 
 function storeCookies(jar: Map<string, string>, headers: Headers): void {

@@ -2,29 +2,56 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { createAuthMiddleware } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
 import { anonymous } from "better-auth/plugins/anonymous";
-import type { Config } from "../config";
-import type { Database } from "../db/client";
-import type { Logger } from "../log";
+import { PASSWORD_LENGTH } from "@/lib/protocol";
+import type { Outbox } from "../mail/outbox";
+import type { Runtime } from "../runtime";
+import { linkGuest } from "./customers";
 import { accounts, sessions, users, verifications } from "./schema";
 
 const DAY_SECONDS = 86_400;
 
-export function createAuth(db: Database, config: Config, log: Logger) {
+export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
   return betterAuth({
-    baseURL: config.appUrl ?? "http://localhost",
+    baseURL: config.publicUrl,
+    // `serveAuth` has refused every foreign Origin by now. Under `next dev` there are several own ones.
+    trustedOrigins: (request) => [request?.headers.get("origin")],
     secret: config.appSecret,
     database: drizzleAdapter(db, {
       provider: "pg",
       usePlural: true,
       schema: { accounts, sessions, users, verifications },
     }),
+    user: { additionalFields: { isStaff: { type: "boolean", input: false, defaultValue: false } } },
+    emailAndPassword: {
+      enabled: true,
+      minPasswordLength: PASSWORD_LENGTH.min,
+      maxPasswordLength: PASSWORD_LENGTH.max,
+      revokeSessionsOnPasswordReset: true,
+      sendResetPassword: ({ user, token }) =>
+        outbox.queue(db, {
+          recipient: user.email,
+          subject: "Reset your password",
+          body:
+            `Choose a new password within the hour:\n${outbox.link(`/account/reset?token=${token}`)}` +
+            "\n\nIf you did not ask for this, ignore it. Nothing has changed.",
+        }),
+    },
     hooks: { before: resignSessionCookie(config.fallbackSecrets) },
-    plugins: [anonymous()],
-    // The cookie is a guest's only way back to their orders.
+    plugins: [
+      anonymous({
+        onLinkAccount: ({ anonymousUser, newUser }) =>
+          linkGuest(db, anonymousUser.user.id, newUser.user),
+      }),
+    ],
+    // The cookie is a guest's only way back to their list of orders.
     session: { expiresIn: 90 * DAY_SECONDS, updateAge: DAY_SECONDS },
-    advanced: { cookiePrefix: "payonce", useSecureCookies: config.appUrl?.startsWith("https:") },
+    // Its limiter counts in one instance's memory, and too low for a shared address. See `serveAuth`.
+    rateLimit: { enabled: false },
+    advanced: { cookiePrefix: "payonce", useSecureCookies: config.publicUrl.startsWith("https:") },
     telemetry: { enabled: false },
     logger: { log: (level, message, err) => log[level]({ err }, message) },
+    // Thrown to `serveAuth`, since its own report would print the failed query's parameters.
+    onAPIError: { throw: true },
   });
 }
 

@@ -1,11 +1,29 @@
 import { getTableName, sql } from "drizzle-orm";
 import { RateLimiterPostgres, RateLimiterRes } from "rate-limiter-flexible";
+import type { Config } from "../config";
 import type { Database } from "../db/client";
 import { tooManyRequests } from "../refusal";
 import { rateLimits } from "./schema";
 
+export function createRateLimits(db: Database, { limits }: Config) {
+  const busyNetwork = (what: string) => `Too many ${what} have come from your network.`;
+  return {
+    guests: hourlyLimit(db, "guests", limits.guestsPerAddress, busyNetwork("new carts")),
+    accountRequests: hourlyLimit(
+      db,
+      "accounts",
+      limits.accountRequestsPerAddress,
+      busyNetwork("sign-ins"),
+    ),
+    signIns: hourlyLimit(db, "sign-ins", 60, "There have been too many tries to sign in."),
+    resetMails: hourlyLimit(db, "resets", 5, "We have already sent several links to that address."),
+  };
+}
+
+export type RateLimits = ReturnType<typeof createRateLimits>;
+
 /** Counts in the database, so that the limit holds across instances. Throws a 429 past it. */
-export function createHourlyLimit(db: Database, name: string, perHour: number, message: string) {
+function hourlyLimit(db: Database, name: string, perHour: number, message: string) {
   const limiter = new RateLimiterPostgres({
     storeClient: asNodePostgres(db),
     storeType: "client",

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { bigint, boolean, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { createdAt, instant } from "../db/schema";
 
@@ -10,6 +11,8 @@ export const customers = pgTable(
   {
     id: uuid().primaryKey().defaultRandom(),
     userId: text().references(() => users.id, { onDelete: "set null" }),
+    /** The user that the row was made for. `userId` moves on when a guest signs in, and this stays. */
+    firstUserId: text().notNull().unique("customers_one_own_per_user"),
     createdAt: createdAt(),
   },
   (table) => [index("customers_by_user").on(table.userId)],
@@ -30,14 +33,19 @@ const userId = () =>
     .notNull()
     .references(() => users.id, { onDelete: "cascade" });
 
-export const users = pgTable("users", {
-  ...record(),
-  name: text().notNull(),
-  email: text().notNull().unique(),
-  emailVerified: boolean().notNull().default(false),
-  image: text(),
-  isAnonymous: boolean().default(false),
-});
+export const users = pgTable(
+  "users",
+  {
+    ...record(),
+    name: text().notNull(),
+    email: text().notNull().unique(),
+    emailVerified: boolean().notNull().default(false),
+    image: text(),
+    isAnonymous: boolean().notNull().default(false),
+    isStaff: boolean().notNull().default(false),
+  },
+  (table) => [index("users_staff").on(table.email).where(sql`${table.isStaff}`)],
+);
 
 export const sessions = pgTable(
   "sessions",

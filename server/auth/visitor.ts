@@ -1,34 +1,33 @@
-import { eq } from "drizzle-orm";
 import type { Config } from "../config";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
 import { unavailable } from "../refusal";
 import type { Auth } from "./better-auth";
 import { clientHashOf } from "./client-address";
-import { customers } from "./schema";
+import { type Customer, customerOf } from "./customers";
+import type { RateLimits } from "./rate-limit";
 
 /** Whoever sent one request. */
 export interface Visitor {
   clientHash(): string;
-  findCustomerId(): Promise<string | undefined>;
+  findCustomer(): Promise<Customer | undefined>;
   /** Starts a guest, and sets the cookie, if there is no customer yet. */
-  ensureCustomerId(): Promise<string>;
+  ensureCustomer(): Promise<Customer>;
 }
 
 interface VisitorDependencies {
   auth: Auth;
   db: Database;
   config: Config;
-  limitGuests(clientHash: string): Promise<void>;
+  limits: RateLimits;
 }
 
 /** `responseHeaders` is absent while a page renders, when no cookie can be set. */
 export function createVisitor(
-  { auth, db, config, limitGuests }: VisitorDependencies,
+  { auth, db, config, limits }: VisitorDependencies,
   requestHeaders: Headers,
   responseHeaders?: Headers,
 ): Visitor {
-  let lookup: Promise<string | undefined> | undefined;
+  let lookup: Promise<Customer | undefined> | undefined;
 
   const clientHash = () => clientHashOf(requestHeaders, config);
 
@@ -49,32 +48,24 @@ export function createVisitor(
         throw unavailable();
       });
     forwardCookies(headers);
-    if (!response) return undefined;
-    const [customer] = await db
-      .select({ id: customers.id })
-      .from(customers)
-      .where(eq(customers.userId, response.user.id));
-    return customer?.id;
+    return response ? customerOf(db, response.user) : undefined;
   }
 
   async function startGuest() {
-    await limitGuests(clientHash());
+    await limits.guests(clientHash());
     const { headers, response } = await auth.api.signInAnonymous({ returnHeaders: true });
-    const customer = onlyRow(
-      await db.insert(customers).values({ userId: response.user.id }).returning(),
-    );
     forwardCookies(headers);
-    return customer.id;
+    return customerOf(db, { ...response.user, isAnonymous: true });
   }
 
-  function findCustomerId() {
+  function findCustomer() {
     lookup ??= readSession();
     return lookup;
   }
 
   return {
     clientHash,
-    findCustomerId,
-    ensureCustomerId: async () => (await findCustomerId()) ?? startGuest(),
+    findCustomer,
+    ensureCustomer: async () => (await findCustomer()) ?? startGuest(),
   };
 }

@@ -2,6 +2,7 @@ import { and, lte, type SQL, sql } from "drizzle-orm";
 import { integer, type PgColumn, type PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "./client";
 import { createdAt } from "./schema";
+import { fromNow } from "./sql";
 
 /** The columns that make a table its own work list, with no second queue to disagree with it. */
 export const checkSchedule = () => ({
@@ -14,16 +15,23 @@ type WorkList = PgTable & Record<"id" | "nextCheckAt" | "checks", PgColumn>;
 /** An hour of checks. What is still open then is unlikely to change, and Stripe meters reads. */
 const FREQUENT_CHECKS = 120;
 
+/** Checks are 2, 4, 8, 16 and then 30 seconds apart, and later ten minutes. */
+export function nextCheckTime({ checks }: WorkList): SQL<Date> {
+  return sql`now() + interval '1 second' * case when ${checks} < ${FREQUENT_CHECKS}
+    then least(2 ^ (${checks} + 1), 30) else 600 end`;
+}
+
 /**
  * Takes the longest-due rows, and commits their next check before any work is done on them. So a
- * row that always fails, or kills its worker, goes to the back like any other. Checks are 2, 4, 8,
- * 16 and then 30 seconds apart, and later ten minutes.
+ * row that always fails, or kills its worker, goes to the back like any other. `holdMs` is for work
+ * that two must not do at once.
  */
 export async function takeDueRows<Table extends WorkList>(
   db: Database,
   table: Table,
   isOpen: SQL | undefined,
   limit: number,
+  holdMs?: number,
 ): Promise<Table["$inferSelect"][]> {
   const { id, nextCheckAt, checks } = table;
   const due = db
@@ -33,13 +41,11 @@ export async function takeDueRows<Table extends WorkList>(
     .orderBy(nextCheckAt)
     .limit(limit)
     .for("no key update", { skipLocked: true });
-  const delaySeconds = sql`case when ${checks} < ${FREQUENT_CHECKS}
-    then least(2 ^ (${checks} + 1), 30) else 600 end`;
   return (
     db
       .update(table as PgTable)
       .set({
-        nextCheckAt: sql`now() + ${delaySeconds} * interval '1 second'`,
+        nextCheckAt: holdMs ? fromNow(holdMs) : nextCheckTime(table),
         checks: sql`${checks} + 1`,
       })
       // As an array the subquery runs once. Rerun for each row, it could pass its limit.

@@ -13,35 +13,37 @@ export interface KeyedContext<Output = unknown> extends Fence<Output> {
 type NextResult = { ok: true; data: unknown } | { ok: false; error: Error };
 
 interface Call<Output, Result extends NextResult> {
-  ctx: { customerId: string; responseHeaders?: Headers; services: { runOnce: RunOnce } };
+  runOnce: RunOnce;
   path: string;
-  input: unknown;
+  output: z.ZodType;
+  responseHeaders: Headers | undefined;
   getRawInput(): Promise<unknown>;
-  next(options: { ctx: KeyedContext<Output> }): Promise<Result>;
+  /** The customer under whom this key is kept. */
+  findOwner(key: string): Promise<string>;
+  next(ctx: KeyedContext<Output>): Promise<Result>;
 }
 
 /** The tRPC middleware. It must come after the whole input has been validated. */
 export async function answerOnce<Output, Result extends NextResult>(
-  { ctx, path, getRawInput, next }: Call<Output, Result>,
-  output: z.ZodType,
+  call: Call<Output, Result>,
 ): Promise<Result> {
-  const input = (await getRawInput()) as { idempotencyKey: string };
+  const input = (await call.getRawInput()) as { idempotencyKey: string };
   const request = {
-    customerId: ctx.customerId,
+    customerId: await call.findOwner(input.idempotencyKey),
     key: input.idempotencyKey,
-    fingerprint: fingerprintOf(path, input),
+    fingerprint: fingerprintOf(call.path, input),
   };
 
-  const { answer, isReplay } = await ctx.services.runOnce(request, {
-    parseOutput: (value) => output.parse(value),
+  const { answer, isReplay } = await call.runOnce(request, {
+    parseOutput: (value) => call.output.parse(value),
     async run(fence) {
-      const result: NextResult = await next({ ctx: { request, ...fence } });
+      const result: NextResult = await call.next({ request, ...fence });
       if (!result.ok) throw result.error;
       return result.data;
     },
   });
 
-  if (isReplay) ctx.responseHeaders?.set("Idempotent-Replayed", "true");
+  if (isReplay) call.responseHeaders?.set("Idempotent-Replayed", "true");
   const decoded = decodeAnswer(answer);
   if ("refusal" in decoded) {
     throw new Refusal(decoded.refusal.code, decoded.refusal.message, decoded.refusal.data);

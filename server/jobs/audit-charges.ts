@@ -8,12 +8,8 @@ import { payments } from "../payments/schema";
 import { orders } from "../shop/schema";
 import type { Intent } from "../stripe/intent";
 import type { AuditDependencies, Difference } from "./audit";
-import { pagesOf, readPatiently } from "./stripe-reads";
+import { GRACE_MS, MAX_IN_GRACE, pagesOf, readPatiently } from "./stripe-reads";
 import { createTally } from "./tally";
-
-/** How long a payment that is in flight gets to record its charge before it is reported. */
-const GRACE_MS = 3_000;
-const MAX_PAYMENTS_IN_GRACE = 1_000;
 
 type Row = Awaited<ReturnType<typeof readRows>>[number];
 
@@ -35,7 +31,7 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
   const { db, stripe, installationId, onProgress } = deps;
   const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
   // A payment that succeeds during the audit may be missing from a page that was read earlier.
-  const isExpected = sql`${payments.status} = 'succeeded' and ${payments.settledAt} < ${now}`;
+  const isExpected = sql`${payments.status} = 'succeeded' and ${payments.amount} > 0 and ${payments.settledAt} < ${now}`;
   const tally = createTally(db, payments.id, isExpected);
   const inFlight: Intent[] = [];
   let intentsRead = 0;
@@ -48,7 +44,7 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
     for (const charge of charges) {
       const row = rowsByIntent.get(charge.id);
       if (row?.isExpected) tally.add(row.id);
-      if (row?.status === "pending" && inFlight.length < MAX_PAYMENTS_IN_GRACE) {
+      if (row?.status === "pending" && inFlight.length < MAX_IN_GRACE) {
         inFlight.push(charge);
       } else if (row) {
         yield* compare(charge, row);
@@ -91,7 +87,7 @@ function* compare(charge: Intent, row: Row): Generator<Difference> {
 async function describeStray(db: Database, charge: Intent): Promise<Difference> {
   const paymentId = z.uuid().safeParse(charge.paymentId).data;
   const [named] = paymentId ? await readRows(db, eq(payments.id, paymentId)) : [];
-  const [paid] = named
+  const [paid] = named?.cartId
     ? await readRows(db, and(eq(payments.cartId, named.cartId), eq(payments.status, "succeeded")))
     : [];
   const charged = `Stripe charged ${formatMoney(charge.amount, charge.currency)} (${charge.id})`;

@@ -8,13 +8,13 @@ const MAX_LISTED_PER_KIND = 10_000;
 const CHECKS: Record<string, SQL> = {
   two_charges_for_a_cart: sql`
     select cart_id::text, format('One cart was paid for by orders %s.', string_agg(order_id::text, ' and '))
-    from payments where status = 'succeeded' group by cart_id having count(*) > 1`,
+    from payments where status = 'succeeded' and cart_id is not null group by cart_id having count(*) > 1`,
 
   order_disagrees_with_payment: sql`
     select o.id::text, format('Order %s is %s for %s, but its payment is %s for %s.',
-      o.id, o.status, o.total, coalesce(p.status, 'missing'), coalesce(p.amount, 0))
+      o.id, o.status, o.total, coalesce(p.status, 'missing'), coalesce(p.amount + p.credit_amount, 0))
     from orders o left join payments p on p.order_id = o.id
-    where p.id is null or o.total <> p.amount or o.currency <> p.currency or (o.status, p.status)
+    where p.id is null or o.total <> p.amount + p.credit_amount or o.currency <> p.currency or (o.status, p.status)
       not in (('pending', 'pending'), ('paid', 'succeeded'), ('canceled', 'failed'))`,
 
   order_disagrees_with_lines: sql`
@@ -22,16 +22,53 @@ const CHECKS: Record<string, SQL> = {
     from orders o left join (
       select order_id, sum(unit_price * quantity) from order_lines group by order_id
     ) l on l.order_id = o.id
-    where o.total <> coalesce(l.sum, 0)`,
+    where o.kind = 'purchase' and o.total <> coalesce(l.sum, 0)`,
 
   wrong_stock: sql`
     select p.id, format('%s has %s in stock, but %s were stocked and orders hold %s.',
       p.id, p.stock, p.units_stocked, coalesce(taken.sum, 0))
     from products p left join (
-      select product_id, sum(quantity) from order_lines l join orders o on o.id = l.order_id
+      select product_id, sum(quantity - restocked) from order_lines l join orders o on o.id = l.order_id
       where l.took_stock and o.status <> 'canceled' group by product_id
     ) taken on taken.product_id = p.id
     where p.stock <> p.units_stocked - coalesce(taken.sum, 0)`,
+
+  wrong_refunded_total: sql`
+    select o.id::text, format('Order %s of %s shows %s refunded, and its refunds add up to %s.',
+      o.id, o.total, o.refunded, coalesce(r.sum, 0))
+    from orders o join payments p on p.order_id = o.id left join (
+      select payment_id, sum(
+        case when status = 'succeeded' then card_amount else 0 end +
+        case when succeeded_at is not null then credit_amount else 0 end
+      ) from refunds group by payment_id
+    ) r on r.payment_id = p.id
+    where o.refunded <> coalesce(r.sum, 0)`,
+
+  wrong_wallet_balance: sql`
+    select distinct on (customer_id) customer_id::text,
+      format('Wallet %s records a balance of %s at entry %s, where its entries add up to %s.',
+        customer_id, balance_after, id, sum)
+    from (select *, sum(amount) over (partition by customer_id order by id) from wallet_entries) e
+    where balance_after <> sum order by customer_id, id`,
+
+  // A top-up that was refunded at Stripe after being spent takes back less, and has its own alarm.
+  wallet_disagrees_with_order: sql`
+    select order_id::text, format('Order %s should have changed a wallet by %s, and changed it by %s.',
+      order_id, sum(expected), sum(entered))
+    from (
+      select order_id, 0 as expected, amount as entered, 0 as slack from wallet_entries
+      union all
+      select o.id, case when o.kind = 'top_up' and p.status = 'succeeded' then p.amount
+        when p.status <> 'failed' then -p.credit_amount else 0 end, 0, 0
+      from payments p join orders o on o.id = p.order_id where o.kind = 'top_up' or p.credit_amount > 0
+      union all
+      select o.id, given - taken, 0, case when r.staff_email is null then taken else 0 end
+      from refunds r join payments p on p.id = r.payment_id join orders o on o.id = p.order_id, lateral (
+        select case when r.succeeded_at is not null then r.credit_amount else 0 end as given,
+          case when o.kind = 'top_up' and r.status <> 'failed' then r.card_amount else 0 end as taken
+      ) amounts
+    ) movements
+    group by order_id having sum(entered) - sum(expected) not between 0 and sum(slack)`,
 };
 
 /** Checks the database against itself. */

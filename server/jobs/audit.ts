@@ -1,5 +1,6 @@
 import type { Services } from "../services";
 import { auditCharges } from "./audit-charges";
+import { auditRefunds } from "./audit-refunds";
 import { auditSums } from "./audit-sums";
 
 export interface Difference {
@@ -16,5 +17,6 @@ export type AuditDependencies = Pick<Services, "db" | "stripe" | "installationId
 /** Compares the database with Stripe and with itself. It changes nothing, and can run at any time. */
 export async function* audit(deps: AuditDependencies): AsyncGenerator<Difference> {
   yield* auditCharges(deps);
+  yield* auditRefunds(deps);
   yield* auditSums(deps);
 }

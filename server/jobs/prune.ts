@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { and, lt, type SQL, sql } from "drizzle-orm";
+import { and, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { rateLimits } from "../auth/schema";
 import type { Database } from "../db/client";
 import { fromNow } from "../db/sql";
 import { idempotencyKeys } from "../idempotency/schema";
+import { mails } from "../mail/schema";
 import { stripeEvents } from "../payments/schema";
 
 const HOUR_MS = 3_600_000;
 /** Stripe resends and lists an event for 30 days. */
 const EVENT_RETENTION_MS = 35 * 24 * HOUR_MS;
+const MAIL_RETENTION_MS = 30 * 24 * HOUR_MS;
 
 // Small batches with rests between them, so that payments never wait long for the disk or a lock.
 const BATCH_SIZE = 1_000;
@@ -25,6 +27,11 @@ export async function prune(db: Database, keyRetentionHours: number): Promise<vo
   );
   await deleteInBatches(db, idempotencyKeys, isOldKey);
   await deleteInBatches(db, stripeEvents, lt(stripeEvents.createdAt, ago(EVENT_RETENTION_MS)));
+  await deleteInBatches(
+    db,
+    mails,
+    and(ne(mails.status, "queued"), lt(mails.createdAt, ago(MAIL_RETENTION_MS))),
+  );
   await deleteInBatches(db, rateLimits, lt(rateLimits.expire, Date.now()));
 }
 

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { createMailSender } from "../mail/sender";
 import type { Services } from "../services";
 import { inSpan } from "../telemetry";
+import { DAILY_AUDIT_INTERVAL_MS, runDailyAudit } from "./daily-audit";
 import { prune } from "./prune";
 import { READ_EVENTS_JOB, readEvents } from "./read-events";
 import { takeTurn } from "./turns";
@@ -11,6 +13,12 @@ const MAX_ASKING_INTERVAL_MS = 5_000;
 /** Leaves time to finish within the minute that hosts commonly allow a request. */
 const PASS_LIMIT_MS = 25_000;
 
+const MAILS_PER_SECOND = 10;
+
+interface WorkList {
+  takeDue(limit: number): Promise<(() => Promise<unknown>)[]>;
+}
+
 interface Job {
   name: string;
   everyMs: number;
@@ -20,7 +28,7 @@ interface Job {
 
 /** Finishes whatever a browser, a webhook or a dead server left undone. */
 export function createReconciler(services: Services) {
-  const { db, log, config, payments } = services;
+  const { db, log, config, payments, refunds } = services;
   const working = new Set<Promise<void>>();
 
   /** Not awaited, so that one slow row holds up no other. The batch size bounds how many run. */
@@ -33,18 +41,25 @@ export function createReconciler(services: Services) {
     }
   }
 
-  const jobs: Job[] = [
-    {
-      name: "advance-payments",
-      everyMs: TICK_MS,
-      async run() {
-        const tasks = await payments.takeDue(config.reconciler.paymentsPerSecond);
-        inBackground(tasks);
-        return tasks.length === config.reconciler.paymentsPerSecond;
-      },
+  /** Each second, starts on as many due rows as the rate allows. */
+  const workList = (name: string, list: WorkList, perSecond: number): Job => ({
+    name,
+    everyMs: TICK_MS,
+    async run() {
+      const tasks = await list.takeDue(perSecond);
+      inBackground(tasks);
+      return tasks.length === perSecond;
     },
+  });
+
+  const { paymentsPerSecond } = config.reconciler;
+  const jobs: Job[] = [
+    workList("advance-payments", payments, paymentsPerSecond),
+    workList("advance-refunds", refunds, Math.ceil(paymentsPerSecond / 4)),
+    workList("send-mail", createMailSender(services), MAILS_PER_SECOND),
     { name: READ_EVENTS_JOB, everyMs: 15_000, run: () => readEvents(services) },
     { name: "prune", everyMs: 60_000, run: () => prune(db, config.idempotency.retentionHours) },
+    { name: "audit", everyMs: DAILY_AUDIT_INTERVAL_MS, run: () => runDailyAudit(services) },
   ];
 
   async function runIfDue({ name, everyMs, run }: Job): Promise<boolean> {

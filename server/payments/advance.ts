@@ -1,22 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PaymentDependencies } from "./dependencies";
-import { nextStep } from "./next-step";
-import type { Payment } from "./schema";
-import { type Knowledge, perform, type Setback } from "./steps";
-import { reload } from "./transitions";
+import type { Outcome } from "../stripe/outcome";
+import { describeOutcome } from "../stripe/outcome";
+import { inSpan } from "../telemetry";
+import type { Timeline } from "./timeline";
 
-export interface Progress {
-  payment: Payment;
-  /** Present when it is the customer's turn, for 3-D Secure. */
-  clientSecret?: string;
-  /** Present when the run ended for want of an answer from Stripe. */
-  setback?: Setback;
+/** Why a step taught nothing. `blocked` means that trying again at once is of no use. */
+export type Setback = "busy" | "unknown" | "blocked";
+
+/** Only a request has someone waiting. The other two are simply called again later. */
+export type Driver = "request" | "reconciler" | "webhook";
+
+/** The rules for one way of moving money. `Known` is its row, and what Stripe last said about it. */
+export interface Protocol<Known> {
+  /** Does the next step. Undefined when there is none for the server to do now. */
+  step(known: Known): Promise<Known | Setback> | undefined;
+  /** The row as it now stands, with nothing known from Stripe. */
+  reload(): Promise<Known>;
 }
 
-/** Only a customer is waiting. The other two are simply called again later. */
-export type Driver = "customer" | "reconciler" | "webhook";
-
-/** After this long a waiting customer is told "pending", and asks again. */
+/** After this long a waiting client is told "pending", and asks again. */
 const PATIENCE_MS = 3_000;
 /** More would only add to the load on a Stripe that is down or limiting us. */
 const MAX_UNKNOWN_OUTCOMES = 3;
@@ -24,29 +26,22 @@ const MAX_UNKNOWN_OUTCOMES = 3;
 const MAX_STEPS = 24;
 
 /**
- * Takes a payment as far as it can go now. It needs no lock: any number of callers may run it at
- * once, and it can be interrupted at any line.
+ * Takes a payment or a refund as far as it can go now. It needs no lock: any number of callers may
+ * run it at once, and it can be interrupted at any line. `setback` says why it could not finish.
  */
-export async function advance(
-  deps: PaymentDependencies,
-  payment: Payment,
+export async function advance<Known extends object>(
+  protocol: Protocol<Known>,
+  initial: Known,
   driver: Driver,
-): Promise<Progress> {
+): Promise<Known & { setback?: Setback }> {
   const deadline = performance.now() + PATIENCE_MS;
-  let known: Knowledge = { payment };
+  let known = initial;
   let setbacks = 0;
   let unknownOutcomes = 0;
 
   for (let steps = 0; steps < MAX_STEPS; steps++) {
-    const step = nextStep(known.payment, known.intent, new Date());
-    // A webhook reports what has happened. It never causes a charge.
-    const isOffLimits = driver === "webhook" && (step.do === "create" || step.do === "confirm");
-    if (step.do === "stop" || isOffLimits) return { payment: known.payment };
-    if (step.do === "challenge") {
-      return { payment: known.payment, clientSecret: known.intent?.clientSecret };
-    }
-
-    const result = await perform(deps, step, known);
+    const result = await protocol.step(known);
+    if (result === undefined) return known;
     if (typeof result === "object") {
       known = result;
       continue;
@@ -55,14 +50,31 @@ export async function advance(
     if (result === "unknown") unknownOutcomes++;
     const pauseMs = 100 * 2 ** setbacks++ * (0.5 + Math.random() / 2);
     const shouldRetry =
-      driver === "customer" &&
+      driver === "request" &&
       result !== "blocked" &&
       unknownOutcomes < MAX_UNKNOWN_OUTCOMES &&
       performance.now() + pauseMs < deadline;
     if (shouldRetry) await sleep(pauseMs);
-    // Someone else may have got further meanwhile, and the intent must be read afresh.
-    known = { payment: await reload(deps.db, payment) };
-    if (!shouldRetry) return { payment: known.payment, setback: result };
+    // Someone else may have got further meanwhile, and Stripe must be read afresh.
+    known = await protocol.reload();
+    if (!shouldRetry) return { ...known, setback: result };
   }
-  return { payment: known.payment, setback: "unknown" };
+  return { ...known, setback: "unknown" };
+}
+
+/** One call to Stripe on a payment's behalf, noted on its timeline. */
+export async function askStripe<T>(
+  { timeline }: { timeline: Timeline },
+  paymentId: string,
+  call: string,
+  send: () => Promise<Outcome<T>>,
+): Promise<Outcome<T>> {
+  const outcome = await inSpan(`stripe.${call}`, { paymentId }, send);
+  timeline.record(paymentId, {
+    kind: "stripe_call",
+    call,
+    outcome: describeOutcome(outcome),
+    stripeRequestId: outcome.requestId,
+  });
+  return outcome;
 }

@@ -1,10 +1,17 @@
 import type { Database } from "../db/client";
 import type { Logger } from "../log";
+import type { Outbox } from "../mail/outbox";
 import { count } from "../telemetry";
 import { alarms } from "./schema";
 
 export interface Alarm {
-  kind: "stray_charge" | "wrong_amount" | "intent_unreadable";
+  kind:
+    | "stray_charge"
+    | "wrong_amount"
+    | "intent_unreadable"
+    | "refund_unknown"
+    | "refund_failed"
+    | "over_refunded";
   /** The Stripe object or the payment that it is about. Each raises an alarm of a kind once. */
   subject: string;
   paymentId?: string;
@@ -12,8 +19,20 @@ export interface Alarm {
 }
 
 /** For what the app cannot put right by itself, and a person must look at. */
-export async function raiseAlarm({ db, log }: { db: Database; log: Logger }, alarm: Alarm) {
-  const { count: isNew } = await db.insert(alarms).values(alarm).onConflictDoNothing();
+export async function raiseAlarm(
+  { db, log, outbox }: { db: Database; log: Logger; outbox: Outbox },
+  alarm: Alarm,
+) {
+  const isNew = await db.transaction(async (tx) => {
+    const { count } = await tx.insert(alarms).values(alarm).onConflictDoNothing();
+    const body = `${alarm.message}\n\n${outbox.link("/admin/attention")}`;
+    if (count)
+      await outbox.queueForStaff(tx, {
+        subject: `Needs attention: ${alarm.kind.replaceAll("_", " ")}`,
+        body,
+      });
+    return count === 1;
+  });
   if (!isNew) return;
   log.error({ alarm: alarm.kind, paymentId: alarm.paymentId }, alarm.message);
   count("alarms", { kind: alarm.kind });

@@ -1,16 +1,21 @@
-import type { Config } from "../config";
 import type { Database } from "../db/client";
-import type { Logger } from "../log";
+import type { Outbox } from "../mail/outbox";
+import type { Runtime } from "../runtime";
 import type { StripeGateway } from "../stripe/gateway";
+import type { Payment, Refund } from "./schema";
 import type { Timeline } from "./timeline";
-import type { OnSettled } from "./transitions";
 
-export interface PaymentDependencies {
-  db: Database;
+/** What the shop does about money. Each runs once, inside the transaction that makes the change. */
+export interface Consequences {
+  onSettled(tx: Database, payment: Payment): Promise<void>;
+  /** Throwing undoes a refund that staff asked for. One made at Stripe cannot be refused. */
+  onRefundOpened(tx: Database, payment: Payment, refund: Refund): Promise<void>;
+  /** Runs a second time for a refund that fails after it had succeeded. */
+  onRefundSettled(tx: Database, payment: Payment, refund: Refund): Promise<void>;
+}
+
+export interface PaymentDependencies extends Runtime, Consequences {
   stripe: StripeGateway;
-  log: Logger;
   timeline: Timeline;
-  config: Config;
-  installationId: string;
-  onSettled: OnSettled;
+  outbox: Outbox;
 }

@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { getTRPCErrorFromUnknown } from "@trpc/server";
-import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { eq, inArray } from "drizzle-orm";
-import { isRefusal } from "../refusal";
-import { readBody } from "../request-body";
+import { plainError, readBody } from "../http";
+import { unavailable } from "../refusal";
 import type { StripeEvent } from "../stripe/event";
 import { inSpan } from "../telemetry";
+import { applyEvent, findPaymentOf } from "./apply-event";
 import type { PaymentDependencies } from "./dependencies";
-import { applyIntentEvent, findPaymentOf } from "./intent-events";
 import { stripeEvents } from "./schema";
 
 const MAX_WEBHOOK_KILOBYTES = 1_000;
@@ -30,7 +28,7 @@ export function createEvents(deps: PaymentDependencies) {
       timeline.record(payment.id, { kind, eventId: event.id, type: event.type, isRepeat });
     if (isRepeat) return true;
 
-    if (!(await applyIntentEvent(deps, event, payment))) return false;
+    if (!(await applyEvent(deps, event, payment))) return false;
     await db.insert(stripeEvents).values({ id: event.id }).onConflictDoNothing();
     return true;
   }
@@ -50,16 +48,11 @@ export function createEvents(deps: PaymentDependencies) {
         const event = stripe.readWebhook(body, request.headers.get("stripe-signature"));
         const isHandled =
           !event || (await inSpan("webhook", { type: event.type }, () => handle(event, "webhook")));
-        if (isHandled) return new Response("Received.");
-      } catch (err) {
-        const error = getTRPCErrorFromUnknown(err);
-        if (isRefusal(error)) {
-          log.warn({ reason: error.data.reason }, "Refused a webhook");
-          return new Response(error.message, { status: getHTTPStatusCodeFromError(error) });
-        }
-        log.error({ err }, "A webhook failed");
+        if (!isHandled) throw unavailable();
+        return new Response("Received.");
+      } catch (error) {
+        return plainError(log, error);
       }
-      return new Response("Not handled yet.", { status: 503 });
     },
 
     /**

@@ -10,8 +10,8 @@ const MESSAGES = {
   authentication_failed: "Your bank could not verify the payment. You have not been charged.",
   token_invalid: "Those card details can no longer be used. Please enter them again.",
   provider_error: "The payment could not be processed. You have not been charged.",
-  canceled: "The payment was cancelled. You have not been charged.",
-  expired: "The payment took too long and was cancelled. You have not been charged.",
+  canceled: "The payment was canceled. You have not been charged.",
+  expired: "The payment took too long and was canceled. You have not been charged.",
 };
 
 export type FailureReason = keyof typeof MESSAGES;

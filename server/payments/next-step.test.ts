@@ -47,7 +47,7 @@ test("a payment succeeds only when its own intent has, for its own amount", () =
   });
 });
 
-test("a payment fails only when it has no intent, or its own is cancelled", () => {
+test("a payment fails only when it has no intent, or its own is canceled", () => {
   whenever("fail", ({ intentId, cancelReason }, intent) => {
     if (intentId) expect(intent).toMatchObject({ id: intentId, status: "canceled" });
     else expect(cancelReason).not.toBeNull();

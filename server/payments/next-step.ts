@@ -25,7 +25,7 @@ type PaymentFacts = Pick<
  * The whole payment protocol. `intent` is Stripe's latest word on the row's intent, if we have it.
  *
  * There are two ways to fail: with no intent in the row, since only that one is ever confirmed, or
- * with an intent that Stripe has cancelled. A declined intent can still be charged.
+ * with an intent that Stripe has canceled. A declined intent can still be charged.
  */
 export function nextStep(payment: PaymentFacts, intent: Intent | undefined, now: Date): Step {
   if (payment.status !== "pending") return { do: "stop" };
@@ -35,7 +35,8 @@ export function nextStep(payment: PaymentFacts, intent: Intent | undefined, now:
 
   if (!intentId) {
     if (cancelReason) return { do: "fail" };
-    return ageMs > RESEND_WINDOW_MS ? expire : { do: "create" };
+    if (ageMs > RESEND_WINDOW_MS) return expire;
+    return { do: payment.amount === 0 ? "succeed" : "create" };
   }
   if (intent?.id !== intentId) return { do: "retrieve", intentId };
 

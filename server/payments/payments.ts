@@ -2,15 +2,16 @@ import { sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Database } from "../db/client";
 import { takeDueRows } from "../db/due";
-import type { ScopedKey } from "../idempotency/key";
+import { keyReused } from "../idempotency/key";
 import type { KeyedContext } from "../idempotency/middleware";
 import { withLogFields } from "../log";
 import { Refusal } from "../refusal";
-import { advance, type Progress } from "./advance";
 import type { PaymentDependencies } from "./dependencies";
 import { describeFailure, paymentFailed } from "./failure";
+import { closeKey, findKeyUse, type HeldKey } from "./keys";
 import { type Payment, payments } from "./schema";
-import { closeKey, findByKey, type Purchase, startPayment } from "./start";
+import { type Purchase, startPayment } from "./start";
+import { advancePayment, type Progress } from "./steps";
 import { giveUp } from "./transitions";
 
 export const paymentAnswerSchema = z.object({
@@ -40,7 +41,7 @@ export function createPayments(deps: PaymentDependencies) {
   function advanceTogether(payment: Payment): Promise<Progress> {
     const run =
       advancing.get(payment.id) ??
-      advance(deps, payment, "customer").finally(() => advancing.delete(payment.id));
+      advancePayment(deps, payment, "request").finally(() => advancing.delete(payment.id));
     advancing.set(payment.id, run);
     return run;
   }
@@ -62,8 +63,9 @@ export function createPayments(deps: PaymentDependencies) {
     },
 
     /** For a tab that knows a payment's key but not its input. */
-    async resume(scope: ScopedKey): Promise<PaymentOutcome> {
-      const found = await findByKey(db, scope);
+    async resume(held: HeldKey): Promise<PaymentOutcome> {
+      const found = await findKeyUse(db, held);
+      if (found?.refund) throw keyReused();
       if (!found) {
         throw new Refusal("NOT_FOUND", "No payment has this key.", { reason: "unknown_key" });
       }
@@ -71,12 +73,15 @@ export function createPayments(deps: PaymentDependencies) {
     },
 
     /** Cancels if Stripe still can, and reports what is true either way. */
-    async abandon(scope: ScopedKey): Promise<PaymentOutcome> {
-      const payment = await closeKey(db, scope);
+    async abandon(held: HeldKey): Promise<PaymentOutcome> {
+      const { payment, refund } = (await closeKey(db, held)) ?? {};
+      if (refund) throw keyReused();
       if (!payment) return failure();
-      timeline.record(payment.id, { kind: "abandon", key: scope.key });
-      // Its own run: one that is under way may be stuck in the very call that is to be cancelled.
-      return outcomeOf(await advance(deps, await giveUp(db, payment, "canceled"), "customer"));
+      timeline.record(payment.id, { kind: "abandon", key: held.key });
+      // Its own run: one that is under way may be stuck in the very call that is to be canceled.
+      return outcomeOf(
+        await advancePayment(deps, await giveUp(db, payment, "canceled"), "request"),
+      );
     },
 
     /** For the reconciler: one task for each pending payment whose check is due. */
@@ -84,7 +89,9 @@ export function createPayments(deps: PaymentDependencies) {
       const due = await takeDueRows(db, payments, sql`${payments.status} = 'pending'`, limit);
       return due.map((payment) => () => {
         timeline.record(payment.id, { kind: "reconciler_check" });
-        return withLogFields({ paymentId: payment.id }, () => advance(deps, payment, "reconciler"));
+        return withLogFields({ paymentId: payment.id }, () =>
+          advancePayment(deps, payment, "reconciler"),
+        );
       });
     },
   };

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import {
   check,
   index,
+  integer,
   json,
   jsonb,
   pgTable,
@@ -27,17 +28,20 @@ export const payments = pgTable(
       .notNull()
       .references(() => customers.id),
     // Opaque here: the shop gives these two their meaning.
-    cartId: uuid().notNull(),
+    cartId: uuid(),
     orderId: uuid().notNull().unique("payments_by_order"),
     status: text({ enum: ["pending", "succeeded", "failed"] })
       .notNull()
       .default("pending"),
+    /** What the card is charged. With `creditAmount`, from the wallet, it makes the total. */
     amount: money(),
+    creditAmount: money().default(0),
     currency: text().notNull(),
     mode: text().$type<PaymentMode>().notNull(),
     stripeParams: json().$type<IntentParams>().notNull(),
     /** The only intent that is ever confirmed for this payment. Set once. */
     intentId: text().unique("payments_by_intent"),
+    chargeId: text().unique("payments_by_charge"),
     /** Set when we decide to stop. The payment is pending until Stripe agrees, and may succeed. */
     cancelReason: text().$type<FailureReason>(),
     createdAt: createdAt(),
@@ -50,6 +54,7 @@ export const payments = pgTable(
     uniqueIndex("payments_one_unfailed_per_cart")
       .on(table.cartId)
       .where(sql`${table.status} <> 'failed'`),
+    index("payments_by_cart").on(table.cartId),
     index("payments_by_age").on(table.createdAt),
     index("payments_due").on(table.nextCheckAt).where(sql`${table.status} = 'pending'`),
     index("payments_failed_by_customer")
@@ -76,12 +81,68 @@ export const paymentKeys = pgTable(
     fingerprint: text(),
     /** No foreign key: this row is written first, to decide whether there will be a payment. */
     paymentId: uuid(),
+    /** Set if the key refunded the payment instead of making it. */
+    refundId: uuid(),
     createdAt: createdAt(),
   },
   (table) => [
-    primaryKey({ columns: [table.customerId, table.key] }),
+    // The key comes first, so that staff can search by it alone.
+    primaryKey({ columns: [table.key, table.customerId] }),
     index("payment_keys_by_payment").on(table.paymentId),
   ],
+);
+
+export const refunds = pgTable(
+  "refunds",
+  {
+    id: uuid().primaryKey(),
+    paymentId: uuid()
+      .notNull()
+      .references(() => payments.id),
+    status: text({ enum: ["pending", "succeeded", "failed"] })
+      .notNull()
+      .default("pending"),
+    cardAmount: money(),
+    /** Given to the wallet when the card part, if there is one, succeeds. */
+    creditAmount: money().default(0),
+    /** Opaque here: what the shop puts back on sale when the refund succeeds. */
+    restock: json().$type<{ productId: string; quantity: number }[]>().notNull().default([]),
+    /** Null for a refund that was made in Stripe's dashboard. */
+    staffEmail: text(),
+    /** How often it has been sent to Stripe, counted before each send. */
+    sends: integer().notNull().default(0),
+    stripeRefundId: text().unique("refunds_by_stripe_id"),
+    failureReason: text(),
+    createdAt: createdAt(),
+    /** Kept if the refund fails afterwards. */
+    succeededAt: instant(),
+    ...checkSchedule(),
+  },
+  (table) => [
+    index("refunds_by_payment").on(table.paymentId),
+    index("refunds_by_age").on(table.createdAt),
+    index("refunds_due").on(table.nextCheckAt).where(sql`${table.status} = 'pending'`),
+    check("refunds_amounts", sql`${table.cardAmount} >= 0 and ${table.creditAmount} >= 0`),
+  ],
+);
+
+export type Refund = typeof refunds.$inferSelect;
+
+/** Stripe's disputes, under Stripe's ids and statuses. */
+export const disputes = pgTable(
+  "disputes",
+  {
+    id: text().primaryKey(),
+    paymentId: uuid()
+      .notNull()
+      .references(() => payments.id),
+    amount: money(),
+    status: text().notNull(),
+    reason: text().notNull(),
+    createdAt: createdAt(),
+    readAt: instant().notNull(),
+  },
+  (table) => [index("disputes_by_payment").on(table.paymentId)],
 );
 
 /** Append-only: a trigger refuses updates and deletes. Ids sort by time. */
@@ -93,7 +154,10 @@ export const timelineEntries = pgTable(
     at: instant().notNull(),
     event: jsonb().$type<TimelineEvent>().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.paymentId, table.id] })],
+  (table) => [
+    primaryKey({ columns: [table.paymentId, table.id] }),
+    index("timeline_replays").on(table.at).where(sql`${table.event}->>'kind' = 'replay'`),
+  ],
 );
 
 /** Stripe's events whose consequences are committed. */
@@ -111,6 +175,8 @@ export const alarms = pgTable(
     paymentId: uuid(),
     message: text().notNull(),
     createdAt: createdAt(),
+    /** When staff marked it as dealt with. */
+    resolvedAt: instant(),
   },
   (table) => [primaryKey({ columns: [table.kind, table.subject] })],
 );

@@ -2,36 +2,28 @@ import { randomUUID } from "node:crypto";
 import { and, eq, ne } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { fromNow } from "../db/sql";
-import { type KeyedRequest, keyReused, type ScopedKey } from "../idempotency/key";
+import type { KeyedRequest, ScopedKey } from "../idempotency/key";
 import { Refusal } from "../refusal";
 import { intentParams } from "../stripe/intent";
 import type { PaymentDependencies } from "./dependencies";
 import { paymentFailed } from "./failure";
 import { checkFailureLimit } from "./failure-limit";
-import { type Payment, paymentKeys, payments } from "./schema";
+import { bindKey, rebindKey } from "./keys";
+import { type Payment, payments } from "./schema";
 
 export interface Purchase {
-  cartId: string;
+  /** Null where a second payment is a second purchase, as with a top-up. */
+  cartId: string | null;
+  /** What the card is charged. If that is nothing, Stripe is never called. */
   amount: number;
+  /** What `placeOrder` takes from the wallet. */
+  creditAmount: number;
   currency: string;
-  confirmationToken: string;
+  confirmationToken: string | undefined;
   returnUrl: string;
   clientHash: string;
   /** Runs only for a new payment, in its transaction. Throwing undoes the payment. */
   placeOrder(payment: Payment): Promise<void>;
-}
-
-const isKey = ({ customerId, key }: ScopedKey) =>
-  and(eq(paymentKeys.customerId, customerId), eq(paymentKeys.key, key));
-
-/** Undefined for a key that was never used, and a null payment for one that was abandoned. */
-export async function findByKey(db: Database, scope: ScopedKey) {
-  const [found] = await db
-    .select({ fingerprint: paymentKeys.fingerprint, payment: payments })
-    .from(paymentKeys)
-    .leftJoin(payments, eq(payments.id, paymentKeys.paymentId))
-    .where(isKey(scope));
-  return found;
 }
 
 /**
@@ -45,31 +37,18 @@ export async function startPayment(
   describePurchase: () => Promise<Purchase>,
 ): Promise<Payment> {
   const paymentId = randomUUID();
-  const { count: isNewKey } = await tx
-    .insert(paymentKeys)
-    .values({ ...request, paymentId })
-    .onConflictDoNothing();
-  if (!isNewKey) {
-    const earlier = await findByKey(tx, request);
-    if (!earlier?.payment) throw paymentFailed();
-    if (earlier.fingerprint !== request.fingerprint) throw keyReused();
-    return earlier.payment;
-  }
+  const earlier = await bindKey(tx, request, { paymentId });
+  if (earlier?.payment) return earlier.payment;
+  if (earlier) throw paymentFailed();
 
   const purchase = await describePurchase();
-  const { cartId, amount, currency, clientHash } = purchase;
+  const { cartId, amount, creditAmount, currency, clientHash } = purchase;
   const orderId = randomUUID();
   const [payment] = await tx
     .insert(payments)
     .values({
-      id: paymentId,
-      customerId: request.customerId,
-      cartId,
-      orderId,
-      amount,
-      currency,
-      mode: config.mode,
-      clientHash,
+      ...{ id: paymentId, customerId: request.customerId, cartId, orderId },
+      ...{ amount, creditAmount, currency, mode: config.mode, clientHash },
       // Until then the request that made it is taken to be at work on it.
       nextCheckAt: fromNow(config.idempotency.leaseMs),
       stripeParams: intentParams({ ...purchase, paymentId, orderId, installationId }),
@@ -78,29 +57,29 @@ export async function startPayment(
     .returning();
   if (!payment) return joinPayment(tx, request, cartId);
 
-  await checkFailureLimit(tx, payment, config.limits);
+  if (amount > 0) await checkFailureLimit(tx, payment, config.limits);
   await purchase.placeOrder(payment);
   return payment;
 }
 
 /** The key stays bound to this payment even if it fails, so its retries never start another. */
-async function joinPayment(tx: Database, scope: ScopedKey, cartId: string): Promise<Payment> {
-  const [payment] = await tx
-    .select()
-    .from(payments)
-    .where(and(eq(payments.cartId, cartId), ne(payments.status, "failed")));
+async function joinPayment(
+  tx: Database,
+  scope: ScopedKey,
+  cartId: string | null,
+): Promise<Payment> {
+  const [payment] = cartId
+    ? await tx
+        .select()
+        .from(payments)
+        .where(and(eq(payments.cartId, cartId), ne(payments.status, "failed")))
+    : [];
   if (!payment) {
     throw new Refusal("CONFLICT", "Another payment for this cart has only just ended.", {
       reason: "payment_just_ended",
       retryAfterSeconds: 1,
     });
   }
-  await tx.update(paymentKeys).set({ paymentId: payment.id }).where(isKey(scope));
+  await rebindKey(tx, scope, payment.id);
   return payment;
-}
-
-/** Races with `startPayment` for the key's row. If this wins, the key can never have a payment. */
-export async function closeKey(db: Database, scope: ScopedKey): Promise<Payment | undefined> {
-  await db.insert(paymentKeys).values(scope).onConflictDoNothing();
-  return (await findByKey(db, scope))?.payment ?? undefined;
 }

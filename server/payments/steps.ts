@@ -1,12 +1,12 @@
 import type { Intent } from "../stripe/intent";
-import { describeOutcome, type Outcome } from "../stripe/outcome";
-import { inSpan } from "../telemetry";
+import type { Outcome } from "../stripe/outcome";
+import { advance, askStripe, type Driver, type Setback } from "./advance";
 import { raiseAlarm, strayCharge } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
 import { failureReasonOf } from "./failure";
-import type { Step } from "./next-step";
+import { nextStep, type Step } from "./next-step";
 import type { Payment } from "./schema";
-import { attachIntent, findPayment, giveUp, settle } from "./transitions";
+import { attachIntent, findPayment, giveUp, reload, settle } from "./transitions";
 
 /** What is known about a payment, here and at Stripe. */
 export interface Knowledge {
@@ -14,11 +14,38 @@ export interface Knowledge {
   intent?: Intent;
 }
 
-/** Why a step taught nothing. `blocked` means that trying again at once is of no use. */
-export type Setback = "busy" | "unknown" | "blocked";
+export interface Progress extends Knowledge {
+  setback?: Setback;
+  /** Present when it is the customer's turn, for 3-D Secure. */
+  clientSecret?: string;
+}
+
+export async function advancePayment(
+  deps: PaymentDependencies,
+  payment: Payment,
+  driver: Driver,
+): Promise<Progress> {
+  let clientSecret: string | undefined;
+  const progress = await advance<Knowledge>(
+    {
+      step(known) {
+        const step = nextStep(known.payment, known.intent, new Date());
+        if (step.do === "challenge") clientSecret = known.intent?.clientSecret;
+        // A webhook reports what has happened. It never causes a charge.
+        const isOffLimits = driver === "webhook" && (step.do === "create" || step.do === "confirm");
+        if (step.do === "stop" || step.do === "challenge" || isOffLimits) return undefined;
+        return perform(deps, step, known);
+      },
+      reload: async () => ({ payment: await reload(deps.db, payment) }),
+    },
+    { payment },
+    driver,
+  );
+  return { ...progress, clientSecret };
+}
 
 /** Does one step. No transaction or connection is held while Stripe is called. */
-export async function perform(
+async function perform(
   deps: PaymentDependencies,
   step: Exclude<Step, { do: "stop" | "challenge" }>,
   { payment, intent }: Knowledge,
@@ -54,7 +81,7 @@ export async function perform(
       const outcome = await ask(() => stripe.cancelIntent(payment.id, step.intentId));
       if (outcome.kind === "ok") return { payment, intent: outcome.value };
       if (outcome.kind !== "refused") return outcome.kind;
-      // The intent has succeeded or was cancelled already. Reading it tells which.
+      // The intent has succeeded or was canceled already. Reading it tells which.
       return outcome.error.code === "payment_intent_unexpected_state" ? { payment } : "unknown";
     }
 
@@ -79,7 +106,7 @@ export async function perform(
       return { payment: await giveUp(db, payment, step.reason), intent };
 
     case "succeed":
-      return { payment: await settle(deps, payment, "succeeded") };
+      return { payment: await settle(deps, payment, "succeeded", intent?.chargeId) };
 
     case "fail": {
       const doubt = payment.cancelReason === "token_invalid" && (await traceToken(deps, payment));
@@ -97,23 +124,6 @@ export async function perform(
   }
 }
 
-export async function askStripe<T>(
-  { timeline }: PaymentDependencies,
-  paymentId: string,
-  call: string,
-  send: () => Promise<Outcome<T>>,
-): Promise<Outcome<T>> {
-  const outcome = await inSpan(`stripe.${call}`, { paymentId }, send);
-  const stripeRequestId = outcome.requestId;
-  timeline.record(paymentId, {
-    kind: "stripe_call",
-    call,
-    outcome: describeOutcome(outcome),
-    stripeRequestId,
-  });
-  return outcome;
-}
-
 /** A replay is the original reply, and the intent may have moved on since. */
 function ifCurrent(outcome: Outcome<Intent> & { kind: "ok" }): Intent | undefined {
   return outcome.isReplay ? undefined : outcome.value;
@@ -129,6 +139,7 @@ async function traceToken(
 ): Promise<Setback | undefined> {
   const { db, stripe, installationId } = deps;
   const token = payment.stripeParams.confirm.confirmation_token;
+  if (!token) return undefined;
   const use = await askStripe(deps, payment.id, "retrieve_token", () => stripe.findTokenUse(token));
   if (use.kind === "refused") return undefined;
   if (use.kind !== "ok") return use.kind;

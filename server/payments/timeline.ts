@@ -12,6 +12,8 @@ export type TimelineEvent =
   | { kind: "attempt" | "takeover" | "replay" | "abandon"; key: string }
   | { kind: "stripe_call"; call: string; outcome: string; stripeRequestId?: string }
   | { kind: "webhook" | "listed_event"; eventId: string; type: string; isRepeat: boolean }
+  | { kind: "refund_attempt"; key: string; refundId: string }
+  | { kind: "refund_settled"; refundId: string; outcome: string }
   | { kind: "reconciler_check" }
   | { kind: "settled"; outcome: string };
 

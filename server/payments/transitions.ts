@@ -9,9 +9,6 @@ import { type Payment, payments } from "./schema";
 // Each change to a payment is a conditional update, so any number of workers may race on one.
 // Each returns the row as it then stands, whoever won.
 
-/** Runs once for each payment, inside the transaction that makes it final. */
-export type OnSettled = (tx: Database, payment: Payment) => Promise<void>;
-
 export async function findPayment(db: Database, id: string): Promise<Payment | undefined> {
   const [payment] = await db.select().from(payments).where(eq(payments.id, id));
   return payment;
@@ -49,11 +46,12 @@ export async function settle(
   { db, timeline, onSettled }: PaymentDependencies,
   payment: Payment,
   status: "succeeded" | "failed",
+  chargeId?: string,
 ): Promise<Payment> {
   // A failure that rests on there being no intent must lose to a worker that has just attached one.
   const hasSameIntent = sql`${payments.intentId} is not distinct from ${payment.intentId}`;
   const settled = await db.transaction(async (tx) => {
-    const changes = { status, settledAt: sql`now()` };
+    const changes = { status, chargeId, settledAt: sql`now()` };
     const updated = await updatePending(tx, payment, hasSameIntent, changes);
     if (updated) await onSettled(tx, updated);
     return updated;

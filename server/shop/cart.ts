@@ -1,4 +1,5 @@
-import { and, eq, isNull, ne, sql } from "drizzle-orm";
+import { and, desc, eq, exists, inArray, isNull, ne, sql } from "drizzle-orm";
+import type { Customer } from "../auth/customers";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import { paymentKeys, payments } from "../payments/schema";
@@ -18,6 +19,7 @@ async function readLines(db: Database, cartId: string) {
       unitPrice: products.price,
       quantity: cartItems.quantity,
       stock: products.stock,
+      requiresShipping: products.requiresShipping,
     })
     .from(cartItems)
     .innerJoin(products, eq(products.id, cartItems.productId))
@@ -49,13 +51,27 @@ function present<Id>(id: Id, lines: CartLine[], payment?: CartPayment) {
   return { id, lines, total, currency: SHOP_CURRENCY, payment: payment ?? null };
 }
 
-const isCurrentCartOf = (customerId: string) =>
-  and(eq(carts.customerId, customerId), isNull(carts.replacedAt));
+/**
+ * An account also has the carts of the guests who signed in to it. The one in use is the one being
+ * paid for, or else the one last edited, so signing in never changes what is about to be bought.
+ */
+function findCurrentCart(db: Database, customer: Customer) {
+  const isBeingPaid = exists(
+    db
+      .select({ id: payments.id })
+      .from(payments)
+      .where(and(eq(payments.cartId, carts.id), eq(payments.status, "pending"))),
+  );
+  return db
+    .select({ id: carts.id, customerId: carts.customerId })
+    .from(carts)
+    .where(and(inArray(carts.customerId, customer.ids), isNull(carts.replacedAt)))
+    .orderBy(desc(isBeingPaid), desc(carts.editedAt))
+    .limit(1);
+}
 
-export async function getCart(db: Database, customerId: string | undefined) {
-  const [cart] = customerId
-    ? await db.select({ id: carts.id }).from(carts).where(isCurrentCartOf(customerId))
-    : [];
+export async function getCart(db: Database, customer: Customer | undefined) {
+  const [cart] = customer ? await findCurrentCart(db, customer) : [];
   if (!cart) return present<string | null>(null, []);
   const [lines, payment] = await Promise.all([
     readLines(db, cart.id),
@@ -67,12 +83,12 @@ export async function getCart(db: Database, customerId: string | undefined) {
 }
 
 /** Keeps edits out until the transaction ends. The lines are read after the lock is held. */
-export async function lockCartForPayment(tx: Database, customerId: string, cartId: string) {
+export async function lockCartForPayment(tx: Database, customer: Customer, cartId: string) {
   const [[cart], lines] = await Promise.all([
     tx
       .select({ id: carts.id })
       .from(carts)
-      .where(and(eq(carts.id, cartId), eq(carts.customerId, customerId)))
+      .where(and(eq(carts.id, cartId), inArray(carts.customerId, customer.ids)))
       .for("no key update")
       .execute(),
     readLines(tx, cartId),
@@ -84,15 +100,16 @@ export async function lockCartForPayment(tx: Database, customerId: string, cartI
 }
 
 /** Finds or starts the customer's cart, and holds the lock that a payment also takes. */
-async function lockCartForEditing(tx: Database, customerId: string): Promise<string> {
+async function lockCartForEditing(tx: Database, customer: Customer): Promise<string> {
+  const [current] = customer.ids.length > 1 ? await findCurrentCart(tx, customer) : [];
   const cart = onlyRow(
     await tx
       .insert(carts)
-      .values({ customerId })
+      .values({ customerId: current?.customerId ?? customer.id })
       .onConflictDoUpdate({
         target: carts.customerId,
         targetWhere: isNull(carts.replacedAt),
-        set: { replacedAt: null },
+        set: { editedAt: sql`now()` },
       })
       .returning({ id: carts.id }),
   );
@@ -108,16 +125,16 @@ async function lockCartForEditing(tx: Database, customerId: string): Promise<str
   // A paid cart is replaced here and not while settling, which would take the payment's and the
   // cart's locks in the opposite order to a second tab that is paying.
   await tx.update(carts).set({ replacedAt: sql`now()` }).where(eq(carts.id, cart.id));
-  return lockCartForEditing(tx, customerId);
+  return lockCartForEditing(tx, customer);
 }
 
 export function setCartItem(
   db: Database,
-  customerId: string,
+  customer: Customer,
   { productId, quantity }: { productId: string; quantity: number },
 ) {
   return db.transaction(async (tx) => {
-    const cartId = await lockCartForEditing(tx, customerId);
+    const cartId = await lockCartForEditing(tx, customer);
     await tx
       .insert(cartItems)
       .values({ cartId, productId, quantity })
@@ -132,9 +149,9 @@ export function setCartItem(
   });
 }
 
-export function removeCartItem(db: Database, customerId: string, productId: string) {
+export function removeCartItem(db: Database, customer: Customer, productId: string) {
   return db.transaction(async (tx) => {
-    const cartId = await lockCartForEditing(tx, customerId);
+    const cartId = await lockCartForEditing(tx, customer);
     await tx
       .delete(cartItems)
       .where(and(eq(cartItems.cartId, cartId), eq(cartItems.productId, productId)));

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import {
+  bigint,
   boolean,
   check,
   index,
@@ -55,6 +56,7 @@ export const carts = pgTable(
     id: uuid().primaryKey().defaultRandom(),
     customerId: customerId(),
     createdAt: createdAt(),
+    editedAt: createdAt(),
     /** When the customer started their next cart, having paid for this one. */
     replacedAt: instant(),
   },
@@ -89,14 +91,30 @@ export const orders = pgTable(
     status: text({ enum: ["pending", "paid", "canceled"] })
       .notNull()
       .default("pending"),
+    kind: text({ enum: ["purchase", "top_up"] }).notNull(),
     email: text().notNull(),
+    /** Opens the order without a session, from the link in its mail. */
+    accessToken: uuid().notNull().defaultRandom(),
+    requiresShipping: boolean().notNull(),
+    shippedAt: instant(),
     total: money(),
     refunded: money().default(0),
     currency: text().notNull(),
     createdAt: createdAt(),
   },
-  (table) => [index("orders_by_customer").on(table.customerId, table.createdAt, table.id)],
+  (table) => [
+    index("orders_by_customer").on(table.customerId, table.createdAt, table.id),
+    index("orders_by_age").on(table.createdAt, table.id),
+    index("orders_by_email").on(table.email.op("text_pattern_ops")),
+    index("orders_to_ship")
+      .on(table.createdAt)
+      .where(
+        sql`${table.status} = 'paid' and ${table.requiresShipping} and ${table.shippedAt} is null`,
+      ),
+  ],
 );
+
+export type Order = typeof orders.$inferSelect;
 
 /** Names and prices as they were when the order was placed. */
 export const orderLines = pgTable(
@@ -112,6 +130,42 @@ export const orderLines = pgTable(
     quantity: integer().notNull(),
     /** False if the product was unlimited then, and so has nothing to get back. */
     tookStock: boolean().notNull(),
+    /** Units that refunds have put back on sale. */
+    restocked: integer().notNull().default(0),
+    requiresShipping: boolean().notNull(),
   },
   (table) => [primaryKey({ columns: [table.orderId, table.position] })],
+);
+
+export type OrderLine = typeof orderLines.$inferSelect;
+
+/** A wallet's balance is the sum of its entries. A trigger refuses updates and deletes. */
+export const walletEntries = pgTable(
+  "wallet_entries",
+  {
+    id: bigint({ mode: "number" }).primaryKey().generatedAlwaysAsIdentity(),
+    customerId: customerId(),
+    kind: text({
+      enum: [
+        "top_up",
+        "spend",
+        "spend_returned",
+        "refund",
+        "top_up_refund",
+        "top_up_refund_failed",
+      ],
+    }).notNull(),
+    /** The payment or refund, and through it the key, that caused the entry. */
+    sourceId: uuid().notNull(),
+    orderId: uuid().notNull(),
+    amount: money(),
+    /** Kept so that the database itself can refuse an overdraft. */
+    balanceAfter: money(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    index("wallet_entries_by_customer").on(table.customerId, table.id),
+    uniqueIndex("wallet_entries_once_per_source").on(table.sourceId, table.kind),
+    check("wallet_entries_no_overdraft", sql`${table.balanceAfter} >= 0`),
+  ],
 );

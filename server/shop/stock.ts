@@ -1,6 +1,6 @@
 import { and, eq, gte, isNull, or, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
-import { Refusal } from "../refusal";
+import { preconditionFailed } from "../refusal";
 import type { CartLine } from "./cart";
 import { orderLines, products } from "./schema";
 
@@ -18,24 +18,64 @@ export async function takeStock(tx: Database, lines: CartLine[]): Promise<void> 
       .set({ stock: sql`${products.stock} - ${line.quantity}` })
       .where(and(eq(products.id, line.productId), hasEnough));
     if (count === 0) {
-      throw new Refusal(
-        "PRECONDITION_FAILED",
+      throw preconditionFailed(
+        "out_of_stock",
         `There is not enough of “${line.name}” left in stock. You have not been charged.`,
-        { reason: "out_of_stock" },
       );
     }
   }
 }
 
-export async function returnStock(tx: Database, orderId: string): Promise<void> {
-  const lines = await tx
-    .select()
+type Units = { productId: string; quantity: number };
+
+/** The order's lines that still hold stock, each with the number of units that it holds. */
+async function readHeld(tx: Database, orderId: string): Promise<Units[]> {
+  return tx
+    .select({
+      productId: orderLines.productId,
+      quantity: sql<number>`${orderLines.quantity} - ${orderLines.restocked}`,
+    })
     .from(orderLines)
     .where(and(eq(orderLines.orderId, orderId), eq(orderLines.tookStock, true)));
-  for (const line of inLockOrder(lines)) {
+}
+
+const unitsOf = (list: Units[], productId: string) =>
+  list.reduce((sum, it) => sum + (it.productId === productId ? it.quantity : 0), 0);
+
+async function addStock(tx: Database, { productId, quantity }: Units): Promise<void> {
+  await tx
+    .update(products)
+    .set({ stock: sql`${products.stock} + ${quantity}` })
+    .where(eq(products.id, productId));
+}
+
+export async function returnStock(tx: Database, orderId: string): Promise<void> {
+  for (const line of inLockOrder(await readHeld(tx, orderId))) await addStock(tx, line);
+}
+
+export async function checkRestock(tx: Database, orderId: string, wanted: Units[]): Promise<void> {
+  if (wanted.length === 0) return;
+  const held = await readHeld(tx, orderId);
+  for (const { productId } of wanted) {
+    const limit = unitsOf(held, productId);
+    if (unitsOf(wanted, productId) <= limit) continue;
+    throw preconditionFailed(
+      "over_restockable",
+      `This order holds ${limit} of ${productId} to restock.`,
+    );
+  }
+}
+
+/** Never more than the order still holds: two pending refunds may have named the same units. */
+export async function restock(tx: Database, orderId: string, wanted: Units[]): Promise<void> {
+  if (wanted.length === 0) return;
+  for (const { productId, quantity: held } of inLockOrder(await readHeld(tx, orderId))) {
+    const quantity = Math.min(unitsOf(wanted, productId), held);
+    if (quantity === 0) continue;
     await tx
-      .update(products)
-      .set({ stock: sql`${products.stock} + ${line.quantity}` })
-      .where(eq(products.id, line.productId));
+      .update(orderLines)
+      .set({ restocked: sql`${orderLines.restocked} + ${quantity}` })
+      .where(and(eq(orderLines.orderId, orderId), eq(orderLines.productId, productId)));
+    await addStock(tx, { productId, quantity });
   }
 }

@@ -1,20 +1,27 @@
 import type Stripe from "stripe";
 import { z } from "zod";
 
+/** The ones that are also fetched. The reconciler finds the rest from the payments' own rows. */
+export const LISTED_EVENT_TYPES = [
+  "payment_intent.succeeded",
+  "refund.created",
+  "refund.updated",
+  "refund.failed",
+  "charge.dispute.created",
+  "charge.dispute.updated",
+  "charge.dispute.closed",
+] as const;
+
 /** What to subscribe the webhook endpoint to. */
 export const EVENT_TYPES = [
+  ...LISTED_EVENT_TYPES,
   "payment_intent.created",
   "payment_intent.requires_action",
   "payment_intent.processing",
   "payment_intent.payment_failed",
-  "payment_intent.succeeded",
   "payment_intent.canceled",
+  "charge.refunded",
 ] as const;
-
-/** The ones that are also fetched. The reconciler finds the rest from the payments' own rows. */
-export const LISTED_EVENT_TYPES: EventType[] = ["payment_intent.succeeded"];
-
-type EventType = (typeof EVENT_TYPES)[number];
 
 /** Only ids are read from an event, so the API version that it is written in does not matter. */
 const eventSchema = z
@@ -25,6 +32,7 @@ const eventSchema = z
     data: z.object({
       object: z.object({
         id: z.string(),
+        payment_intent: z.string().nullish(),
         metadata: z
           .object({ installation_id: z.string(), payment_id: z.uuid() })
           .partial()
@@ -34,7 +42,8 @@ const eventSchema = z
   })
   .transform(({ data: { object }, ...event }) => ({
     ...event,
-    intentId: object.id,
+    objectId: object.id,
+    intentId: object.payment_intent ?? object.id,
     installationId: object.metadata.installation_id,
     paymentId: object.metadata.payment_id,
   }));

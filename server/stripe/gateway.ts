@@ -6,13 +6,14 @@ import { Refusal } from "../refusal";
 import { LISTED_EVENT_TYPES, type StripeEvent, toEvent } from "./event";
 import { type IntentParams, toIntent } from "./intent";
 import { type Outcome, outcomeOfError } from "./outcome";
+import { toDispute, toRefund } from "./refund";
 
 /** Short of the browser's 15 s, so that a silent connection is given up within one of its tries. */
 const CALL_TIMEOUT_MS = 10_000;
 
 export function createStripeGateway(config: StripeConfig) {
   const sdk = createSdk(config);
-  const { paymentIntents, confirmationTokens, events } = sdk.v1;
+  const { paymentIntents, confirmationTokens, events, refunds, disputes } = sdk.v1;
   const callForIntent = (request: Promise<Stripe.Response<Stripe.PaymentIntent>>) =>
     call(request, "payment_intent", toIntent);
 
@@ -29,7 +30,7 @@ export function createStripeGateway(config: StripeConfig) {
         }),
       ),
 
-    /** A fresh key each time: cancelling twice is harmless, and a stored 500 would block it. */
+    /** A fresh key each time: canceling twice is harmless, and a stored 500 would block it. */
     cancelIntent: (paymentId: string, intentId: string) =>
       callForIntent(
         paymentIntents.cancel(
@@ -45,6 +46,29 @@ export function createStripeGateway(config: StripeConfig) {
     findTokenUse: (tokenId: string) =>
       call(confirmationTokens.retrieve(tokenId), "confirmation_token", (it) => it.payment_intent),
 
+    createRefund: (refundId: string, intentId: string, amount: number) =>
+      call(
+        refunds.create(
+          { payment_intent: intentId, amount, metadata: { refund_id: refundId } },
+          { idempotencyKey: `refund_${refundId}` },
+        ),
+        "refund",
+        toRefund,
+      ),
+
+    /** One intent's refunds, or without `intentId` the whole account's. */
+    listRefunds: (after?: string, intentId?: string) =>
+      call(
+        refunds.list({ ...pageAfter(after), payment_intent: intentId }),
+        "list",
+        toPage(toRefund),
+      ),
+
+    retrieveRefund: (refundId: string) => call(refunds.retrieve(refundId), "refund", toRefund),
+
+    retrieveDispute: (disputeId: string) =>
+      call(disputes.retrieve(disputeId), "dispute", toDispute),
+
     listIntents: (after?: string) =>
       call(paymentIntents.list(pageAfter(after)), "list", toPage(toIntent)),
 
@@ -53,7 +77,7 @@ export function createStripeGateway(config: StripeConfig) {
         events.list({
           ...pageAfter(after),
           created: { gte: sinceSeconds },
-          types: LISTED_EVENT_TYPES,
+          types: [...LISTED_EVENT_TYPES],
         }),
         "list",
         toPage(toEvent),

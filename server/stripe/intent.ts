@@ -1,5 +1,6 @@
 import type Stripe from "stripe";
 import type { StripeProblem } from "./outcome";
+import { idOf } from "./refund";
 
 /** The part of a PaymentIntent that the app acts on. */
 export interface Intent {
@@ -11,6 +12,7 @@ export interface Intent {
   clientSecret: string | undefined;
   /** What tells a declined intent from a fresh one: their status is the same. */
   lastError: StripeProblem | undefined;
+  chargeId: string | undefined;
   paymentId: string | undefined;
   installationId: string | undefined;
 }
@@ -18,7 +20,7 @@ export interface Intent {
 /** Stored with the payment, because Stripe refuses a resend whose parameters differ. */
 export interface IntentParams {
   create: Stripe.PaymentIntentCreateParams;
-  confirm: Stripe.PaymentIntentConfirmParams & { confirmation_token: string };
+  confirm: Stripe.PaymentIntentConfirmParams;
 }
 
 export function intentParams(charge: {
@@ -27,7 +29,7 @@ export function intentParams(charge: {
   installationId: string;
   amount: number;
   currency: string;
-  confirmationToken: string;
+  confirmationToken: string | undefined;
   returnUrl: string;
 }): IntentParams {
   return {
@@ -56,6 +58,7 @@ export function toIntent(intent: Stripe.PaymentIntent): Intent {
     lastError: error
       ? { type: error.type, code: error.code, declineCode: error.decline_code }
       : undefined,
+    chargeId: idOf(intent.latest_charge),
     paymentId: intent.metadata?.payment_id,
     installationId: intent.metadata?.installation_id,
   };

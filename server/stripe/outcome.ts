@@ -15,6 +15,7 @@ export type Outcome<Value> = { requestId?: string } & (
 );
 
 export interface StripeProblem {
+  status?: number;
   type: string | undefined;
   code: string | undefined;
   declineCode: string | undefined;
@@ -34,7 +35,11 @@ export function outcomeOfError(error: unknown): Outcome<never> {
   // A stored 500 is replayed for a day, so asking again is useless. It may still have charged.
   const isStored500 = status === 500 && headers?.["idempotent-replayed"] === "true";
   if (isRejected || isStored500) {
-    return { kind: "refused", error: { type, code, declineCode: error.decline_code }, requestId };
+    return {
+      kind: "refused",
+      error: { status, type, code, declineCode: error.decline_code },
+      requestId,
+    };
   }
   return { kind: "unknown", cause: status ? `HTTP ${status}` : error.type, requestId };
 }

@@ -1,4 +1,5 @@
 import { createVisitor, type Visitor } from "../auth/visitor";
+import { originOf } from "../http";
 import type { Services } from "../services";
 
 export interface Context {
@@ -10,11 +11,6 @@ export interface Context {
   responseHeaders?: Headers;
 }
 
-export function originOf({ config }: Services, requestHeaders: Headers): string {
-  const protocol = requestHeaders.get("x-forwarded-proto") ?? "http";
-  return config.appUrl ?? `${protocol}://${requestHeaders.get("host")}`;
-}
-
 export function createContext(
   services: Services,
   requestHeaders: Headers,
@@ -23,7 +19,7 @@ export function createContext(
   return {
     services,
     visitor: createVisitor(services, requestHeaders, responseHeaders),
-    origin: originOf(services, requestHeaders),
+    origin: originOf(services.config, requestHeaders),
     responseHeaders,
   };
 }

@@ -1,12 +1,24 @@
 import { initTRPC } from "@trpc/server";
 import type { z } from "zod";
+import { type Customer, signInRequired } from "../auth/customers";
 import { idempotencyKeySchema } from "../idempotency/key";
 import { answerOnce, type KeyedContext } from "../idempotency/middleware";
+import { findKeyOwner } from "../payments/keys";
 import { Refusal } from "../refusal";
 import type { Context } from "./context";
 import { formatError, maskUnexpected } from "./errors";
 
-const t = initTRPC.context<Context>().create({ errorFormatter: formatError });
+/** Each role includes those before it. A `customer` may be a guest. */
+type Role = "customer" | "account" | "staff";
+
+/** A test walks the router, and refuses a mutation that has neither of these. */
+interface Meta {
+  isKeyed?: true;
+  /** Why running this mutation twice is the same as running it once. */
+  safeToRepeat?: string;
+}
+
+const t = initTRPC.context<Context>().meta<Meta>().create({ errorFormatter: formatError });
 
 export const { router, createCallerFactory } = t;
 
@@ -17,15 +29,27 @@ export const publicProcedure = t.procedure.use(async ({ ctx, path, next }) => {
   throw maskUnexpected(result.error);
 });
 
-export const customerProcedure = publicProcedure.use(async ({ ctx, next }) => {
-  const customerId = await ctx.visitor.findCustomerId();
-  if (!customerId) {
+export function requireRole(customer: Customer | undefined, role: Role): Customer {
+  if (!customer) {
     throw new Refusal("UNAUTHORIZED", "Your session has ended, or cookies are blocked.", {
       reason: "no_session",
     });
   }
-  return next({ ctx: { customerId } });
-});
+  if (role === "staff" && !customer.isStaff) {
+    throw new Refusal("FORBIDDEN", "Only staff can do this.", { reason: "staff_only" });
+  }
+  if (role === "account" && !customer.email) throw signInRequired();
+  return customer;
+}
+
+const procedureFor = (role: Role) =>
+  publicProcedure.use(async ({ ctx, next }) =>
+    next({ ctx: { customer: requireRole(await ctx.visitor.findCustomer(), role) } }),
+  );
+
+export const customerProcedure = procedureFor("customer");
+export const accountProcedure = procedureFor("account");
+export const staffProcedure = procedureFor("staff");
 
 /**
  * A mutation that takes an `idempotencyKey` and has its effect once. It is a factory because a
@@ -34,16 +58,21 @@ export const customerProcedure = publicProcedure.use(async ({ ctx, next }) => {
 export function idempotentProcedure<
   Shape extends z.ZodRawShape,
   Output extends z.ZodType,
->(schemas: { input: z.ZodObject<Shape>; output: Output }) {
-  const input = schemas.input.extend({ idempotencyKey: idempotencyKeySchema }).strict();
-  const { mutation } = customerProcedure
+>(options: { input: z.ZodObject<Shape>; output: Output; role?: Role }) {
+  const input = options.input.extend({ idempotencyKey: idempotencyKeySchema }).strict();
+  const { mutation } = procedureFor(options.role ?? "customer")
+    .meta({ isKeyed: true })
     .input(input)
-    .use((call) =>
-      answerOnce(
-        { ...call, next: (options: { ctx: KeyedContext<z.input<Output>> }) => call.next(options) },
-        schemas.output,
-      ),
+    .use(({ ctx, next, ...call }) =>
+      answerOnce({
+        ...call,
+        runOnce: ctx.services.runOnce,
+        responseHeaders: ctx.responseHeaders,
+        output: options.output,
+        findOwner: (key) => findKeyOwner(ctx.services.db, ctx.customer, key),
+        next: (keyed: KeyedContext<z.input<Output>>) => next({ ctx: keyed }),
+      }),
     )
-    .output(schemas.output);
+    .output(options.output);
   return { mutation };
 }

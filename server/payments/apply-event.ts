@@ -1,9 +1,11 @@
 import { eq } from "drizzle-orm";
 import type { StripeEvent } from "../stripe/event";
-import { advance } from "./advance";
 import { raiseAlarm, strayCharge } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
+import { syncDispute } from "./disputes";
+import { syncRefunds } from "./refunds/steps";
 import { type Payment, payments } from "./schema";
+import { advancePayment } from "./steps";
 import { attachIntent, findPayment } from "./transitions";
 
 /** Undefined if the event is another app's. A null payment means that it is ours, with no row. */
@@ -18,7 +20,21 @@ export async function findPaymentOf(
 }
 
 /** Acts on Stripe's present state, never on the event's copy. False if that could not be read. */
-export async function applyIntentEvent(
+export async function applyEvent(
+  deps: PaymentDependencies,
+  event: StripeEvent,
+  found: Payment | null,
+): Promise<boolean> {
+  if (event.type.startsWith("payment_intent.")) return applyIntentEvent(deps, event, found);
+  if (found?.intentId !== event.intentId) return true;
+  // A refund or a dispute can be announced before the charge has been recorded.
+  const { payment } = await advancePayment(deps, found, "webhook");
+  if (payment.status !== "succeeded") return payment.status === "failed";
+  if (event.type.startsWith("charge.dispute.")) return syncDispute(deps, payment, event.objectId);
+  return (await syncRefunds(deps, payment)) === undefined;
+}
+
+async function applyIntentEvent(
   deps: PaymentDependencies,
   { type, intentId }: StripeEvent,
   found: Payment | null,
@@ -33,7 +49,7 @@ export async function applyIntentEvent(
 
   const isOwnIntent = payment?.intentId === intentId;
   if (payment && isOwnIntent && type !== "payment_intent.created") {
-    const progress = await advance(deps, payment, "webhook");
+    const progress = await advancePayment(deps, payment, "webhook");
     if (progress.setback) return progress.setback === "blocked";
     if (progress.payment.status !== "failed") return true;
   }

@@ -1,0 +1,6 @@
+import { serveAuth } from "@/server/auth/http";
+import { route } from "@/server/serve";
+
+const handle = route(serveAuth);
+
+export { handle as GET, handle as POST };

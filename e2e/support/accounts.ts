@@ -1,0 +1,35 @@
+import { randomUUID } from "node:crypto";
+import { type Customer, createCustomer } from "./customer";
+import { databaseSettings } from "./database";
+import { cleanEnvironment } from "./environment";
+import { runProcess } from "./processes";
+
+export const password = "correct horse battery";
+export const uniqueEmail = () => `${randomUUID().slice(0, 8)}@example.com`;
+
+export async function signUp(customer: Customer, email = uniqueEmail()): Promise<string> {
+  const reply = await customer.auth("sign-up/email", { name: "", email, password });
+  if (reply.status !== 200) throw new Error(`Signing up answered ${reply.status}: ${reply.text}`);
+  return email;
+}
+
+export async function signIn(customer: Customer, email: string): Promise<Customer> {
+  const reply = await customer.auth("sign-in/email", { email, password });
+  if (reply.status !== 200) throw new Error(`Signing in answered ${reply.status}: ${reply.text}`);
+  return customer;
+}
+
+/** Makes a staff login as `npm run staff` does, for a shop on PostgreSQL, and returns its email. */
+export async function addStaff(
+  shop: { databaseUrl: string },
+  email = uniqueEmail(),
+): Promise<string> {
+  const script = `echo "$PASSWORD" | "$0" --import tsx server/cli/staff.ts "$1"`;
+  const env = cleanEnvironment({ ...databaseSettings(shop.databaseUrl), PASSWORD: password });
+  await runProcess("/bin/sh", ["-c", script, process.execPath, email], { env });
+  return email;
+}
+
+export async function signedInStaff(shop: { url: string; databaseUrl: string }): Promise<Customer> {
+  return signIn(createCustomer(shop.url), await addStaff(shop));
+}

@@ -1,0 +1,68 @@
+import { and, eq, not } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
+import type { Database } from "../db/client";
+import { Refusal } from "../refusal";
+import { customers, users } from "./schema";
+
+export interface Customer {
+  /** The row that was made for this user. New keys, carts and the wallet are kept under it. */
+  id: string;
+  /** That row, and those of the guests who have signed in to this account. */
+  ids: string[];
+  /** Null for a guest. */
+  email: string | null;
+  isStaff: boolean;
+}
+
+interface User {
+  id: string;
+  email: string;
+  isAnonymous?: boolean | null;
+  isStaff?: boolean | null;
+}
+
+/** Makes the user's own row on first use. The unique index lets only one of many racers do so. */
+export async function customerOf(db: Database, user: User): Promise<Customer> {
+  const read = () =>
+    db.select().from(customers).where(eq(customers.userId, user.id)).orderBy(customers.id);
+  const isOwn = (row: typeof customers.$inferSelect) => row.firstUserId === user.id;
+  let rows = await read();
+  if (!rows.some(isOwn)) {
+    await db
+      .insert(customers)
+      .values({ userId: user.id, firstUserId: user.id })
+      .onConflictDoNothing();
+    rows = await read();
+  }
+  const own = rows.find(isOwn);
+  // A guest who signed in while this request was on its way.
+  if (!own) throw signInRequired();
+  return {
+    id: own.id,
+    ids: rows.map((row) => row.id),
+    email: user.isAnonymous ? null : user.email,
+    isStaff: user.isStaff === true,
+  };
+}
+
+export function signInRequired(): Refusal {
+  return new Refusal("UNAUTHORIZED", "Please sign in first.", { reason: "sign_in_required" });
+}
+
+/** Only the link changes. Keys, carts and payments stay where they are, even in mid-payment. */
+export async function linkGuest(db: Database, guestUserId: string, account: User): Promise<void> {
+  await customerOf(db, account);
+  await db.update(customers).set({ userId: account.id }).where(eq(customers.userId, guestUserId));
+}
+
+/** The own row of the account that a customer belongs to. Undefined for a guest. */
+export async function findAccountCustomerId(db: Database, customerId: string) {
+  const own = alias(customers, "own");
+  const [account] = await db
+    .select({ id: own.id })
+    .from(customers)
+    .innerJoin(users, and(eq(users.id, customers.userId), not(users.isAnonymous)))
+    .innerJoin(own, eq(own.firstUserId, users.id))
+    .where(eq(customers.id, customerId));
+  return account?.id;
+}

@@ -1,0 +1,64 @@
+import { getTRPCErrorFromUnknown, type TRPCError } from "@trpc/server";
+import { getHTTPStatusCodeFromError } from "@trpc/server/http";
+import { getStreamAsArrayBuffer, MaxBufferError } from "get-stream";
+import type { Config } from "./config";
+import type { Logger } from "./log";
+import { isRefusal, Refusal, unavailable } from "./refusal";
+
+const MAX_BODY_KILOBYTES = 64;
+
+/** Stops reading at the limit. Next has none of its own. */
+export async function readBody(request: Request, maxKilobytes: number): Promise<string> {
+  if (!request.body) return "";
+  try {
+    const bytes = await getStreamAsArrayBuffer(request.body, { maxBuffer: maxKilobytes * 1000 });
+    return Buffer.from(bytes).toString();
+  } catch (error) {
+    throw error instanceof MaxBufferError
+      ? new Refusal("PAYLOAD_TOO_LARGE", `The request body is over ${maxKilobytes} kB.`, {
+          reason: "body_too_large",
+        })
+      : new Refusal("BAD_REQUEST", "The request body was cut off.", { reason: "body_cut_off" });
+  }
+}
+
+/** The shop's address, as this customer reaches it. */
+export function originOf(config: Config, requestHeaders: Headers): string {
+  const protocol = requestHeaders.get("x-forwarded-proto") ?? "http";
+  return config.appUrl ?? `${protocol}://${requestHeaders.get("host")}`;
+}
+
+/** The checks that tRPC leaves out. It would run a mutation posted by another site's form. */
+export async function admit(config: Config, request: Request): Promise<Request> {
+  const { url, method, headers } = request;
+  const origin = headers.get("origin");
+  if (origin !== null && origin !== originOf(config, headers)) {
+    throw new Refusal("FORBIDDEN", "Requests from another Origin than APP_URL are refused.", {
+      reason: "foreign_origin",
+    });
+  }
+  if (method !== "POST") return request;
+  if (!/^application\/json\s*(;|$)/.test(headers.get("content-type") ?? "")) {
+    throw new Refusal("UNSUPPORTED_MEDIA_TYPE", "The Content-Type must be application/json.", {
+      reason: "wrong_content_type",
+    });
+  }
+  // Without the client's abort signal: a payment goes on when its customer has gone.
+  return new Request(url, { method, headers, body: await readBody(request, MAX_BODY_KILOBYTES) });
+}
+
+export function headersFor(error: TRPCError | undefined): Headers {
+  const headers = new Headers({ "Cache-Control": "no-store" });
+  const retryAfterSeconds = error && isRefusal(error) && error.data.retryAfterSeconds;
+  if (retryAfterSeconds) headers.set("Retry-After", String(retryAfterSeconds));
+  return headers;
+}
+
+/** An error as a route outside tRPC answers it. Anything unexpected is logged, and is a 503. */
+export function plainError(log: Logger, err: unknown): Response {
+  const thrown = getTRPCErrorFromUnknown(err);
+  if (!isRefusal(thrown)) log.error({ err }, "A request failed");
+  const error = isRefusal(thrown) ? thrown : unavailable();
+  const init = { status: getHTTPStatusCodeFromError(error), headers: headersFor(error) };
+  return Response.json({ message: error.message, reason: error.data.reason }, init);
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { eq, inArray, sql } from "drizzle-orm";
+import { formatMoney } from "@/lib/money";
+import type { Database } from "../db/client";
+import { onlyRow } from "../db/sql";
+import { payments, refunds } from "../payments/schema";
+import type { StripeRefund } from "../stripe/refund";
+import type { AuditDependencies, Difference } from "./audit";
+import { GRACE_MS, MAX_IN_GRACE, pagesOf, readPatiently } from "./stripe-reads";
+import { createTally } from "./tally";
+
+/** Every refund at Stripe of one of our charges must have its row, and the reverse. */
+export async function* auditRefunds({
+  db,
+  stripe,
+  onProgress,
+}: AuditDependencies): AsyncGenerator<Difference> {
+  const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
+  const isExpected = sql`${refunds.cardAmount} > 0 and ${refunds.succeededAt} < ${now}`;
+  const tally = createTally(db, refunds.id, isExpected);
+  const inFlight: StripeRefund[] = [];
+  let refundsRead = 0;
+
+  for await (const page of pagesOf(stripe.listRefunds)) {
+    const ids = page.map((refund) => refund.id);
+    const expected = await db
+      .select({ id: refunds.id })
+      .from(refunds)
+      .where(sql`${inArray(refunds.stripeRefundId, ids)} and ${isExpected}`);
+    for (const { id } of expected) tally.add(id);
+    for (const { refund, difference } of await compare(db, page)) {
+      if (inFlight.length < MAX_IN_GRACE) inFlight.push(refund);
+      else yield difference;
+    }
+    refundsRead += page.length;
+    onProgress(`${refundsRead} refunds read`);
+  }
+
+  if (inFlight.length > 0) await sleep(GRACE_MS);
+  for (const { id, intentId } of inFlight) {
+    // Read afresh, since the row may be ahead of the page by now.
+    for await (const page of pagesOf((after) => stripe.listRefunds(after, intentId))) {
+      for (const { difference } of await compare(
+        db,
+        page.filter((it) => it.id === id),
+      ))
+        yield difference;
+    }
+  }
+
+  for (const isInGroup of await tally.shortGroups()) {
+    const rows = await db
+      .select({ id: refunds.id, stripeRefundId: refunds.stripeRefundId, orderId: payments.orderId })
+      .from(refunds)
+      .innerJoin(payments, eq(payments.id, refunds.paymentId))
+      .where(isInGroup);
+    for (const { id, stripeRefundId, orderId } of rows) {
+      if (stripeRefundId && (await readPatiently(() => stripe.retrieveRefund(stripeRefundId))))
+        continue;
+      const message = `Order ${orderId} shows a refund to the card that Stripe does not have.`;
+      yield { kind: "refund_not_at_stripe", subject: id, message };
+    }
+  }
+}
+
+async function compare(db: Database, page: StripeRefund[]) {
+  const [ours, rows] = await Promise.all([
+    db
+      .select()
+      .from(payments)
+      .where(
+        inArray(
+          payments.intentId,
+          page.flatMap((it) => it.intentId ?? []),
+        ),
+      ),
+    db
+      .select()
+      .from(refunds)
+      .where(
+        inArray(
+          refunds.stripeRefundId,
+          page.map((it) => it.id),
+        ),
+      ),
+  ]);
+  return page.flatMap((refund) => {
+    const payment = ours.find((it) => it.intentId === refund.intentId);
+    const row = rows.find((it) => it.stripeRefundId === refund.id);
+    if (!payment || (row?.status === refund.status && row.cardAmount === refund.amount)) return [];
+    const show = (amount: number) => formatMoney(amount, payment.currency);
+    const recorded = row
+      ? `has it as ${row.status} for ${show(row.cardAmount)}`
+      : "has no record of it";
+    const message = `Stripe has ${refund.id} as ${refund.status} for ${show(refund.amount)}, and order ${payment.orderId} ${recorded}.`;
+    return { refund, difference: { kind: "refund_disagrees", subject: refund.id, message } };
+  });
+}

@@ -1,0 +1,32 @@
+import { sql } from "drizzle-orm";
+import { index, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { checkSchedule } from "../db/due";
+import { createdAt } from "../db/schema";
+
+/** The outbox. A mail is queued in the transaction that it reports on, and sent afterwards. */
+export const mails = pgTable(
+  "mails",
+  {
+    /** Also the Message-ID, so a mail that is sent twice is known for the same one. */
+    id: uuid().primaryKey().defaultRandom(),
+    recipient: text().notNull(),
+    subject: text().notNull(),
+    body: text().notNull(),
+    /** Set on a mail to a customer about an order. */
+    orderId: uuid(),
+    status: text({ enum: ["queued", "sent", "rejected"] })
+      .notNull()
+      .default("queued"),
+    lastError: text(),
+    createdAt: createdAt(),
+    ...checkSchedule(),
+  },
+  (table) => [
+    index("mails_due").on(table.nextCheckAt).where(sql`${table.status} = 'queued'`),
+    index("mails_undelivered").on(table.createdAt).where(sql`${table.status} <> 'sent'`),
+    index("mails_by_order").on(table.orderId),
+    index("mails_by_age").on(table.createdAt),
+  ],
+);
+
+export type Mail = typeof mails.$inferSelect;

@@ -1,0 +1,47 @@
+import { and, eq, lt, notInArray, sql } from "drizzle-orm";
+import { formatMoney } from "@/lib/money";
+import type { Database } from "../db/client";
+import { askStripe } from "./advance";
+import type { PaymentDependencies } from "./dependencies";
+import { disputes, type Payment } from "./schema";
+
+/** Any other status, also one that Stripe adds later, counts as open. */
+export const CLOSED_DISPUTE_STATUSES = ["won", "lost", "warning_closed", "prevented"];
+
+/** A refund on top of a chargeback, even as credit, would return the money twice. */
+export async function hasBlockingDispute(db: Database, paymentId: string): Promise<boolean> {
+  const tookTheMoney = and(
+    notInArray(disputes.status, ["won", "prevented"]),
+    // An inquiry has taken nothing yet, and a refund is the usual way to end it.
+    sql`${disputes.status} not like 'warning%'`,
+  );
+  return (await db.$count(disputes, and(eq(disputes.paymentId, paymentId), tookTheMoney))) > 0;
+}
+
+/** Stores the dispute as Stripe has it now, and tells staff of each new status. False if unreadable. */
+export async function syncDispute(deps: PaymentDependencies, payment: Payment, disputeId: string) {
+  const { db, stripe, outbox } = deps;
+  // A dispute's status can move both ways, so of two racing reads the one that began later wins.
+  const readAt = new Date();
+  const outcome = await askStripe(deps, payment.id, "retrieve_dispute", () =>
+    stripe.retrieveDispute(disputeId),
+  );
+  if (outcome.kind !== "ok") return false;
+  const dispute = { ...outcome.value, paymentId: payment.id, readAt };
+
+  await db.transaction(async (tx) => {
+    const { count: isNew } = await tx.insert(disputes).values(dispute).onConflictDoNothing();
+    const [older] = await tx
+      .select()
+      .from(disputes)
+      .where(and(eq(disputes.id, disputeId), lt(disputes.readAt, readAt)))
+      .for("no key update");
+    if (older) await tx.update(disputes).set(dispute).where(eq(disputes.id, disputeId));
+    if (!isNew && (!older || older.status === dispute.status)) return;
+    await outbox.queueForStaff(tx, {
+      subject: `Dispute over ${formatMoney(dispute.amount, payment.currency)}: ${dispute.status.replaceAll("_", " ")}`,
+      body: `The bank's reason is "${dispute.reason}". Answer ${disputeId} in Stripe's dashboard.\n\n${outbox.link(`/admin/orders/${payment.orderId}`)}`,
+    });
+  });
+  return true;
+}

@@ -1,0 +1,81 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { unionAll } from "drizzle-orm/pg-core";
+import type { Customer } from "../auth/customers";
+import type { Database } from "../db/client";
+import { type KeyedRequest, keyReused, type ScopedKey } from "../idempotency/key";
+import { idempotencyKeys } from "../idempotency/schema";
+import { paymentKeys, payments, refunds } from "./schema";
+
+// The permanent record of what each key did. It holds with no middleware in front.
+
+/** A key as its holder names it, not knowing which of an account's customers first used it. */
+export interface HeldKey {
+  customerIds: string[];
+  key: string;
+}
+
+const isHeld = (
+  table: typeof paymentKeys | typeof idempotencyKeys,
+  { customerIds, key }: HeldKey,
+) => and(inArray(table.customerId, customerIds), eq(table.key, key));
+
+/** Signing in between two tries must not change a key's scope. */
+export async function findKeyOwner(db: Database, customer: Customer, key: string): Promise<string> {
+  if (customer.ids.length === 1) return customer.id;
+  const usesIn = (table: typeof paymentKeys | typeof idempotencyKeys) =>
+    db
+      .select({ customerId: table.customerId, createdAt: table.createdAt })
+      .from(table)
+      .where(isHeld(table, { customerIds: customer.ids, key }));
+  const [first] = await unionAll(usesIn(idempotencyKeys), usesIn(paymentKeys))
+    .orderBy(sql`2`)
+    .limit(1);
+  return first?.customerId ?? customer.id;
+}
+
+/** Undefined for a key that was never used. One that was abandoned has a null payment. */
+export async function findKeyUse(db: Database, held: HeldKey) {
+  const [use] = await db
+    .select({ fingerprint: paymentKeys.fingerprint, payment: payments, refund: refunds })
+    .from(paymentKeys)
+    .leftJoin(payments, eq(payments.id, paymentKeys.paymentId))
+    .leftJoin(refunds, eq(refunds.id, paymentKeys.refundId))
+    .where(isHeld(paymentKeys, held))
+    .orderBy(sql`${paymentKeys.paymentId} nulls last`)
+    .limit(1);
+  return use;
+}
+
+/** Undefined if the key is new and now stands for `ids`. Otherwise, its earlier use. */
+export async function bindKey(
+  tx: Database,
+  request: KeyedRequest,
+  ids: { paymentId: string; refundId?: string },
+) {
+  const { count: isNew } = await tx
+    .insert(paymentKeys)
+    .values({ ...request, ...ids })
+    .onConflictDoNothing();
+  if (isNew) return undefined;
+  const earlier = await findKeyUse(tx, { customerIds: [request.customerId], key: request.key });
+  if (!earlier) throw new Error("A key's permanent row has gone");
+  if (earlier.payment && earlier.fingerprint !== request.fingerprint) throw keyReused();
+  return earlier;
+}
+
+export async function rebindKey(tx: Database, { customerId, key }: ScopedKey, paymentId: string) {
+  await tx
+    .update(paymentKeys)
+    .set({ paymentId })
+    .where(isHeld(paymentKeys, { customerIds: [customerId], key }));
+}
+
+/**
+ * Races with `bindKey` for the key's row, and if it wins the key can never move money. It closes the
+ * key for each customer of the account, since a request from before the sign-in may be on its way.
+ */
+export async function closeKey(db: Database, held: HeldKey) {
+  const rows = held.customerIds.map((customerId) => ({ customerId, key: held.key }));
+  await db.insert(paymentKeys).values(rows).onConflictDoNothing();
+  return findKeyUse(db, held);
+}

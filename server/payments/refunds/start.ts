@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import { formatMoney } from "@/lib/money";
+import type { Database } from "../../db/client";
+import { fromNow, onlyRow } from "../../db/sql";
+import type { KeyedRequest } from "../../idempotency/key";
+import { preconditionFailed, Refusal } from "../../refusal";
+import type { PaymentDependencies } from "../dependencies";
+import { hasBlockingDispute } from "../disputes";
+import { bindKey } from "../keys";
+import { type Payment, type Refund, refunds } from "../schema";
+import { refundSums } from "./sums";
+import { lockPayment, readRefunds } from "./transitions";
+
+export interface RefundRequest {
+  paymentId: string;
+  amount: number;
+  /** `original` returns to the card what came from it, and then to the wallet. */
+  destination: "original" | "credit";
+  restock: Refund["restock"];
+  /** What the sender saw as refunded or on its way. */
+  expectedRefunded?: number;
+  staffEmail: string | null;
+}
+
+/** Returns the key's refund: the one it had, or a new one with its amount reserved. */
+export async function startRefund(
+  deps: PaymentDependencies,
+  tx: Database,
+  request: KeyedRequest,
+  { paymentId, amount, destination, restock, expectedRefunded, staffEmail }: RefundRequest,
+): Promise<{ payment: Payment; refund: Refund }> {
+  const refundId = randomUUID();
+  const earlier = await bindKey(tx, request, { paymentId, refundId });
+  if (earlier?.payment && earlier.refund)
+    return { payment: earlier.payment, refund: earlier.refund };
+  if (earlier) throw preconditionFailed("canceled", "This refund was canceled before it started.");
+
+  const payment = await lockPayment(tx, paymentId);
+  if (!payment)
+    throw new Refusal("NOT_FOUND", "That payment was not found.", { reason: "unknown_payment" });
+  if (payment.status !== "succeeded") {
+    throw preconditionFailed("not_paid", `A ${payment.status} payment cannot be refunded.`);
+  }
+  const show = (value: number) => formatMoney(value, payment.currency);
+  const { reserved, refundable, refundableToCard } = refundSums(
+    payment,
+    await readRefunds(tx, paymentId),
+  );
+  if (expectedRefunded !== undefined && expectedRefunded !== reserved) {
+    throw preconditionFailed(
+      "refunded_changed",
+      `The refunded total has changed to ${show(reserved)} since you looked. This refund was not made.`,
+    );
+  }
+  if (amount > refundable) {
+    throw preconditionFailed("over_refundable", `Only ${show(refundable)} is left to refund.`);
+  }
+  if (await hasBlockingDispute(tx, paymentId)) {
+    throw preconditionFailed(
+      "disputed",
+      "This payment is disputed, and the bank has taken it back.",
+    );
+  }
+
+  const cardAmount = destination === "original" ? Math.min(amount, refundableToCard) : 0;
+  const refund = onlyRow(
+    await tx
+      .insert(refunds)
+      .values({
+        ...{
+          id: refundId,
+          paymentId,
+          cardAmount,
+          creditAmount: amount - cardAmount,
+          restock,
+          staffEmail,
+        },
+        nextCheckAt: fromNow(deps.config.idempotency.leaseMs),
+      })
+      .returning(),
+  );
+  await deps.onRefundOpened(tx, payment, refund);
+  return { payment, refund };
+}

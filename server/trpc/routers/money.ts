@@ -1,0 +1,96 @@
+import { z } from "zod";
+import type { Customer } from "../../auth/customers";
+import { idempotencyKeySchema } from "../../idempotency/key";
+import { paymentAnswerSchema } from "../../payments/payments";
+import { refundAnswerSchema } from "../../payments/refunds/refunds";
+import { MAX_CART_LINES } from "../../shop/cart";
+import { purchaseOfCart, purchaseOfCredit } from "../../shop/checkout";
+import { getWallet } from "../../shop/wallet";
+import { amount, confirmationToken, email, productId, quantity } from "../inputs";
+import {
+  accountProcedure,
+  customerProcedure,
+  idempotentProcedure,
+  router,
+  staffProcedure,
+} from "../procedures";
+
+const payInput = z
+  .object({
+    cartId: z.uuid(),
+    expectedTotal: z.int().min(0),
+    credit: z.int().min(0).optional(),
+    email,
+    confirmationToken: confirmationToken.optional(),
+  })
+  .refine(({ credit = 0, expectedTotal }) => credit <= expectedTotal, {
+    path: ["credit"],
+    error: "The credit cannot be more than the total.",
+  })
+  .refine((it) => it.confirmationToken || it.credit === it.expectedTotal, {
+    path: ["confirmationToken"],
+    error: "confirmationToken is needed unless credit covers the total.",
+  });
+
+export const checkout = router({
+  pay: idempotentProcedure({ input: payInput, output: paymentAnswerSchema }).mutation(
+    ({ ctx, input }) => ctx.services.payments.charge(ctx, (tx) => purchaseOfCart(tx, ctx, input)),
+  ),
+});
+
+export const wallet = router({
+  get: accountProcedure.query(({ ctx }) => getWallet(ctx.services.db, ctx.customer)),
+
+  topUp: idempotentProcedure({
+    role: "account",
+    input: z.object({ amount, confirmationToken }),
+    output: paymentAnswerSchema,
+  }).mutation(({ ctx, input }) =>
+    ctx.services.payments.charge(ctx, (tx) => purchaseOfCredit(tx, ctx, input)),
+  ),
+});
+
+// These name an earlier request by its key, and do not claim it.
+const earlierKey = z.object({ idempotencyKey: idempotencyKeySchema });
+const held = ({ ids }: Customer, { idempotencyKey }: z.infer<typeof earlierKey>) => ({
+  customerIds: ids,
+  key: idempotencyKey,
+});
+
+export const payments = router({
+  resume: customerProcedure
+    .meta({ safeToRepeat: "It only advances a payment that exists." })
+    .input(earlierKey)
+    .mutation(({ ctx, input }) => ctx.services.payments.resume(held(ctx.customer, input))),
+
+  abandon: customerProcedure
+    .meta({ safeToRepeat: "A key is closed once, and a payment is canceled once." })
+    .input(earlierKey)
+    .mutation(({ ctx, input }) => ctx.services.payments.abandon(held(ctx.customer, input))),
+});
+
+export const refunds = router({
+  create: idempotentProcedure({
+    role: "staff",
+    input: z.object({
+      paymentId: z.uuid(),
+      amount,
+      destination: z.enum(["original", "credit"]).default("original"),
+      restock: z.array(z.object({ productId, quantity })).max(MAX_CART_LINES).default([]),
+      expectedRefunded: z.int().min(0).optional(),
+    }),
+    output: refundAnswerSchema,
+  }).mutation(({ ctx, input }) =>
+    ctx.services.refunds.create(ctx, { ...input, staffEmail: ctx.customer.email }),
+  ),
+
+  abandon: staffProcedure
+    .meta({ safeToRepeat: "A key is closed once, and a refund that exists is only advanced." })
+    .input(earlierKey)
+    .mutation(({ ctx, input }) => ctx.services.refunds.abandon(held(ctx.customer, input))),
+
+  writeOff: staffProcedure
+    .meta({ safeToRepeat: "It changes only a refund that is still pending." })
+    .input(z.object({ refundId: z.uuid() }))
+    .mutation(({ ctx, input }) => ctx.services.refunds.writeOff(input.refundId)),
+});
