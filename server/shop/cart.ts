@@ -82,13 +82,20 @@ export async function getCart(db: Database, customer: Customer | undefined) {
     : present<string | null>(cart.id, lines, payment);
 }
 
+const isCartOf = (customer: Customer, cartId: string) =>
+  and(eq(carts.id, cartId), inArray(carts.customerId, customer.ids));
+
+export async function ownsCart(db: Database, customer: Customer, cartId: string): Promise<boolean> {
+  return (await db.$count(carts, isCartOf(customer, cartId))) > 0;
+}
+
 /** Keeps edits out until the transaction ends. The lines are read after the lock is held. */
 export async function lockCartForPayment(tx: Database, customer: Customer, cartId: string) {
   const [[cart], lines] = await Promise.all([
     tx
       .select({ id: carts.id })
       .from(carts)
-      .where(and(eq(carts.id, cartId), inArray(carts.customerId, customer.ids)))
+      .where(isCartOf(customer, cartId))
       .for("no key update")
       .execute(),
     readLines(tx, cartId),

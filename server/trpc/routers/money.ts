@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Customer } from "../../auth/customers";
+import { type Customer, signInRequired } from "../../auth/customers";
 import { idempotencyKeySchema } from "../../idempotency/key";
 import { paymentAnswerSchema } from "../../payments/payments";
 import { refundAnswerSchema } from "../../payments/refunds/refunds";
-import { MAX_CART_LINES } from "../../shop/cart";
+import { MAX_CART_LINES, ownsCart } from "../../shop/cart";
 import { purchaseOfCart, purchaseOfCredit } from "../../shop/checkout";
 import { getWallet } from "../../shop/wallet";
 import { amount, confirmationToken, email, productId, quantity } from "../inputs";
@@ -65,8 +65,13 @@ export const payments = router({
 
   abandon: customerProcedure
     .meta({ safeToRepeat: "A key is closed once, and a payment is canceled once." })
-    .input(earlierKey)
-    .mutation(({ ctx, input }) => ctx.services.payments.abandon(held(ctx.customer, input))),
+    .input(earlierKey.extend({ cartId: z.uuid().optional() }))
+    .mutation(async ({ ctx, input }) => {
+      // Under a new cookie the key would look unused, and "failed" could be false.
+      if (input.cartId && !(await ownsCart(ctx.services.db, ctx.customer, input.cartId)))
+        throw signInRequired();
+      return ctx.services.payments.abandon(held(ctx.customer, input));
+    }),
 });
 
 export const refunds = router({
