@@ -10,11 +10,14 @@ import "./globals.css";
 export const metadata: Metadata = {
   title: { default: "PayOnce", template: "%s · PayOnce" },
   description: "A checkout that charges you exactly once, whatever the network does.",
+  // The addresses of a receipt and of a password reset hold tokens.
+  referrer: "strict-origin",
 };
 
 export default async function RootLayout({ children }: { children: ReactNode }) {
   await connection();
-  const cart = await (await createPageCaller()).cart.get();
+  const caller = await createPageCaller();
+  const [cart, account] = await Promise.all([caller.cart.get(), caller.account.get()]);
   return (
     <html lang="en" className="scroll-pt-20">
       <body className="bg-paper text-ink antialiased">
@@ -23,7 +26,7 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
         </a>
         <ModeBanner />
         <Providers cart={cart}>
-          <SiteHeader />
+          <SiteHeader account={account} />
           <main id="main" className="mx-auto max-w-5xl px-4 pt-8 pb-16 sm:px-6 sm:pt-10">
             {children}
           </main>

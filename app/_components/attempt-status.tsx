@@ -1,14 +1,19 @@
+import Link from "next/link";
+import { usePathname } from "next/navigation";
 import type { AttemptNotice } from "@/app/_lib/attempt-notice";
+import { accountPath } from "@/app/_lib/next-path";
 import { Notice } from "./notice";
 
 interface Props {
   notice: AttemptNotice | null;
   canCancel: boolean;
+  cancelLabel: string;
   cancel(): void;
 }
 
 /** Says how a keyed mutation stands. The live region is always there, or it would not be read. */
-export function AttemptStatus({ notice, canCancel, cancel }: Props) {
+export function AttemptStatus({ notice, canCancel, cancelLabel, cancel }: Props) {
+  const path = usePathname();
   return (
     <>
       <div role="status" tabIndex={-1} className="scroll-mb-24 not-empty:mt-4">
@@ -18,9 +23,14 @@ export function AttemptStatus({ notice, canCancel, cancel }: Props) {
           </Notice>
         )}
       </div>
+      {notice?.needsSignIn && (
+        <Link href={accountPath("sign-in", path)} className="button-quiet mt-3 w-full">
+          Sign in
+        </Link>
+      )}
       {canCancel && (
         <button type="button" onClick={cancel} className="button-quiet mt-3 w-full">
-          Cancel and use another card
+          {cancelLabel}
         </button>
       )}
     </>

@@ -1,17 +1,41 @@
+import Link from "next/link";
+import { hasInbox } from "@/app/inbox/has-inbox";
 import { getServices } from "@/server/services";
 
+const ACTION = "py-1 font-semibold text-white underline underline-offset-4 outline-white";
+
 export async function ModeBanner() {
-  const { mode, databaseUrl } = (await getServices()).config;
+  const { config } = await getServices();
+  const { mode, databaseUrl, isDemo } = config;
   if (mode === "live") return null;
   return (
-    <aside aria-label="Shop mode" className="bg-ink px-4 py-2 text-center text-xs text-white/90">
-      {mode === "simulated" ? "Payments are simulated." : "Stripe is in test mode."} No real card is
-      charged.
-      {databaseUrl === undefined && (
-        <>
-          {" "}
-          Data is kept in <code>.data/</code>.
-        </>
+    <aside
+      aria-label="Shop mode"
+      className="flex flex-wrap items-center justify-center gap-x-4 bg-ink px-4 py-1 text-center text-xs text-white/90"
+    >
+      <p className="py-1">
+        {mode === "simulated" ? "Payments are simulated." : "Stripe is in test mode."} No real card
+        is charged.
+        {databaseUrl === undefined && (
+          <>
+            {" "}
+            Data is kept in <code>.data/</code>.
+          </>
+        )}
+      </p>
+      {isDemo && (
+        <div className="flex gap-4">
+          <form method="post" action="/api/demo/staff">
+            <button type="submit" className={ACTION}>
+              Open the console
+            </button>
+          </form>
+          {hasInbox(config) && (
+            <Link href="/inbox" className={ACTION}>
+              Inbox
+            </Link>
+          )}
+        </div>
       )}
     </aside>
   );

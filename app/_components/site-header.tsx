@@ -4,20 +4,39 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useCart } from "@/app/_hooks/use-cart";
+import type { Account } from "@/app/_lib/api";
+import { accountPath } from "@/app/_lib/next-path";
 import { Icon } from "./icon";
+import { SignOutButton } from "./sign-out-button";
 
-export function SiteHeader() {
+const ITEM =
+  "flex h-11 items-center gap-1.5 rounded-lg px-2 whitespace-nowrap text-muted hover:text-ink aria-[current]:text-ink";
+/** For what a phone has no room for, and can reach through the logo or the account page. */
+const WIDE_ONLY = "max-md:hidden";
+
+export function SiteHeader({ account }: { account: Account }) {
+  const path = usePathname();
   const count = useCart().lines.reduce((sum, line) => sum + line.quantity, 0);
   return (
     <header className="sticky top-0 z-10 border-b border-line bg-paper/90 backdrop-blur">
       <div className="mx-auto flex h-16 max-w-5xl items-center justify-between px-4 sm:px-6">
         <Link href="/" className="flex items-center gap-2 text-lg font-semibold tracking-tight">
           <Icon name="one" className="size-7 rounded-lg bg-brand text-white" />
-          PayOnce
+          <span className={account?.isStaff ? "max-sm:sr-only" : "max-[22rem]:sr-only"}>
+            PayOnce
+          </span>
         </Link>
         <nav aria-label="Main" className="-mr-2 flex items-center text-sm font-medium sm:gap-3">
-          <NavLink href="/">Shop</NavLink>
+          {account?.isStaff && <NavLink href="/admin">Console</NavLink>}
+          <NavLink href="/" className={WIDE_ONLY}>
+            Shop
+          </NavLink>
           <NavLink href="/orders">Orders</NavLink>
+          {account && (
+            <NavLink href="/wallet" className={WIDE_ONLY}>
+              Wallet
+            </NavLink>
+          )}
           <NavLink href="/cart">
             Cart
             {count > 0 && (
@@ -27,18 +46,38 @@ export function SiteHeader() {
               </span>
             )}
           </NavLink>
+          {account ? (
+            <>
+              <NavLink href="/account">Account</NavLink>
+              <SignOutButton className={`${ITEM} ${WIDE_ONLY}`} />
+            </>
+          ) : (
+            <NavLink
+              href={path.startsWith("/account") ? "/account/sign-in" : accountPath("sign-in", path)}
+            >
+              Sign in
+            </NavLink>
+          )}
         </nav>
       </div>
     </header>
   );
 }
 
-function NavLink({ href, children }: { href: string; children: ReactNode }) {
+function NavLink({
+  href,
+  className = "",
+  children,
+}: {
+  href: string;
+  className?: string;
+  children: ReactNode;
+}) {
   return (
     <Link
       href={href}
       aria-current={usePathname() === href ? "page" : undefined}
-      className="flex h-11 items-center gap-1.5 rounded-lg px-2 text-muted hover:text-ink aria-[current]:text-ink"
+      className={`${ITEM} ${className}`}
     >
       {children}
     </Link>

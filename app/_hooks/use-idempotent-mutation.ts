@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import { describeAttempt } from "@/app/_lib/attempt-notice";
+import { describeAttempt, type Noun, WORDS } from "@/app/_lib/attempt-notice";
 import { browserEnvironment } from "@/app/_lib/browser-environment";
 import { AttemptRunner, INITIAL_STATE, type Intention } from "@/lib/attempt/runner";
 import { createAttemptStore } from "@/lib/attempt/store";
@@ -9,6 +9,8 @@ import { useOnline } from "./use-online";
 interface Options<Input, Output extends Answer> extends Transport<Input, Output> {
   /** Names the attempt in sessionStorage. Read once: remount the component to change it. */
   name: string;
+  /** What the notices call it. A payment, unless given. */
+  noun?: Noun;
   /** Shows the bank's challenge. A mutation that has none can leave it out. */
   challenge?: Environment<Input, Output>["challenge"];
 }
@@ -57,12 +59,15 @@ export function useIdempotentMutation<Input, Output extends Answer>(
     };
   }, [runner]);
 
+  const { noun = "payment" } = options;
   return {
     ...state,
-    notice: describeAttempt(state, useOnline()),
+    notice: describeAttempt(state, useOnline(), noun),
+    cancelLabel: WORDS[noun].cancel,
     canStart: state.phase === "ready",
     canCancel: CANCELABLE.includes(state.phase),
     start: (intention: Intention<Input>) => runner.start(intention),
     cancel: () => runner.cancel(),
+    reset: () => runner.reset(),
   };
 }

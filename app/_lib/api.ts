@@ -5,6 +5,8 @@ import type { AppRouter } from "@/server/trpc/router";
 
 export type Inputs = inferRouterInputs<AppRouter>;
 export type Outputs = inferRouterOutputs<AppRouter>;
+export type Account = Outputs["account"]["get"];
+export type Wallet = Outputs["wallet"]["get"];
 export type Product = Outputs["catalog"]["list"]["products"][number];
 export type Cart = Outputs["cart"]["get"];
 export type Order = Outputs["orders"]["get"];
@@ -15,9 +17,9 @@ export const api = createTRPCClient<AppRouter>({ links: [httpLink({ url: "/api/t
 
 export const { TRPCProvider, useTRPC } = createTRPCContext<AppRouter>();
 
+export const UNREACHABLE = "We couldn't reach the shop. Check your connection and try again.";
+
 /** The server's messages are written for customers. The browser's and a proxy's are not. */
 export function messageOf(error: unknown): string {
-  return isTRPCClientError(error) && error.data
-    ? error.message
-    : "We couldn't reach the shop. Check your connection and try again.";
+  return isTRPCClientError(error) && error.data ? error.message : UNREACHABLE;
 }

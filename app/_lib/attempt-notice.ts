@@ -4,50 +4,87 @@ export interface AttemptNotice {
   tone: "waiting" | "problem";
   title: string;
   detail: string;
+  needsSignIn?: true;
 }
 
-const NOT_CHARGED = "You have not been charged.";
-const CONFIRMING = "We're confirming your payment";
-
-const WAITING: Partial<Record<Phase, [title: string, detail: string]>> = {
-  retrying: [
-    CONFIRMING,
-    "The connection is having trouble, so we're retrying. You won't be charged twice, even if you reload.",
-  ],
-  confirming: [CONFIRMING, "This can take a moment. There is no need to pay again."],
-  challenge: ["Waiting for your bank", "Your bank wants to check that it's you."],
-  canceling: ["Canceling your payment", "We're making sure that it hasn't already gone through."],
-  "signed-out": [
-    "Sign in to see how your payment ended",
-    "This browser is no longer signed in. We'll carry on as soon as it is. Please don't pay again.",
-  ],
+const PAYMENT_WORDS = {
+  it: "your payment",
+  It: "Your payment",
+  verb: "pay",
+  noEffect: "You have not been charged.",
+  onlyOnce: "You won't be charged twice",
+  notSent: "We couldn't send your card details.",
+  afterCancel: "You can use another card.",
+  cancel: "Cancel and use another card",
+  // A guest who has lost their cookie has nothing to sign in to.
+  signedOut:
+    "It may have gone through, so please don't pay again yet. If it did, a receipt is on its way to your email, with a link to your order. If you paid from an account, sign in and we'll carry on.",
 };
 
-function describeFailure({ kind, message }: Failure, isOnline: boolean): AttemptNotice {
-  const problem = (title: string, detail: string) => ({ tone: "problem" as const, title, detail });
-  if (kind === "canceled") {
-    return problem("Your payment was canceled", `${NOT_CHARGED} You can use another card.`);
-  }
-  if (kind === "refused") return problem("Your payment didn't go through", message ?? NOT_CHARGED);
-  const cause = isOnline ? "We couldn't send your card details." : "You're offline.";
-  return problem("Your payment hasn't started", `${message ?? cause} ${NOT_CHARGED}`);
+export const WORDS = {
+  payment: PAYMENT_WORDS,
+  refund: {
+    it: "the refund",
+    It: "The refund",
+    verb: "refund",
+    noEffect: "Nothing has been refunded.",
+    onlyOnce: "It won't be refunded twice",
+    notSent: "We couldn't send it.",
+    afterCancel: "You can start again.",
+    cancel: "Cancel if it hasn't started",
+    signedOut:
+      "It may have gone through, so please don't refund again. Sign in and we'll carry on.",
+  },
+} satisfies Record<string, typeof PAYMENT_WORDS>;
+
+export type Noun = keyof typeof WORDS;
+
+const waiting = (title: string, detail: string) => ({ tone: "waiting" as const, title, detail });
+const problem = (title: string, detail: string) => ({ tone: "problem" as const, title, detail });
+
+function describeWait(phase: Phase, noun: Noun): AttemptNotice | undefined {
+  const { it, verb, onlyOnce, signedOut } = WORDS[noun];
+  const confirming = `We're confirming ${it}`;
+  const notices: Partial<Record<Phase, AttemptNotice>> = {
+    retrying: waiting(
+      confirming,
+      `The connection is having trouble, so we're retrying. ${onlyOnce}, even if you reload.`,
+    ),
+    confirming: waiting(confirming, `This can take a moment. There is no need to ${verb} again.`),
+    challenge: waiting("Waiting for your bank", "Your bank wants to check that it's you."),
+    canceling: waiting(`Canceling ${it}`, "We're making sure that it hasn't already gone through."),
+    "signed-out": {
+      ...waiting(`This browser can no longer see how ${it} ended`, signedOut),
+      needsSignIn: true,
+    },
+  };
+  return notices[phase];
+}
+
+function describeFailure({ kind, message }: Failure, isOnline: boolean, noun: Noun): AttemptNotice {
+  const { It, noEffect, afterCancel, notSent } = WORDS[noun];
+  if (kind === "canceled") return problem(`${It} was canceled`, `${noEffect} ${afterCancel}`);
+  if (kind === "refused") return problem(`${It} didn't go through`, message ?? noEffect);
+  const cause = isOnline ? notSent : "You're offline.";
+  return problem(`${It} hasn't started`, `${message ?? cause} ${noEffect}`);
 }
 
 /** Plain words for a state. Being offline changes only the words, as browsers often misreport it. */
 export function describeAttempt(
   { phase, key, failure }: AttemptState<unknown>,
   isOnline: boolean,
+  noun: Noun,
 ): AttemptNotice | null {
+  const { it, verb, onlyOnce } = WORDS[noun];
   if (phase === "succeeded" || phase === "preparing") return null;
   if (!isOnline && key !== null) {
-    const detail = "We'll confirm your payment as soon as you're back. You won't be charged twice.";
-    return { tone: "waiting", title: "You're offline", detail };
+    return waiting("You're offline", `We'll confirm ${it} as soon as you're back. ${onlyOnce}.`);
   }
-  const waiting = WAITING[phase];
-  if (waiting) return { tone: "waiting", title: waiting[0], detail: waiting[1] };
-  if (failure) return describeFailure(failure, isOnline);
-  if (!isOnline) return { tone: "problem", title: "You're offline", detail: "Reconnect to pay." };
+  const wait = describeWait(phase, noun);
+  if (wait) return wait;
+  if (failure) return describeFailure(failure, isOnline, noun);
+  if (!isOnline) return problem("You're offline", `Reconnect to ${verb}.`);
   if (phase !== "unreachable") return null;
-  const detail = "You can pay once we've checked that no payment is already under way.";
-  return { tone: "waiting", title: "We're trying to reach the shop", detail };
+  const detail = `You can ${verb} once we've checked that no ${noun} is already under way.`;
+  return waiting("We're trying to reach the shop", detail);
 }

@@ -11,7 +11,7 @@ export const CARDS = {
   challenged: "4000 0000 0000 3220",
 };
 
-export const payButton = (page: Page) => page.locator("button[type=submit]");
+export const payButton = (page: Page) => page.getByRole("main").locator("button[type=submit]");
 export const status = (page: Page) => page.getByRole("main").getByRole("status");
 export const challenge = (page: Page) =>
   page.getByRole("dialog", { name: "Confirm with your bank" });

@@ -79,6 +79,11 @@ export class AttemptRunner<Input, Output extends Answer> {
     });
   }
 
+  /** Leaves a success behind, for a customer who wants another on purpose. */
+  reset(): void {
+    if (this.state.phase === "succeeded") this.open();
+  }
+
   /** Call when the page goes away. The attempt stays stored for the next `open`. */
   close(): void {
     this.task.abort();

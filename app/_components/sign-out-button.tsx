@@ -1,0 +1,21 @@
+"use client";
+
+import { useState } from "react";
+import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { postToAuth } from "@/app/_lib/auth-api";
+
+export function SignOutButton({ className }: { className: string }) {
+  const [hasFailed, setHasFailed] = useState(false);
+
+  async function signOut() {
+    if (await postToAuth("sign-out")) setHasFailed(true);
+    // A whole new page, so that no cache keeps anything of the account.
+    else location.replace("/");
+  }
+
+  return (
+    <button type="button" disabled={!useHydrated()} onClick={signOut} className={className}>
+      <span aria-live="polite">{hasFailed ? "Still signed in. Try again" : "Sign out"}</span>
+    </button>
+  );
+}

@@ -1,0 +1,40 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import { Icon, type IconName } from "@/app/_components/icon";
+import { SignOutButton } from "@/app/_components/sign-out-button";
+import { requireAccount } from "@/app/_lib/require-account";
+
+export const metadata: Metadata = { title: "Your account" };
+
+const PLACES: { href: string; icon: IconName; name: string; detail: string }[] = [
+  { href: "/orders", icon: "receipt", name: "Orders", detail: "Receipts and refunds" },
+  { href: "/wallet", icon: "wallet", name: "Wallet", detail: "Your store credit" },
+  { href: "/account/forgot", icon: "lock", name: "Password", detail: "Choose a new one" },
+];
+
+export default async function AccountPage() {
+  const { email } = await requireAccount("/account");
+  return (
+    <div className="mx-auto max-w-md">
+      <h1 className="title">Your account</h1>
+      <p className="mt-2 text-muted wrap-anywhere">Signed in as {email}</p>
+      <ul className="panel my-6 divide-y divide-line overflow-hidden">
+        {PLACES.map(({ href, icon, name, detail }) => (
+          <li key={href}>
+            <Link
+              href={href}
+              className="flex items-center gap-4 p-4 text-sm -outline-offset-2 hover:bg-paper/60"
+            >
+              <Icon name={icon} className="size-10 rounded-full bg-brand-soft p-2.5 text-brand" />
+              <div>
+                <p className="font-medium">{name}</p>
+                <p className="text-muted">{detail}</p>
+              </div>
+            </Link>
+          </li>
+        ))}
+      </ul>
+      <SignOutButton className="button-quiet w-full" />
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import { accountPath } from "@/app/_lib/next-path";
+import { AccountForm } from "../account-form";
+import { type NextProps, readNext } from "../read-next";
+
+export const metadata: Metadata = { title: "Create an account" };
+
+export default async function SignUpPage(props: NextProps) {
+  const next = await readNext(props);
+  return (
+    <AccountForm
+      title="Create an account"
+      detail="Keep your orders in one place, and pay with store credit."
+      endpoint="sign-up/email"
+      values={{ name: "" }}
+      asksEmail
+      password={{ label: "Password", name: "password", isNew: true }}
+      submitLabel="Create account"
+      onSuccess={{ goTo: next }}
+    >
+      <p>
+        Already have one?{" "}
+        <Link href={accountPath("sign-in", next)} className="link">
+          Sign in
+        </Link>
+      </p>
+    </AccountForm>
+  );
+}
