@@ -29,6 +29,12 @@ export function formatMoney(amount: number, currency: string, locale = "en-US"):
   });
 }
 
+/** In major units with no symbol or grouping, as in `1250.00`: for a field or a spreadsheet. */
+export function plainAmount(amount: number, currency: string): string {
+  const decimals = stripeDecimals(currency);
+  return (amount / 10 ** decimals).toFixed(decimals);
+}
+
 /** As much credit as can be used, while leaving the card either nothing or enough to be charged. */
 export function creditToUse(balance: number, total: number, currency: string): number {
   if (balance >= total) return total;

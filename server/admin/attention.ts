@@ -1,0 +1,102 @@
+import { and, desc, eq, isNotNull, isNull, lt, notInArray, or, sql } from "drizzle-orm";
+import type { Database } from "../db/client";
+import { fromNow } from "../db/sql";
+import { mails } from "../mail/schema";
+import { CLOSED_DISPUTE_STATUSES } from "../payments/disputes";
+import { CHALLENGE_WINDOW_MS } from "../payments/next-step";
+import { alarms, disputes, payments, refunds } from "../payments/schema";
+import { orders } from "../shop/schema";
+import { alarmColumns, disputeColumns, mailColumns, presentRefund } from "./columns";
+import { orderSummary, PAGE_SIZE } from "./rows";
+
+/** Younger than this, a refund that Stripe has not answered is simply on its way there. */
+const UNKNOWN_REFUND_MS = 60_000;
+/** Stripe settles most card refunds at once, and holds one while the balance cannot cover it. */
+const SLOW_REFUND_MS = 24 * 3_600_000;
+const SLOW_MAIL_MS = 10 * 60_000;
+
+const ago = (ms: number) => sql`(select ${fromNow(-ms)})`;
+const ofOrder = { orderId: payments.orderId, currency: payments.currency };
+
+/** What the shop cannot finish by itself. Each list stops at a page, and refills as it is worked. */
+export async function listAttention(db: Database) {
+  const [payments, refunds, disputes, alarms, mails] = await Promise.all([
+    stuckPayments(db),
+    stuckRefunds(db),
+    openDisputes(db),
+    openAlarms(db),
+    undeliveredMail(db),
+  ]);
+  const lists = { payments, refunds, disputes, alarms, mails };
+  const lengths = Object.values(lists).map((list) => list.length);
+  return {
+    ...lists,
+    count: lengths.reduce((sum, length) => sum + length),
+    mayHaveMore: lengths.includes(PAGE_SIZE),
+  };
+}
+
+function stuckPayments(db: Database) {
+  return db
+    .select({ ...orderSummary, intentId: payments.intentId })
+    .from(payments)
+    .innerJoin(orders, eq(orders.id, payments.orderId))
+    .where(and(eq(payments.status, "pending"), lt(payments.createdAt, ago(CHALLENGE_WINDOW_MS))))
+    .orderBy(payments.createdAt)
+    .limit(PAGE_SIZE);
+}
+
+async function stuckRefunds(db: Database) {
+  const isUnknown = and(
+    isNull(refunds.stripeRefundId),
+    lt(refunds.createdAt, ago(UNKNOWN_REFUND_MS)),
+  );
+  const isSlow = lt(refunds.createdAt, ago(SLOW_REFUND_MS));
+  const rows = await db
+    .select({ refund: refunds, ...ofOrder })
+    .from(refunds)
+    .innerJoin(payments, eq(payments.id, refunds.paymentId))
+    .where(and(eq(refunds.status, "pending"), or(isUnknown, isSlow)))
+    .orderBy(refunds.createdAt)
+    .limit(PAGE_SIZE);
+  return rows.map(({ refund, ...order }) => ({ ...presentRefund(refund), ...order }));
+}
+
+function openDisputes(db: Database) {
+  return db
+    .select({ ...disputeColumns, ...ofOrder })
+    .from(disputes)
+    .innerJoin(payments, eq(payments.id, disputes.paymentId))
+    .where(notInArray(disputes.status, CLOSED_DISPUTE_STATUSES))
+    .orderBy(disputes.createdAt)
+    .limit(PAGE_SIZE);
+}
+
+function openAlarms(db: Database) {
+  return db
+    .select({ ...alarmColumns, orderId: payments.orderId })
+    .from(alarms)
+    .leftJoin(payments, eq(payments.id, alarms.paymentId))
+    .where(isNull(alarms.resolvedAt))
+    .orderBy(alarms.createdAt, alarms.subject)
+    .limit(PAGE_SIZE);
+}
+
+function undeliveredMail(db: Database) {
+  const isInTrouble = or(isNotNull(mails.lastError), lt(mails.createdAt, ago(SLOW_MAIL_MS)));
+  return db
+    .select(mailColumns)
+    .from(mails)
+    .where(and(sql`${mails.status} <> 'sent'`, isInTrouble))
+    .orderBy(desc(mails.createdAt))
+    .limit(PAGE_SIZE);
+}
+
+/** An alarm that is gone counts as dealt with: each daily audit replaces its own. */
+export async function resolveAlarm(db: Database, alarm: { kind: string; subject: string }) {
+  await db
+    .update(alarms)
+    .set({ resolvedAt: sql`coalesce(${alarms.resolvedAt}, now())` })
+    .where(and(eq(alarms.kind, alarm.kind), eq(alarms.subject, alarm.subject)));
+  return { isResolved: true };
+}

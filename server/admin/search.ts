@@ -1,0 +1,72 @@
+import { between, eq, inArray, like, or, type SQL } from "drizzle-orm";
+import { unionAll } from "drizzle-orm/pg-core";
+import { customers, users } from "../auth/schema";
+import type { Database } from "../db/client";
+import { disputes, paymentKeys, payments, refunds } from "../payments/schema";
+import { orders } from "../shop/schema";
+import { pageOfOrders } from "./rows";
+
+/** Keys are scoped to a customer, so any number of customers may have used the same one. */
+const MAX_MATCHES = 200;
+
+/** An id by itself, or inside one of our keys at Stripe, such as `payment_<id>_confirm`. */
+const OWN_ID = /^(?:payment_|refund_)?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_.*)?$/;
+const ORDER_NUMBER = /^#?([\da-f]{8})$/;
+
+/** Newest first. A key can look like anything else, so the text is tried as all that it could be. */
+export async function searchOrders(db: Database, query: string, cursor?: string | null) {
+  // Nothing that can be searched for has a space, and pasted text often has invisible ones.
+  const text = query.replace(/[\s\p{Cf}]/gu, "");
+  return pageOfOrders(db, text ? await matching(db, text) : undefined, "newest", cursor);
+}
+
+async function matching(db: Database, text: string) {
+  const lowered = text.toLowerCase();
+  const number = lowered.match(ORDER_NUMBER)?.[1];
+  // As lists of values, not subqueries, which would keep the `or` from using its indexes.
+  const [orderIds, customerIds] = await Promise.all([
+    findOrderIds(db, text),
+    findCustomerIds(db, lowered),
+  ]);
+  return or(
+    like(orders.email, `${lowered.replace(/[\\%_]/g, "\\$&")}%`),
+    inArray(orders.id, orderIds),
+    inArray(orders.customerId, customerIds),
+    number ? between(orders.id, number.padEnd(32, "0"), number.padEnd(32, "f")) : undefined,
+  );
+}
+
+async function findOrderIds(db: Database, text: string): Promise<string[]> {
+  const id = text.toLowerCase().match(OWN_ID)?.[1];
+  const orId = (
+    ...columns: (typeof payments.id | typeof payments.orderId | typeof refunds.id)[]
+  ) => (id ? columns.map((column) => eq(column, id)) : []);
+  const ofPayments = () => db.select({ orderId: payments.orderId }).from(payments);
+  const through = (table: typeof refunds | typeof disputes | typeof paymentKeys, matches?: SQL) =>
+    ofPayments().innerJoin(table, eq(table.paymentId, payments.id)).where(matches);
+
+  const rows = await unionAll(
+    ofPayments().where(
+      or(
+        eq(payments.intentId, text),
+        eq(payments.chargeId, text),
+        ...orId(payments.id, payments.orderId),
+      ),
+    ),
+    through(refunds, or(eq(refunds.stripeRefundId, text), ...orId(refunds.id))),
+    through(disputes, eq(disputes.id, text)),
+    through(paymentKeys, eq(paymentKeys.key, text)),
+  ).limit(MAX_MATCHES);
+  return rows.map((row) => row.orderId);
+}
+
+/** An account's address also finds the orders on which its owner typed another. */
+async function findCustomerIds(db: Database, email: string): Promise<string[]> {
+  const rows = await db
+    .select({ id: customers.id })
+    .from(users)
+    .innerJoin(customers, eq(customers.userId, users.id))
+    .where(eq(users.email, email))
+    .limit(MAX_MATCHES);
+  return rows.map((row) => row.id);
+}
