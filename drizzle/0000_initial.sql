@@ -84,7 +84,7 @@ CREATE TABLE "idempotency_keys" (
 CREATE TABLE "jobs" (
 	"name" text PRIMARY KEY NOT NULL,
 	"next_run_at" timestamp with time zone NOT NULL,
-	"cursor" bigint
+	"cursor" json
 );
 --> statement-breakpoint
 CREATE TABLE "mails" (

@@ -18,15 +18,20 @@ export function chargeLimits(currency: string): { min: number; max: number } {
   return { min: MINIMUM_CHARGES[currency] ?? USUAL_MINIMUM_CHARGE, max: MAXIMUM_CHARGE };
 }
 
+const formats = new Map<string, Intl.NumberFormat>();
+
 export function formatMoney(amount: number, currency: string, locale = "en-US"): string {
   const decimals = stripeDecimals(currency);
   const units = amount / 10 ** decimals;
-  return units.toLocaleString(locale, {
-    style: "currency",
-    currency,
-    // Left to itself, `Intl` rounds away fractions that Stripe charges, as in HUF.
-    minimumFractionDigits: Number.isInteger(units) ? undefined : decimals,
-  });
+  // Left to itself, `Intl` rounds away fractions that Stripe charges, as in HUF.
+  const minimumFractionDigits = Number.isInteger(units) ? undefined : decimals;
+  // Making a format takes far longer than using one.
+  const name = `${locale} ${currency} ${minimumFractionDigits}`;
+  const format =
+    formats.get(name) ??
+    new Intl.NumberFormat(locale, { style: "currency", currency, minimumFractionDigits });
+  formats.set(name, format);
+  return format.format(units);
 }
 
 /** In major units with no symbol or grouping, as in `1250.00`: for a field or a spreadsheet. */

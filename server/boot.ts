@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { createConfig, readStripeConfig, type StripeConfig } from "./config";
 import { openDatabase } from "./db/open";
 import { exitWithError } from "./fatal";
@@ -20,6 +21,8 @@ export async function boot(): Promise<void> {
 }
 
 async function start(): Promise<Runtime> {
+  // On a machine with memory to spare, V8 lets garbage grow to three times the live data.
+  setFlagsFromString("--heap-growing-percent=100");
   const settings = readSettings(process.env);
   const log = createLogger(settings.LOG_LEVEL);
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();

@@ -58,15 +58,20 @@ export function readStripeConfig(settings: Settings): StripeConfig | undefined {
 /** Where the browser reaches the simulator that `next dev` started, which is on loopback only. */
 export const SIMULATOR_RELAY_PATH = "/api/simulator";
 
+export function modeOf({ apiUrl, secretKey }: StripeConfig): PaymentMode {
+  if (apiUrl) return "simulated";
+  return isLiveKey(secretKey) ? "live" : "test";
+}
+
 export function createConfig(settings: Settings, stripe: StripeConfig, appSecret: string): Config {
   const { publishableKey } = stripe;
-  const realMode = isLiveKey(stripe.secretKey) ? "live" : "test";
+  const mode = modeOf(stripe);
   const publicUrl = settings.APP_URL ?? `http://localhost:${settings.PORT}`;
   const smtpUrl = settings.SMTP_URL;
   return {
     appUrl: settings.APP_URL,
     publicUrl,
-    isDemo: process.env.NODE_ENV === "development" && realMode !== "live",
+    isDemo: process.env.NODE_ENV === "development" && mode !== "live",
     mail: {
       transport: smtpUrl === "off" ? "off" : smtpUrl ? { smtpUrl } : "inbox",
       from: settings.MAIL_FROM ?? `no-reply@${new URL(publicUrl).hostname}`,
@@ -74,7 +79,7 @@ export function createConfig(settings: Settings, stripe: StripeConfig, appSecret
     appSecret,
     fallbackSecrets: settings.APP_SECRET_FALLBACKS,
     databaseUrl: settings.DATABASE_URL,
-    mode: stripe.apiUrl ? "simulated" : realMode,
+    mode,
     stripe,
     cardForm:
       stripe.apiUrl && settings.STRIPE_CARD_FORM !== "element"

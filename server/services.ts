@@ -1,5 +1,6 @@
 import { createAuth } from "./auth/better-auth";
 import { createRateLimits } from "./auth/rate-limit";
+import { createVisitors } from "./auth/visitor";
 import { createRunOnce } from "./idempotency/run-once";
 import { createOutbox } from "./mail/outbox";
 import { createEvents } from "./payments/events";
@@ -15,12 +16,14 @@ export function createServices(runtime: Runtime) {
   const stripe = createStripeGateway(config.stripe);
   const timeline = createTimeline(db, log);
   const outbox = createOutbox(config);
-  const base = { ...runtime, stripe, timeline, outbox };
+  const limits = createRateLimits(db, config);
+  const base = { ...runtime, stripe, timeline, outbox, limits };
   const paymentDependencies = { ...base, ...createConsequences(base) };
+  const auth = createAuth(runtime, outbox);
   return {
     ...base,
-    auth: createAuth(runtime, outbox),
-    limits: createRateLimits(db, config),
+    auth,
+    visitorOf: createVisitors(runtime, auth, limits),
     runOnce: createRunOnce({ ...runtime, observe: timeline.recordForKey }),
     payments: createPayments(paymentDependencies),
     refunds: createRefunds(paymentDependencies),

@@ -53,6 +53,8 @@ test.each([
 ])("finds %j (case %#)", async (kinds, damage) => {
   const shop = await setUp();
   await damage(shop);
+  // The audit waits for the reconciler's next turn, and none runs here.
+  await shop.backend.passTime(60_000);
   expect((await shop.backend.audit()).map((it) => it.kind)).toEqual(kinds);
 });
 
@@ -84,8 +86,23 @@ test.skipIf(!hasPostgres)("the command exits 0 only after a whole, clean audit",
     return `${await command.exited} ${command.logs()}`;
   }
   expect(await run()).toMatch(/^0 .*0 differences/s);
+  await sql`update installation set mode = 'live'`;
+  expect(await run()).toMatch(/^1 .*has live payments/s);
+  await sql`update installation set mode = 'simulated'`;
   simulator.addFault({ on: "list_intents", effect: "unauthorized" });
   expect(await run()).toMatch(/^1 .*The audit is incomplete/s);
   await sql`update products set stock = 0 where stock > 0`;
   expect(await run()).toMatch(/^1 .*wrong_stock: numbered-print has 0 in stock.*1 difference\./s);
+});
+
+test("a challenge that was just passed is no difference while the reconciler has yet to look", async () => {
+  const { backend, simulator } = await setUp();
+  simulator.completeChallenge(simulator.intents()[2].id, "pass");
+  const page = simulator.hold({ on: "list_intents", at: "after" });
+  const found = backend.audit();
+  await page.reached;
+  page.release();
+  await backend.passTime(60_000);
+  await backend.reconcile();
+  expect(await found).toEqual([]);
 });

@@ -212,12 +212,31 @@ describe("when Stripe's reply is lost or wrong", () => {
     expect(simulator.charges()).toHaveLength(1);
   });
 
-  test("a retry after a restored backup forgot the charge is not told that it failed", async () => {
+  test("a retry after a restored backup forgot the payment finds its charge", async () => {
     const { backend, simulator, pay } = await checkoutForTest();
     await pay();
     await backend.sql`truncate idempotency_keys, payment_keys, payments, orders cascade`;
-    expect((await pay()).data.status).toBe("pending");
+    expect((await pay()).data.status).toBe("succeeded");
     expect(simulator.charges()).toHaveLength(1);
+    expect(await backend.audit()).toEqual([]);
+  });
+
+  test("a restored row that never learnt its intent is not expired over its charge", async () => {
+    const { backend, simulator, pay } = await checkoutForTest({ card: cards.challenge });
+    await pay();
+    simulator.completeChallenge(simulator.intents()[0].id, "pass");
+    await backend.sql`update payments set intent_id = null`;
+    await backend.passTime(3_600_000);
+    expect((await pay()).data.status).toBe("succeeded");
+    expect([simulator.intents().length, simulator.charges().length]).toEqual([1, 1]);
+  });
+
+  test("a client that retries in a loop is answered, without a call to Stripe each time", async () => {
+    const { pay, calls } = await checkoutForTest({ card: cards.challenge });
+    const statuses = new Set();
+    for (let count = 0; count < 100; count++) statuses.add((await pay()).data.status);
+    expect([...statuses]).toEqual(["requires_action", "pending"]);
+    expect(calls("retrieve_intent").length).toBeLessThan(70);
   });
 });
 
@@ -229,6 +248,17 @@ describe("payments.abandon", () => {
     await backend.sql`delete from idempotency_keys`;
     expect((await pay()).status).toBe(402);
     expect(simulator.requests()).toEqual([]);
+  });
+
+  test("does not tell a guest whose cookie was replaced that their payment failed", async () => {
+    const { backend, simulator, pay, input } = await checkoutForTest();
+    await pay();
+    const sameBrowser = backend.customer();
+    await sameBrowser.prepareCheckout(simulator);
+    const { idempotencyKey, cartId } = input;
+    expect((await sameBrowser.mutate("payments.abandon", { idempotencyKey, cartId })).status).toBe(
+      401,
+    );
   });
 
   test("reports a success that came first", async () => {

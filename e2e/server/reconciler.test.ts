@@ -144,6 +144,22 @@ test("rows that always fail or hang do not hold up the others", async () => {
   await pass;
 });
 
+test("a timeline stops growing under endless retries, and still takes the outcome", async () => {
+  const { backend } = await checkoutForTest();
+  const { db, timeline } = backend.services;
+  const paymentId = crypto.randomUUID();
+  for (let count = 0; count < 1_000; count++)
+    timeline.record(paymentId, { kind: "attempt", key: "k" });
+  await timeline.flushed();
+  timeline.record(paymentId, { kind: "attempt", key: "k" });
+  timeline.record(paymentId, { kind: "settled", outcome: "failed" });
+  await timeline.flushed();
+  expect((await readTimeline(db, paymentId)).slice(999).map((it) => it.event.kind)).toEqual([
+    "attempt",
+    "settled",
+  ]);
+});
+
 test("the timeline has each attempt, replay, Stripe call and event, and cannot be changed", async () => {
   const { backend, simulator, pay, input } = await checkoutForTest();
   simulator.addFault({ on: "confirm_intent", effect: "stored_500_after_work" });

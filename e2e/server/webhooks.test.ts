@@ -143,3 +143,20 @@ test("a restored backup that predates the intent is matched to its charge", asyn
   expect([await deliver(event), await status()]).toEqual([200, "paid"]);
   expect(simulator.intents()).toHaveLength(1);
 });
+
+test("a listed event that always fails is retried, then left to staff, and holds up no other", async () => {
+  const { backend, simulator, pay } = await setUp({});
+  await pay();
+  const stray = await chargeBehindTheShop(simulator, simulator.intents()[0].metadata);
+  const when = (request) => request.path.includes(stray.id);
+  simulator.addFault({ on: "retrieve_intent", effect: "unavailable", times: Infinity, when });
+  const { events } = backend.services;
+  const place = await events.catchUp({ since: stray.created - 10 });
+  expect(place).toEqual({ since: simulator.events().at(-1).created });
+
+  simulator.advanceClock(2 * HOUR);
+  await chargeBehindTheShop(simulator, {});
+  expect(await events.catchUp(place)).toEqual({ since: simulator.events().at(-1).created });
+  expect(await backend.sql`select kind from alarms`).toEqual([{ kind: "event_failed" }]);
+  expect(await backend.sql`select from stripe_events`).toHaveLength(1);
+});

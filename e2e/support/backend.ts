@@ -75,7 +75,8 @@ export async function startBackend({ router = appRouter, env, postgresUrl }: Bac
     customer: () => createCustomer(url),
     async audit() {
       const found = [];
-      for await (const it of audit({ ...services, onProgress() {} })) found.push(it);
+      for await (const it of audit({ ...services, mode: "simulated", onProgress() {} }))
+        found.push(it);
       return found;
     },
     reconcile: () => createReconciler(services).pass(),

@@ -1,7 +1,9 @@
+import { randomUUID } from "node:crypto";
 import Stripe from "stripe";
 import { onTestFailed, onTestFinished, vi } from "vitest";
 import { isFinalAnswer } from "@/lib/protocol";
 import type { Endpoint, Simulator } from "@/simulator";
+import { signUp } from "./accounts";
 import { startBackend } from "./backend";
 import { createCustomer, type RequestOptions } from "./customer";
 import { type ShopOptions, startShop } from "./shop";
@@ -10,6 +12,7 @@ export const cards = {
   declined: "4000000000000002",
   insufficientFunds: "4000000000009995",
   lost: "4000000000009987",
+  refundPending: "4000000000007726",
   challenge: "4000000000003220",
   challengeThenDeclined: "4000008400001629",
 };
@@ -64,6 +67,26 @@ export async function atCheckout(shop: { url: string; simulator: Simulator }, pu
 export async function checkoutForTest(purchase?: Purchase) {
   const backend = await backendForTest();
   return { backend, ...(await atCheckout(backend, purchase)) };
+}
+
+/** A signed-in customer at the checkout, with this much credit bought by card. */
+export async function withWallet(
+  shop: { url: string; simulator: Simulator },
+  credit: number,
+  purchase?: Purchase,
+) {
+  const checkout = await atCheckout(shop, purchase);
+  const { customer, simulator } = checkout;
+  const email = await signUp(customer);
+  const topUpInput = (amount: number, card?: string) => ({
+    idempotencyKey: randomUUID(),
+    amount,
+    confirmationToken: simulator.createToken(card),
+  });
+  const topUp =
+    credit > 0 ? (await customer.mutate("wallet.topUp", topUpInput(credit))).data : undefined;
+  const balance = async () => (await customer.query("wallet.get")).data.balance;
+  return { ...checkout, email, topUp, topUpInput, balance };
 }
 
 /** A charge on the same Stripe account that the shop did not make. */

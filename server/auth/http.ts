@@ -29,7 +29,8 @@ export async function serveAuth(deps: Dependencies, incoming: Request): Promise<
     if (method !== "POST" || path === "sign-out") return await auth.handler(request);
 
     const body = bodySchema.safeParse(await request.json().catch(() => null)).data;
-    if (!body || JSON.stringify([body.name, body.token]).includes("\\u0000")) {
+    // PostgreSQL cannot store a NUL.
+    if (!body || JSON.stringify(body).includes("\\u0000")) {
       throw new Refusal(
         "BAD_REQUEST",
         "Send a JSON object, with an email of up to 254 characters and a name of up to 200.",

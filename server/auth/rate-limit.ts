@@ -16,6 +16,7 @@ export function createRateLimits(db: Database, { limits }: Config) {
       busyNetwork("sign-ins"),
     ),
     signIns: hourlyLimit(db, "sign-ins", 60, "There have been too many tries to sign in."),
+    unusedKeys: hourlyLimit(db, "unused-keys", 500, "Too many attempts have been canceled."),
     resetMails: hourlyLimit(db, "resets", 5, "We have already sent several links to that address."),
   };
 }

@@ -1,6 +1,6 @@
-import type { Config } from "../config";
-import type { Database } from "../db/client";
 import { unavailable } from "../refusal";
+import type { Runtime } from "../runtime";
+import { createSharing } from "../share-in-flight";
 import type { Auth } from "./better-auth";
 import { clientHashOf } from "./client-address";
 import { type Customer, customerOf } from "./customers";
@@ -14,58 +14,61 @@ export interface Visitor {
   ensureCustomer(): Promise<Customer>;
 }
 
-interface VisitorDependencies {
-  auth: Auth;
-  db: Database;
-  config: Config;
-  limits: RateLimits;
+interface Identity<Found> {
+  customer: Found;
+  cookies: string[];
 }
 
-/** `responseHeaders` is absent while a page renders, when no cookie can be set. */
-export function createVisitor(
-  { auth, db, config, limits }: VisitorDependencies,
-  requestHeaders: Headers,
-  responseHeaders?: Headers,
-): Visitor {
-  let lookup: Promise<Customer | undefined> | undefined;
+export function createVisitors({ db, config }: Runtime, auth: Auth, limits: RateLimits) {
+  const share = createSharing<Identity<Customer | undefined>>();
 
-  const clientHash = () => clientHashOf(requestHeaders, config);
-
-  function forwardCookies(from: Headers) {
-    for (const cookie of from.getSetCookie()) responseHeaders?.append("set-cookie", cookie);
-  }
-
-  async function readSession() {
-    if (!requestHeaders.has("cookie")) return undefined;
+  async function readSession(cookie: string, canSetCookies: boolean) {
     const { headers, response } = await auth.api
       .getSession({
-        headers: requestHeaders,
-        query: { disableRefresh: !responseHeaders },
+        headers: new Headers({ cookie }),
+        query: { disableRefresh: !canSetCookies },
         returnHeaders: true,
       })
       .catch(() => {
         // better-auth logs the cause and hides it. It reads nothing but the database.
         throw unavailable();
       });
-    forwardCookies(headers);
-    return response ? customerOf(db, response.user) : undefined;
+    const customer = response ? await customerOf(db, response.user) : undefined;
+    return { customer, cookies: headers.getSetCookie() };
   }
 
-  async function startGuest() {
-    await limits.guests(clientHash());
+  async function startGuest(clientHash: string): Promise<Identity<Customer>> {
+    await limits.guests(clientHash);
     const { headers, response } = await auth.api.signInAnonymous({ returnHeaders: true });
-    forwardCookies(headers);
-    return customerOf(db, { ...response.user, isAnonymous: true });
+    const customer = await customerOf(db, { ...response.user, isAnonymous: true });
+    return { customer, cookies: headers.getSetCookie() };
   }
 
-  function findCustomer() {
-    lookup ??= readSession();
-    return lookup;
-  }
+  /** `responseHeaders` is absent while a page renders, when no cookie can be set. */
+  return function visitorOf(requestHeaders: Headers, responseHeaders?: Headers): Visitor {
+    const cookie = requestHeaders.get("cookie");
+    const clientHash = () => clientHashOf(requestHeaders, config);
+    let lookup: Promise<Customer | undefined> | undefined;
 
-  return {
-    clientHash,
-    findCustomer,
-    ensureCustomer: async () => (await findCustomer()) ?? startGuest(),
+    function adopt<Found>({ customer, cookies }: Identity<Found>): Found {
+      for (const value of cookies) responseHeaders?.append("set-cookie", value);
+      return customer;
+    }
+
+    async function findCustomer() {
+      if (!cookie) return undefined;
+      // A burst of duplicates costs one look-up. Nothing is cached, so a sign-out counts at once.
+      const canSetCookies = responseHeaders !== undefined;
+      lookup ??= share(`${canSetCookies} ${cookie}`, () =>
+        readSession(cookie, canSetCookies),
+      ).result.then(adopt);
+      return lookup;
+    }
+
+    return {
+      clientHash,
+      findCustomer,
+      ensureCustomer: async () => (await findCustomer()) ?? adopt(await startGuest(clientHash())),
+    };
   };
 }

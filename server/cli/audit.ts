@@ -1,8 +1,9 @@
 import { openStripe } from "../boot";
+import { modeOf } from "../config";
 import { openDatabase } from "../db/open";
 import { installation } from "../db/schema";
 import { audit } from "../jobs/audit";
-import { readSettings } from "../settings";
+import { readSettings, SetupError } from "../settings";
 import { createStripeGateway } from "../stripe/gateway";
 import { runCommand } from "./command";
 
@@ -10,9 +11,19 @@ const PROGRESS_INTERVAL_MS = 2_000;
 
 await runCommand(async () => {
   const settings = readSettings(process.env, "command");
-  const { db, close } = await openDatabase(settings);
-  const stripe = createStripeGateway(await openStripe(settings));
+  // A newer checkout must not change a running shop's tables by looking at them.
+  const { db, close } = await openDatabase(settings, { shouldMigrate: !settings.DATABASE_URL });
   const [installed] = await db.select().from(installation);
+  if (!installed)
+    throw new SetupError("No server has ever started on this database. Check DATABASE_URL.");
+  const stripeConfig = await openStripe(settings);
+  const mode = modeOf(stripeConfig);
+  if (mode !== installed.mode) {
+    throw new SetupError(
+      `This database has ${installed.mode} payments, and the Stripe settings are for ${mode} ones.`,
+    );
+  }
+  const stripe = createStripeGateway(stripeConfig);
 
   let lastProgressAt = performance.now();
   function onProgress(message: string) {
@@ -22,8 +33,8 @@ await runCommand(async () => {
   }
 
   let found = 0;
-  const installationId = installed?.id ?? "never started";
-  for await (const { kind, message } of audit({ db, stripe, installationId, onProgress })) {
+  const installationId = installed.id;
+  for await (const { kind, message } of audit({ db, stripe, installationId, mode, onProgress })) {
     found++;
     console.log(`${kind}: ${message}`);
   }

@@ -3,7 +3,10 @@ import { type Connection, connect } from "./client";
 import { migrate } from "./migrate";
 
 /** Opens PostgreSQL, or the embedded database when there is no `DATABASE_URL`, and migrates. */
-export async function openDatabase(settings: Settings): Promise<Connection> {
+export async function openDatabase(
+  settings: Settings,
+  { shouldMigrate = true } = {},
+): Promise<Connection> {
   const connection = settings.DATABASE_URL
     ? connect(settings.DATABASE_URL, {
         poolSize: settings.DATABASE_POOL_SIZE,
@@ -12,7 +15,7 @@ export async function openDatabase(settings: Settings): Promise<Connection> {
       })
     : await openEmbedded();
   try {
-    await migrate(connection.db);
+    if (shouldMigrate) await migrate(connection.db);
   } catch (error) {
     await connection.close();
     throw error;

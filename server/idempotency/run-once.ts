@@ -4,6 +4,7 @@ import type { Config } from "../config";
 import type { Database } from "../db/client";
 import { type Logger, withLogFields } from "../log";
 import { Refusal } from "../refusal";
+import { createSharing } from "../share-in-flight";
 import { count, inSpan } from "../telemetry";
 import { createAnswerCipher } from "./answer";
 import { createHeartbeat } from "./heartbeat";
@@ -39,7 +40,7 @@ export function createRunOnce({ db, config, log, observe }: Dependencies): RunOn
   const cipher = createAnswerCipher(config.appSecret, config.fallbackSecrets);
   const whileRenewing = createHeartbeat(store, leaseMs, log);
   const waitForKey = createWaitingRoom(store);
-  const inFlight = new Map<string, Promise<Result>>();
+  const share = createSharing<Result>();
 
   function note(request: KeyedRequest, event: "takeover" | "replay"): void {
     log.info(event);
@@ -77,14 +78,10 @@ export function createRunOnce({ db, config, log, observe }: Dependencies): RunOn
 
   async function shareWithTwins(request: KeyedRequest, handler: Handler): Promise<Result> {
     const name = `${scopedName(request)} ${request.fingerprint}`;
-    const twin = inFlight.get(name);
-    if (twin) {
-      const result = await pTimeout(twin, { milliseconds: waitMs, fallback: stillRunning });
-      return { ...result, isReplay: result.isFinal };
-    }
-    const result = claimOrWait(request, handler).finally(() => inFlight.delete(name));
-    inFlight.set(name, result);
-    return result;
+    const { result, isShared } = share(name, () => claimOrWait(request, handler));
+    if (!isShared) return result;
+    const twins = await pTimeout(result, { milliseconds: waitMs, fallback: stillRunning });
+    return { ...twins, isReplay: twins.isFinal };
   }
 
   // With no waiting, only the database can tell a running key from a finished one.

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { formatMoney } from "@/lib/money";
@@ -8,7 +7,8 @@ import { payments } from "../payments/schema";
 import { orders } from "../shop/schema";
 import type { Intent } from "../stripe/intent";
 import type { AuditDependencies, Difference } from "./audit";
-import { GRACE_MS, MAX_IN_GRACE, pagesOf, readPatiently } from "./stripe-reads";
+import { MAX_IN_GRACE, waitForReconciler } from "./grace";
+import { pagesOf, readPatiently } from "./stripe-reads";
 import { createTally } from "./tally";
 
 type Row = Awaited<ReturnType<typeof readRows>>[number];
@@ -28,10 +28,10 @@ function readRows(db: Database, where: SQL | undefined, isExpected: SQL = sql`tr
 
 /** Every charge must be a paid order for that amount, and every paid order a charge. */
 export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Difference> {
-  const { db, stripe, installationId, onProgress } = deps;
+  const { db, stripe, installationId, mode, onProgress } = deps;
   const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
   // A payment that succeeds during the audit may be missing from a page that was read earlier.
-  const isExpected = sql`${payments.status} = 'succeeded' and ${payments.amount} > 0 and ${payments.settledAt} < ${now}`;
+  const isExpected = sql`${payments.status} = 'succeeded' and ${payments.mode} = ${mode} and ${payments.amount} > 0 and ${payments.settledAt} < ${now}`;
   const tally = createTally(db, payments.id, isExpected);
   const inFlight: Intent[] = [];
   let intentsRead = 0;
@@ -56,7 +56,14 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
     onProgress(`${intentsRead} PaymentIntents read`);
   }
 
-  if (inFlight.length > 0) await sleep(GRACE_MS);
+  await waitForReconciler(
+    db,
+    payments,
+    inArray(
+      payments.intentId,
+      inFlight.map((it) => it.id),
+    ),
+  );
   for (const charge of inFlight) {
     yield* compare(charge, onlyRow(await readRows(db, eq(payments.intentId, charge.id))));
   }

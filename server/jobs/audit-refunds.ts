@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { eq, inArray, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
@@ -6,17 +5,20 @@ import { onlyRow } from "../db/sql";
 import { payments, refunds } from "../payments/schema";
 import type { StripeRefund } from "../stripe/refund";
 import type { AuditDependencies, Difference } from "./audit";
-import { GRACE_MS, MAX_IN_GRACE, pagesOf, readPatiently } from "./stripe-reads";
+import { MAX_IN_GRACE, waitForReconciler } from "./grace";
+import { pagesOf, readPatiently } from "./stripe-reads";
 import { createTally } from "./tally";
 
 /** Every refund at Stripe of one of our charges must have its row, and the reverse. */
 export async function* auditRefunds({
   db,
   stripe,
+  mode,
   onProgress,
 }: AuditDependencies): AsyncGenerator<Difference> {
   const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
-  const isExpected = sql`${refunds.cardAmount} > 0 and ${refunds.succeededAt} < ${now}`;
+  const isExpected = sql`${refunds.cardAmount} > 0 and ${refunds.succeededAt} < ${now}
+    and exists (select from ${payments} where payments.id = refunds.payment_id and payments.mode = ${mode})`;
   const tally = createTally(db, refunds.id, isExpected);
   const inFlight: StripeRefund[] = [];
   let refundsRead = 0;
@@ -36,7 +38,12 @@ export async function* auditRefunds({
     onProgress(`${refundsRead} refunds read`);
   }
 
-  if (inFlight.length > 0) await sleep(GRACE_MS);
+  const intentIds = inFlight.flatMap((it) => it.intentId ?? []);
+  const theirPayments = db
+    .select({ id: payments.id })
+    .from(payments)
+    .where(inArray(payments.intentId, intentIds));
+  await waitForReconciler(db, refunds, inArray(refunds.paymentId, theirPayments));
   for (const { id, intentId } of inFlight) {
     // Read afresh, since the row may be ahead of the page by now.
     for await (const page of pagesOf((after) => stripe.listRefunds(after, intentId))) {

@@ -1,3 +1,4 @@
+import type { PaymentMode } from "../config";
 import type { Services } from "../services";
 import { auditCharges } from "./audit-charges";
 import { auditRefunds } from "./audit-refunds";
@@ -11,6 +12,8 @@ export interface Difference {
 }
 
 export type AuditDependencies = Pick<Services, "db" | "stripe" | "installationId"> & {
+  /** Orders from before a switch between the simulator and a test key are not at this Stripe. */
+  mode: PaymentMode;
   onProgress(message: string): void;
 };
 

@@ -20,7 +20,11 @@ export async function runDailyAudit(services: Services): Promise<void> {
   const kept: Difference[] = [];
   let found = 0;
   try {
-    for await (const difference of audit({ ...services, onProgress() {} })) {
+    for await (const difference of audit({
+      ...services,
+      mode: services.config.mode,
+      onProgress() {},
+    })) {
       if (found++ < MAX_KEPT) kept.push(difference);
     }
   } catch (err) {

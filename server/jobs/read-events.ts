@@ -10,10 +10,8 @@ export const READ_EVENTS_JOB = "read-events";
 
 /** Stripe allows a shop with no sales 10,000 reads a month. This spends under half of them. */
 const IDLE_INTERVAL_MS = 10 * 60_000;
-/** An event can appear in the list a little after newer ones have. */
-const OVERLAP_SECONDS = 60;
 
-/** Catches up on webhooks that never came. The cursor is the newest event's time, in seconds. */
+/** Catches up on webhooks that never came. */
 export async function readEvents({ db, events }: Pick<Services, "db" | "events">): Promise<void> {
   const [recentPayment] = await db
     .select({ id: payments.id })
@@ -29,11 +27,6 @@ export async function readEvents({ db, events }: Pick<Services, "db" | "events">
       .from(installation)
       .leftJoin(jobs, isThisJob),
   );
-  const from = cursor ?? Math.floor(installedAt.getTime() / 1000);
-  const reached = await events.catchUp(from - OVERLAP_SECONDS);
-  if (reached === undefined) return;
-  await db
-    .update(jobs)
-    .set({ cursor: sql`greatest(${jobs.cursor}, ${Math.max(from, reached)}::bigint)` })
-    .where(isThisJob);
+  const place = await events.catchUp(cursor ?? { since: Math.floor(installedAt.getTime() / 1000) });
+  await db.update(jobs).set({ cursor: place }).where(isThisJob);
 }

@@ -3,10 +3,6 @@ import { SetupError } from "../settings";
 import type { Page } from "../stripe/gateway";
 import type { Outcome } from "../stripe/outcome";
 
-/** How long something that is in flight gets to be recorded before it is reported. */
-export const GRACE_MS = 3_000;
-export const MAX_IN_GRACE = 1_000;
-
 const MAX_TRIES = 7;
 
 /**

@@ -9,6 +9,7 @@ export interface Alarm {
     | "stray_charge"
     | "wrong_amount"
     | "intent_unreadable"
+    | "event_failed"
     | "refund_unknown"
     | "refund_failed"
     | "over_refunded";

@@ -1,19 +1,18 @@
-import { eq } from "drizzle-orm";
 import type { StripeEvent } from "../stripe/event";
 import { raiseAlarm, strayCharge } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
 import { syncDispute } from "./disputes";
 import { syncRefunds } from "./refunds/steps";
-import { type Payment, payments } from "./schema";
+import type { Payment } from "./schema";
 import { advancePayment } from "./steps";
-import { attachIntent, findPayment } from "./transitions";
+import { attachIntent, findPayment, findPaymentByIntent } from "./transitions";
 
 /** Undefined if the event is another app's. A null payment means that it is ours, with no row. */
 export async function findPaymentOf(
   { db, installationId }: PaymentDependencies,
   event: StripeEvent,
 ): Promise<Payment | null | undefined> {
-  const [payment] = await db.select().from(payments).where(eq(payments.intentId, event.intentId));
+  const payment = await findPaymentByIntent(db, event.intentId);
   if (payment || event.installationId !== installationId) return payment;
   // The event may be ahead of the commit that stores the intent's id.
   return (event.paymentId && (await findPayment(db, event.paymentId))) || null;

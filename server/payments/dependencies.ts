@@ -1,3 +1,4 @@
+import type { RateLimits } from "../auth/rate-limit";
 import type { Database } from "../db/client";
 import type { Outbox } from "../mail/outbox";
 import type { Runtime } from "../runtime";
@@ -18,4 +19,5 @@ export interface PaymentDependencies extends Runtime, Consequences {
   stripe: StripeGateway;
   timeline: Timeline;
   outbox: Outbox;
+  limits: RateLimits;
 }

@@ -4,6 +4,7 @@ import { plainError, readBody } from "../http";
 import { unavailable } from "../refusal";
 import type { StripeEvent } from "../stripe/event";
 import { inSpan } from "../telemetry";
+import { raiseAlarm } from "./alarms";
 import { applyEvent, findPaymentOf } from "./apply-event";
 import type { PaymentDependencies } from "./dependencies";
 import { stripeEvents } from "./schema";
@@ -11,6 +12,21 @@ import { stripeEvents } from "./schema";
 const MAX_WEBHOOK_KILOBYTES = 1_000;
 /** Keeps a long catch-up to ten pages a second, well inside Stripe's limit for one endpoint. */
 const REST_BETWEEN_PAGES_MS = 100;
+
+/** Shorter than the time between two turns, so that two instances do not read the same pages. */
+const CATCH_UP_LIMIT_MS = 10_000;
+/** An event can appear in the list a little after newer ones have. */
+const OVERLAP_SECONDS = 60;
+/** While one event is retried, all newer ones are listed again and again. */
+const GIVE_UP_AFTER_SECONDS = 3_600;
+
+/** Times are Stripe's, in seconds. The list is newest first, so `since` moves only at its end. */
+export interface EventListPlace {
+  since: number;
+  after?: string;
+  newest?: number;
+  oldestFailed?: number;
+}
 
 /** Stripe's events, whether it sends them or we fetch them. Each is only a hint to look again. */
 export function createEvents(deps: PaymentDependencies) {
@@ -40,6 +56,18 @@ export function createEvents(deps: PaymentDependencies) {
     return events.filter((event) => !handled.has(event.id));
   }
 
+  /** False if the event should be tried again. */
+  async function handleListed(event: StripeEvent, newest: number): Promise<boolean> {
+    const isHandled = await handle(event, "listed_event").catch((err) => {
+      log.error({ err, eventId: event.id }, "A listed event failed");
+      return false;
+    });
+    if (isHandled || newest - event.created < GIVE_UP_AFTER_SECONDS) return isHandled;
+    const message = `Stripe's event ${event.id} (${event.type}) could not be handled. Resend it from Stripe's dashboard.`;
+    await raiseAlarm(deps, { kind: "event_failed", subject: event.id, message });
+    return true;
+  }
+
   return {
     /** Any answer but a 2xx makes Stripe send the event again. */
     async receiveWebhook(request: Request): Promise<Response> {
@@ -55,26 +83,24 @@ export function createEvents(deps: PaymentDependencies) {
       }
     },
 
-    /**
-     * Handles the events since a time, in seconds. Returns the time before which none is left to
-     * handle, or undefined if the list could not be read to its end.
-     */
-    async catchUp(since: number): Promise<number | undefined> {
-      let newest = since;
-      let oldestFailed = Number.POSITIVE_INFINITY;
-      for (let after: string | undefined; ; await sleep(REST_BETWEEN_PAGES_MS)) {
-        const page = await stripe.listEvents(since, after);
-        if (page.kind !== "ok") return undefined;
+    /** Handles listed events for a while, and returns the place to go on from. */
+    async catchUp(place: EventListPlace): Promise<EventListPlace> {
+      const deadline = performance.now() + CATCH_UP_LIMIT_MS;
+      let { after, newest = place.since, oldestFailed } = place;
+      do {
+        const page = await stripe.listEvents(place.since - OVERLAP_SECONDS, after);
+        // A refusal means that Stripe no longer has the event that marked our page.
+        if (page.kind === "refused") return { since: place.since };
+        if (page.kind !== "ok") break;
         newest = Math.max(newest, ...page.value.items.map((event) => event.created));
         for (const event of await withoutHandled(page.value.items)) {
-          const isHandled = await handle(event, "listed_event").catch((err) => {
-            log.error({ err, eventId: event.id }, "A listed event failed");
-          });
-          if (!isHandled) oldestFailed = Math.min(oldestFailed, event.created);
+          if (!(await handleListed(event, newest))) oldestFailed = event.created;
         }
         after = page.value.next;
-        if (!after) return Math.min(newest, oldestFailed);
-      }
+        if (!after) return { since: oldestFailed ?? newest };
+        await sleep(REST_BETWEEN_PAGES_MS);
+      } while (performance.now() < deadline);
+      return { since: place.since, after, newest, oldestFailed };
     },
   };
 }

@@ -4,6 +4,7 @@ import type { Customer } from "../auth/customers";
 import type { Database } from "../db/client";
 import { type KeyedRequest, keyReused, type ScopedKey } from "../idempotency/key";
 import { idempotencyKeys } from "../idempotency/schema";
+import type { PaymentDependencies } from "./dependencies";
 import { paymentKeys, payments, refunds } from "./schema";
 
 // The permanent record of what each key did. It holds with no middleware in front.
@@ -74,7 +75,9 @@ export async function rebindKey(tx: Database, { customerId, key }: ScopedKey, pa
  * Races with `bindKey` for the key's row, and if it wins the key can never move money. It closes the
  * key for each customer of the account, since a request from before the sign-in may be on its way.
  */
-export async function closeKey(db: Database, held: HeldKey) {
+export async function closeKey({ db, limits }: PaymentDependencies, held: HeldKey) {
+  // Closing a key that was never used writes a permanent row, so that alone is limited.
+  if (!(await findKeyUse(db, held))) await limits.unusedKeys(String(held.customerIds[0]));
   const rows = held.customerIds.map((customerId) => ({ customerId, key: held.key }));
   await db.insert(paymentKeys).values(rows).onConflictDoNothing();
   return findKeyUse(db, held);

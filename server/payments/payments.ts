@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import { RateLimiterMemory } from "rate-limiter-flexible";
 import { z } from "zod";
 import type { Database } from "../db/client";
 import { takeDueRows } from "../db/due";
@@ -6,6 +7,7 @@ import { keyReused } from "../idempotency/key";
 import type { KeyedContext } from "../idempotency/middleware";
 import { withLogFields } from "../log";
 import { Refusal } from "../refusal";
+import { createSharing } from "../share-in-flight";
 import type { PaymentDependencies } from "./dependencies";
 import { describeFailure, paymentFailed } from "./failure";
 import { closeKey, findKeyUse, type HeldKey } from "./keys";
@@ -33,17 +35,30 @@ export type PaymentOutcome =
       message: string;
     };
 
+// A retry is never refused, but one client asking in a loop must not use up the whole shop's rate
+// limit at Stripe. Past this it is told "pending" from the row.
+const MAX_RUNS_IN_WINDOW = 10;
+const RUN_WINDOW_SECONDS = 5;
+
 export function createPayments(deps: PaymentDependencies) {
   const { db, timeline } = deps;
-  const advancing = new Map<string, Promise<Progress>>();
+  const share = createSharing<Progress>();
+  const runBudget = new RateLimiterMemory({
+    points: MAX_RUNS_IN_WINDOW,
+    duration: RUN_WINDOW_SECONDS,
+  });
 
   /** Tabs that joined one payment share one run, and do not queue on its key at Stripe. */
   function advanceTogether(payment: Payment): Promise<Progress> {
-    const run =
-      advancing.get(payment.id) ??
-      advancePayment(deps, payment, "request").finally(() => advancing.delete(payment.id));
-    advancing.set(payment.id, run);
-    return run;
+    return share(payment.id, () => advanceWithinBudget(payment)).result;
+  }
+
+  async function advanceWithinBudget(payment: Payment): Promise<Progress> {
+    if (payment.status !== "pending") return { payment };
+    return runBudget.consume(payment.id).then(
+      () => advancePayment(deps, payment, "request"),
+      () => ({ payment }),
+    );
   }
 
   return {
@@ -74,14 +89,12 @@ export function createPayments(deps: PaymentDependencies) {
 
     /** Cancels if Stripe still can, and reports what is true either way. */
     async abandon(held: HeldKey): Promise<PaymentOutcome> {
-      const { payment, refund } = (await closeKey(db, held)) ?? {};
+      const { payment, refund } = (await closeKey(deps, held)) ?? {};
       if (refund) throw keyReused();
       if (!payment) return failure();
       timeline.record(payment.id, { kind: "abandon", key: held.key });
       // Its own run: one that is under way may be stuck in the very call that is to be canceled.
-      return outcomeOf(
-        await advancePayment(deps, await giveUp(db, payment, "canceled"), "request"),
-      );
+      return outcomeOf(await advanceWithinBudget(await giveUp(db, payment, "canceled")));
     },
 
     /** For the reconciler: one task for each pending payment whose check is due. */

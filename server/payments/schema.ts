@@ -39,7 +39,7 @@ export const payments = pgTable(
     currency: text().notNull(),
     mode: text().$type<PaymentMode>().notNull(),
     stripeParams: json().$type<IntentParams>().notNull(),
-    /** The only intent that is ever confirmed for this payment. Set once. */
+    /** The only intent that is ever confirmed for this payment. */
     intentId: text().unique("payments_by_intent"),
     chargeId: text().unique("payments_by_charge"),
     /** Set when we decide to stop. The payment is pending until Stripe agrees, and may succeed. */

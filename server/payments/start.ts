@@ -9,7 +9,10 @@ import type { PaymentDependencies } from "./dependencies";
 import { paymentFailed } from "./failure";
 import { checkFailureLimit } from "./failure-limit";
 import { bindKey, rebindKey } from "./keys";
-import { type Payment, payments } from "./schema";
+import { type Payment, paymentKeys, payments } from "./schema";
+
+/** Each key that joins is a permanent row. */
+const MAX_KEYS_PER_PAYMENT = 500;
 
 export interface Purchase {
   /** Null where a second payment is a second purchase, as with a top-up. */
@@ -57,8 +60,10 @@ export async function startPayment(
     .returning();
   if (!payment) return joinPayment(tx, request, cartId);
 
-  if (amount > 0) await checkFailureLimit(tx, payment, config.limits);
-  await purchase.placeOrder(payment);
+  await Promise.all([
+    amount > 0 && checkFailureLimit(tx, payment, config.limits),
+    purchase.placeOrder(payment),
+  ]);
   return payment;
 }
 
@@ -78,6 +83,13 @@ async function joinPayment(
     throw new Refusal("CONFLICT", "Another payment for this cart has only just ended.", {
       reason: "payment_just_ended",
       retryAfterSeconds: 1,
+    });
+  }
+  if (
+    (await tx.$count(paymentKeys, eq(paymentKeys.paymentId, payment.id))) >= MAX_KEYS_PER_PAYMENT
+  ) {
+    throw new Refusal("TOO_MANY_REQUESTS", "This cart already has a payment. See your orders.", {
+      reason: "too_many_keys",
     });
   }
   await rebindKey(tx, scope, payment.id);

@@ -6,7 +6,7 @@ import type { PaymentDependencies } from "./dependencies";
 import { failureReasonOf } from "./failure";
 import { nextStep, type Step } from "./next-step";
 import type { Payment } from "./schema";
-import { attachIntent, findPayment, giveUp, reload, settle } from "./transitions";
+import { attachIntent, findPaymentByIntent, giveUp, reload, settle } from "./transitions";
 
 /** What is known about a payment, here and at Stripe. */
 export interface Knowledge {
@@ -109,8 +109,11 @@ async function perform(
       return { payment: await settle(deps, payment, "succeeded", intent?.chargeId) };
 
     case "fail": {
-      const doubt = payment.cancelReason === "token_invalid" && (await traceToken(deps, payment));
-      return doubt || { payment: await settle(deps, payment, "failed") };
+      const { cancelReason, intentId } = payment;
+      const mayHaveLostACharge =
+        cancelReason === "token_invalid" || (cancelReason === "expired" && !intentId);
+      const traced = mayHaveLostACharge && (await traceToken(deps, payment));
+      return traced || { payment: await settle(deps, payment, "failed") };
     }
 
     case "reportMismatch":
@@ -130,13 +133,14 @@ function ifCurrent(outcome: Outcome<Intent> & { kind: "ok" }): Intent | undefine
 }
 
 /**
- * A used token may have charged this customer under a payment that the database has lost, as
- * after restoring a backup. Then "failed" would be false, and invite a second charge.
+ * After a backup is restored, this payment's token may have paid through an intent that the database
+ * has forgotten. "Failed" would then be false, and invite a second charge, so the row takes that
+ * intent over. Undefined if there is none.
  */
 async function traceToken(
   deps: PaymentDependencies,
   payment: Payment,
-): Promise<Setback | undefined> {
+): Promise<Knowledge | Setback | undefined> {
   const { db, stripe, installationId } = deps;
   const token = payment.stripeParams.confirm.confirmation_token;
   if (!token) return undefined;
@@ -144,16 +148,16 @@ async function traceToken(
   if (use.kind === "refused") return undefined;
   if (use.kind !== "ok") return use.kind;
   const intentId = use.value;
-  if (!intentId || intentId === payment.intentId) return undefined;
+  if (!intentId || (await findPaymentByIntent(db, intentId))) return undefined;
 
   const other = await askStripe(deps, payment.id, "retrieve", () =>
     stripe.retrieveIntent(intentId),
   );
   if (other.kind !== "ok") return "unknown";
-  const { status, paymentId } = other.value;
-  const isOurCharge =
-    other.value.installationId === installationId && ["succeeded", "processing"].includes(status);
-  if (!isOurCharge || !paymentId || (await findPayment(db, paymentId))) return undefined;
-  await raiseAlarm(deps, strayCharge(intentId, payment.id));
-  return "blocked";
+  const intent = other.value;
+  if (intent.installationId !== installationId || intent.status === "canceled") return undefined;
+  if (intent.amount === payment.amount && intent.currency === payment.currency) {
+    return { payment: await attachIntent(db, payment, intentId), intent };
+  }
+  if (intent.status === "succeeded") await raiseAlarm(deps, strayCharge(intentId, payment.id));
 }

@@ -21,8 +21,8 @@ export type TimelineEvent =
 const FLUSH_DELAY_MS = 25;
 /** While the database is away, entries wait in memory. Past this, the oldest go. */
 const MAX_WAITING_ENTRIES = 10_000;
-/** Replays cost a client nothing, and must not be a way to fill the disk. */
-const MAX_ENTRIES_FOR_REPLAYS = 1_000;
+/** Retries cost a client nothing, and must not be a way to fill the disk. Outcomes still go in. */
+const MAX_ENTRIES_PER_PAYMENT = 1_000;
 
 interface Entry extends Partial<ScopedKey> {
   id: string;
@@ -83,16 +83,14 @@ function insert(db: Database, batch: Entry[]) {
   return db.execute(sql`
     with added as (
       insert into ${timelineEntries} (payment_id, id, at, event)
-      select coalesce(entry."paymentId", bound.payment_id), entry.id, entry.at, entry.event
+      select target.id, entry.id, entry.at, entry.event
       from json_to_recordset(${JSON.stringify(batch)}) as entry
-        (id uuid, at timestamptz, "paymentId" uuid, "customerId" uuid, key text, event jsonb)
-      left join lateral (
-        select payment_id from ${paymentKeys}
-        where customer_id = entry."customerId" and key = entry.key limit 1
-      ) as bound on true
-      where entry."paymentId" is not null or (bound.payment_id is not null and not exists (
-        select from ${timelineEntries} as earlier
-        where earlier.payment_id = bound.payment_id offset ${MAX_ENTRIES_FOR_REPLAYS}
+        (id uuid, at timestamptz, "paymentId" uuid, "customerId" uuid, key text, event jsonb),
+      lateral (select coalesce(entry."paymentId", (
+        select payment_id from ${paymentKeys} where customer_id = entry."customerId" and key = entry.key
+      )) as id) as target
+      where target.id is not null and (entry.event->>'kind' like '%settled' or not exists (
+        select from ${timelineEntries} where payment_id = target.id offset ${MAX_ENTRIES_PER_PAYMENT - 1}
       ))
       on conflict do nothing
     )

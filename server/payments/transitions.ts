@@ -14,6 +14,14 @@ export async function findPayment(db: Database, id: string): Promise<Payment | u
   return payment;
 }
 
+export async function findPaymentByIntent(
+  db: Database,
+  intentId: string,
+): Promise<Payment | undefined> {
+  const [payment] = await db.select().from(payments).where(eq(payments.intentId, intentId));
+  return payment;
+}
+
 export async function reload(db: Database, { id }: Payment): Promise<Payment> {
   return onlyRow(await db.select().from(payments).where(eq(payments.id, id)));
 }
@@ -32,8 +40,13 @@ async function updatePending(
   return updated;
 }
 
+/** A failure that rests on there being no intent must lose to a worker that has just attached one. */
+const hasSameIntent = ({ intentId }: Payment) =>
+  sql`${payments.intentId} is not distinct from ${intentId}`;
+
+/** The caller's row has no intent, or one that it knows to be canceled. */
 export async function attachIntent(db: Database, payment: Payment, intentId: string) {
-  const updated = await updatePending(db, payment, isNull(payments.intentId), { intentId });
+  const updated = await updatePending(db, payment, hasSameIntent(payment), { intentId });
   return updated ?? reload(db, payment);
 }
 
@@ -48,11 +61,9 @@ export async function settle(
   status: "succeeded" | "failed",
   chargeId?: string,
 ): Promise<Payment> {
-  // A failure that rests on there being no intent must lose to a worker that has just attached one.
-  const hasSameIntent = sql`${payments.intentId} is not distinct from ${payment.intentId}`;
   const settled = await db.transaction(async (tx) => {
     const changes = { status, chargeId, settledAt: sql`now()` };
-    const updated = await updatePending(tx, payment, hasSameIntent, changes);
+    const updated = await updatePending(tx, payment, hasSameIntent(payment), changes);
     if (updated) await onSettled(tx, updated);
     return updated;
   });

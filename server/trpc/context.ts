@@ -1,4 +1,4 @@
-import { createVisitor, type Visitor } from "../auth/visitor";
+import type { Visitor } from "../auth/visitor";
 import { originOf } from "../http";
 import type { Services } from "../services";
 
@@ -18,7 +18,7 @@ export function createContext(
 ): Context {
   return {
     services,
-    visitor: createVisitor(services, requestHeaders, responseHeaders),
+    visitor: services.visitorOf(requestHeaders, responseHeaders),
     origin: originOf(services.config, requestHeaders),
     responseHeaders,
   };

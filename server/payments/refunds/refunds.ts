@@ -60,7 +60,7 @@ export function createRefunds(deps: PaymentDependencies) {
 
     /** A refund that has started cannot be stopped. A key that has none can never start one. */
     async abandon(held: HeldKey): Promise<RefundOutcome> {
-      const use = await closeKey(db, held);
+      const use = await closeKey(deps, held);
       if (use?.payment && use.refund) return outcomeAfterAdvancing(use.payment, use.refund);
       if (use?.payment) throw keyReused();
       return {

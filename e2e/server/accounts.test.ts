@@ -1,0 +1,183 @@
+import { describe, expect, test } from "vitest";
+import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
+import { hasPostgres } from "../support/database";
+import { atCheckout, backendForTest, cards, checkoutForTest } from "../support/fixtures";
+
+const whoIs = async (customer) => (await customer.query("account.get")).data;
+
+/** An account that exists already, with an order and a cart of its own on another device. */
+async function olderAccount(backend) {
+  const laptop = await atCheckout(backend);
+  const email = await signUp(laptop.customer);
+  await laptop.pay();
+  await laptop.customer.prepareCheckout(backend.simulator, { quantity: 5 });
+  return { ...laptop, email };
+}
+
+describe("a guest who signs in", () => {
+  test("keeps their cart and orders, and gains the account's", async () => {
+    const backend = await backendForTest();
+    const { email } = await olderAccount(backend);
+    const { customer, simulator, pay, orders } = await atCheckout(backend);
+    await pay();
+    const next = await customer.prepareCheckout(simulator, { quantity: 2 });
+    await signIn(customer, email);
+    expect((await customer.query("cart.get")).data).toMatchObject({ id: next.cartId, total: 3800 });
+    expect((await pay(next)).data.status).toBe("succeeded");
+    expect(await orders()).toHaveLength(3);
+    expect(
+      (await (await signIn(backend.customer(), email)).query("orders.list")).data.orders,
+    ).toHaveLength(3);
+  });
+
+  test.each(["signs up", "signs in"])(
+    "and %s between two tries: Stripe gets identical parameters",
+    async (how) => {
+      const backend = await backendForTest();
+      const { email } = await olderAccount(backend);
+      const { customer, simulator, pay, calls } = await atCheckout(backend);
+      const mend = simulator.addFault({
+        on: "confirm_intent",
+        effect: "drop_request",
+        times: Infinity,
+      });
+      const { paymentId } = (await pay()).data;
+      mend();
+      await (how === "signs up" ? signUp(customer) : signIn(customer, email));
+
+      // Another language and another address for the shop, which is where the return_url comes from.
+      const headers = { "accept-language": "de", "x-forwarded-proto": "https" };
+      expect((await pay({}, { headers })).data).toMatchObject({ paymentId, status: "succeeded" });
+      const confirms = calls("confirm_intent").filter((it) =>
+        it.idempotencyKey.includes(paymentId),
+      );
+      expect(new Set(confirms.map((it) => JSON.stringify(it.params))).size).toBe(1);
+      expect(simulator.charges()).toHaveLength(2);
+    },
+  );
+
+  test("replays what their key did as a guest, also once it has been pruned", async () => {
+    const { backend, simulator, customer, pay, abandon } = await checkoutForTest({
+      card: cards.declined,
+    });
+    const declined = await pay();
+    await signUp(customer);
+    const replay = await pay();
+    expect([replay.text, replay.headers.get("idempotent-replayed")]).toEqual([
+      declined.text,
+      "true",
+    ]);
+    expect((await abandon()).data.reason).toBe("declined");
+    await backend.sql`delete from idempotency_keys`;
+    expect([(await pay()).text, simulator.intents().length]).toEqual([declined.text, 1]);
+  });
+
+  test("while a request is running shares its answer, and its frozen cart stays the current one", async () => {
+    const backend = await backendForTest();
+    const { customer, simulator, pay, input } = await atCheckout(backend);
+    const { email } = await olderAccount(backend);
+    const confirm = simulator.hold({ on: "confirm_intent", at: "after" });
+    const asGuest = pay();
+    await confirm.reached;
+    await signIn(customer, email);
+    expect((await customer.query("cart.get")).data.id).toBe(input.cartId);
+    const signedIn = pay();
+    confirm.release();
+    expect((await signedIn).text).toBe((await asGuest).text);
+    expect(simulator.charges()).toHaveLength(2);
+  });
+});
+
+test("an email works in any case and with stray spaces, and signing out ends the session", async () => {
+  const backend = await backendForTest();
+  await signUp(backend.customer(), " Buyer@Example.com ");
+  const customer = await signIn(backend.customer(), "BUYER@example.COM ");
+  const cookie = customer.cookie();
+  expect(await whoIs(customer)).toEqual({ email: "buyer@example.com", isStaff: false });
+  await customer.auth("sign-out", {});
+  expect((await customer.query("account.get", undefined, { headers: { cookie } })).data).toBeNull();
+});
+
+test("a reset link works once, and ends the old password and sessions", async () => {
+  const backend = await backendForTest();
+  const [old, browser] = [backend.customer(), backend.customer()];
+  const email = await signUp(old);
+  const ask = (address) => browser.auth("request-password-reset", { email: address });
+  expect((await ask(email)).text).toBe((await ask("nobody@example.com")).text);
+  const [{ body }, ...others] = await backend.sql`select body from mails`;
+  const reset = () =>
+    browser.auth("reset-password", {
+      token: body.match(/token=(\w+)/)[1],
+      newPassword: "a new password",
+    });
+  expect([others, (await reset()).status, (await reset()).status]).toEqual([[], 200, 400]);
+
+  const signInWith = async (it) =>
+    (await browser.auth("sign-in/email", { email, password: it })).status;
+  expect([
+    await whoIs(old),
+    await signInWith(password),
+    await signInWith("a new password"),
+  ]).toEqual([null, 401, 200]);
+  for (let count = 0; count < 4; count++) await ask(email);
+  expect((await ask(email)).status).toBe(429);
+});
+
+test("bad requests to the account endpoints are refused, and make no account", async () => {
+  const backend = await backendForTest();
+  const browser = backend.customer();
+  const signUpWith = async (changes, options) =>
+    (
+      await browser.auth(
+        "sign-up/email",
+        { name: "", email: uniqueEmail(), password, ...changes },
+        options,
+      )
+    ).status;
+  for (const changes of [
+    { password: "short" },
+    { email: "nobody" },
+    { name: "a\0" },
+    { image: "\0" },
+    { name: "n".repeat(201) },
+  ]) {
+    expect(await signUpWith(changes)).toBe(400);
+  }
+  expect(await signUpWith({}, { headers: { origin: "https://elsewhere.example" } })).toBe(403);
+  expect((await browser.auth("sign-in/anonymous", {})).status).toBe(404);
+  expect(await backend.sql`select from users`).toEqual([]);
+  await signUpWith({ isStaff: true });
+  expect(await backend.sql`select from users where is_staff`).toEqual([]);
+});
+
+test("the link in a receipt opens its own order with no session, and no other", async () => {
+  const { backend, pay } = await checkoutForTest();
+  await pay();
+  const [{ body }] = await backend.sql`select body from mails`;
+  const [, orderId, token] = body.match(/orders\/([\w-]+)\?token=([\w-]+)/);
+  const other = (await (await atCheckout(backend)).pay()).data.orderId;
+  const open = async (input) => (await backend.customer().query("orders.get", input)).status;
+  expect([
+    await open({ orderId, token }),
+    await open({ orderId }),
+    await open({ orderId: other, token }),
+  ]).toEqual([200, 404, 404]);
+});
+
+test.skipIf(!hasPostgres)(
+  "`npm run staff` shuts out whoever had signed up under that address",
+  async () => {
+    const backend = await backendForTest();
+    const squatter = backend.customer();
+    const login = { name: "", email: "owner@example.com", password: "the squatter's own" };
+    await squatter.auth("sign-up/email", login);
+    await addStaff(backend.services.config, " Owner@Example.com");
+    expect([await whoIs(squatter), (await squatter.auth("sign-in/email", login)).status]).toEqual([
+      null,
+      401,
+    ]);
+    expect(await whoIs(await signIn(backend.customer(), login.email))).toMatchObject({
+      isStaff: true,
+    });
+  },
+);
