@@ -1,5 +1,4 @@
 import { exportCsv } from "@/server/admin/exports";
-import { createVisitor } from "@/server/auth/visitor";
 import { plainError } from "@/server/http";
 import { getServices } from "@/server/services";
 import { requireRole } from "@/server/trpc/procedures";
@@ -7,7 +6,7 @@ import { requireRole } from "@/server/trpc/procedures";
 export async function GET(request: Request, context: { params: Promise<{ file: string }> }) {
   const services = await getServices();
   try {
-    requireRole(await createVisitor(services, request.headers).findCustomer(), "staff");
+    requireRole(await services.visitorOf(request.headers).findCustomer(), "staff");
     return await exportCsv(services, (await context.params).file);
   } catch (error) {
     return plainError(services.log, error);
