@@ -14,6 +14,9 @@ export function isFinalAnswer(answer: unknown): boolean {
   return status !== "pending" && status !== "requires_action";
 }
 
+/** Room for the longest key or email address, with spaces around it. */
+export const MAX_SEARCH_LENGTH = 300;
+
 export const PASSWORD_LENGTH = { min: 8, max: 128 };
 
 /** How people name an order. Staff can search by it. */

@@ -35,6 +35,17 @@ export const WORDS = {
     signedOut:
       "It may have gone through, so please don't refund again. Sign in and we'll carry on.",
   },
+  receipt: {
+    it: "the receipt",
+    It: "The receipt",
+    verb: "send",
+    noEffect: "Nothing has been sent.",
+    onlyOnce: "It won't be sent twice",
+    notSent: "We couldn't send it.",
+    afterCancel: "You can start again.",
+    cancel: "Stop trying",
+    signedOut: "It may have been sent. Sign in and we'll carry on.",
+  },
 } satisfies Record<string, typeof PAYMENT_WORDS>;
 
 export type Noun = keyof typeof WORDS;

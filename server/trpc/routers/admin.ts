@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
 import { listAttention, resolveAlarm } from "../../admin/attention";
 import { inspectOrder } from "../../admin/order";
 import { resendAnswerSchema, resendReceipt } from "../../admin/receipts";
@@ -8,10 +9,9 @@ import { readStats } from "../../admin/stats";
 import { email } from "../inputs";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
 
-/** Room for the longest key or address, with spaces around it. */
 const text = z
   .string()
-  .max(300, "Use at most 300 characters.")
+  .max(MAX_SEARCH_LENGTH, `Use at most ${MAX_SEARCH_LENGTH} characters.`)
   .refine((it) => !it.includes("\0"), "Text cannot hold a NUL character.");
 const page = z.object({ cursor: z.uuid().nullish() });
 const oneOrder = z.object({ orderId: z.uuid() });

@@ -1,0 +1,27 @@
+import type { OrderRow } from "../_lib/types";
+
+export const TONES = {
+  good: "bg-brand-soft text-brand",
+  waiting: "bg-wait-soft text-wait",
+  problem: "bg-danger-soft text-danger",
+  quiet: "bg-line/60 text-muted",
+};
+
+export type Tone = keyof typeof TONES;
+
+export function Badge({ tone, children }: { tone: Tone; children: string }) {
+  return (
+    <span
+      className={`inline-block rounded-full px-2 py-0.5 text-xs font-medium whitespace-nowrap ${TONES[tone]}`}
+    >
+      {children}
+    </span>
+  );
+}
+
+export function OrderBadge({ status, total, refunded }: OrderRow) {
+  if (status === "pending") return <Badge tone="waiting">Confirming</Badge>;
+  if (status === "canceled") return <Badge tone="quiet">Not charged</Badge>;
+  if (refunded === 0) return <Badge tone="good">Paid</Badge>;
+  return <Badge tone="quiet">{refunded < total ? "Partly refunded" : "Refunded"}</Badge>;
+}

@@ -1,0 +1,42 @@
+import Link from "next/link";
+import { LocalTime } from "@/app/orders/local-time";
+import { formatMoney } from "@/lib/money";
+import { orderNumber } from "@/lib/protocol";
+import type { OrderRow } from "../_lib/types";
+import { OrderBadge } from "./badge";
+
+export function OrderLink({ id }: { id: string }) {
+  return (
+    <Link href={`/admin/orders/${id}`} prefetch={false} className="link whitespace-nowrap">
+      Order {orderNumber(id)}
+    </Link>
+  );
+}
+
+export function OrderList({ orders }: { orders: OrderRow[] }) {
+  return (
+    <ul className="-mx-2 -my-2 divide-y divide-line">
+      {orders.map((order) => (
+        <li key={order.id}>
+          <Link
+            href={`/admin/orders/${order.id}`}
+            prefetch={false}
+            className="flex items-center gap-4 px-2 py-3 -outline-offset-2 hover:bg-paper"
+          >
+            <div className="min-w-0 flex-1 space-y-1">
+              <p className="truncate font-medium">{order.email}</p>
+              <p className="text-xs text-muted">
+                {order.kind === "top_up" ? "Top-up" : "Order"} {orderNumber(order.id)} ·{" "}
+                <LocalTime iso={order.createdAt} />
+              </p>
+            </div>
+            <div className="shrink-0 space-y-1 text-right">
+              <p className="font-medium tabular-nums">{formatMoney(order.total, order.currency)}</p>
+              <OrderBadge {...order} />
+            </div>
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,118 @@
+import type { ReactNode } from "react";
+import { LocalTime } from "@/app/orders/local-time";
+import { formatMoney } from "@/lib/money";
+import type { OrderDetails, RefundRow } from "../_lib/types";
+import { inWords } from "../_lib/words";
+import { ResolveAlarm, WriteOff } from "./actions";
+import { Badge } from "./badge";
+import { OrderLink } from "./order-list";
+import { Id, Row } from "./section";
+
+// Shown both on an order's page and, with a link to the order, on the attention list.
+
+type Item<List extends "disputes" | "alarms" | "mails"> = OrderDetails[List][number];
+
+interface Place {
+  linkTo?: string | null;
+}
+
+function When({ iso, linkTo, children }: Place & { iso: string; children?: ReactNode }) {
+  return (
+    <p className="text-muted">
+      {linkTo && (
+        <>
+          <OrderLink id={linkTo} /> ·{" "}
+        </>
+      )}
+      <LocalTime iso={iso} />
+      {children && <> · {children}</>}
+    </p>
+  );
+}
+
+function RefundBadge({ status, isUnknown }: RefundRow) {
+  if (status === "succeeded") return <Badge tone="good">Refunded</Badge>;
+  if (status === "failed") return <Badge tone="problem">Failed</Badge>;
+  return <Badge tone="waiting">{isUnknown ? "Outcome unknown" : "Pending at Stripe"}</Badge>;
+}
+
+export function RefundItem({
+  linkTo,
+  currency,
+  ...refund
+}: RefundRow & Place & { currency: string }) {
+  const parts = [
+    refund.cardAmount > 0 && `${formatMoney(refund.cardAmount, currency)} to the card`,
+    refund.creditAmount > 0 && `${formatMoney(refund.creditAmount, currency)} as store credit`,
+  ];
+  return (
+    <Row aside={refund.canWriteOff && <WriteOff refundId={refund.id} />}>
+      <p className="font-medium">
+        <span className="mr-2">{parts.filter(Boolean).join(" and ")}</span>
+        <RefundBadge {...refund} />
+      </p>
+      <When iso={refund.createdAt} linkTo={linkTo}>
+        {refund.staffEmail ? `by ${refund.staffEmail}` : "in Stripe's dashboard"}
+      </When>
+      {refund.failureReason && (
+        <p className="text-danger">Cause: {inWords(refund.failureReason)}</p>
+      )}
+      {refund.canWriteOff && (
+        <p>
+          It is too old to be sent again. Writing it off asks Stripe once more, and frees the amount
+          if Stripe has no such refund.
+        </p>
+      )}
+      {refund.stripeRefundId && <Id>{refund.stripeRefundId}</Id>}
+    </Row>
+  );
+}
+
+export function DisputeItem(dispute: Item<"disputes"> & Place & { currency: string }) {
+  return (
+    <Row>
+      <p className="font-medium">
+        {formatMoney(dispute.amount, dispute.currency)}: {inWords(dispute.status)}
+      </p>
+      <When iso={dispute.createdAt} linkTo={dispute.linkTo}>
+        the bank says “{inWords(dispute.reason)}”
+      </When>
+      <Id>{dispute.id}</Id>
+    </Row>
+  );
+}
+
+export function AlarmItem({ kind, subject, ...alarm }: Item<"alarms"> & Place) {
+  const aside = alarm.resolvedAt ? (
+    <Badge tone="quiet">Dealt with</Badge>
+  ) : (
+    <ResolveAlarm kind={kind} subject={subject} />
+  );
+  return (
+    <Row aside={aside}>
+      <p className="font-medium">{alarm.message}</p>
+      <When iso={alarm.createdAt} linkTo={alarm.linkTo}>
+        {kind === "audit" ? "daily audit" : inWords(kind)}
+      </When>
+      <Id>{subject}</Id>
+    </Row>
+  );
+}
+
+const MAIL_BADGES = {
+  sent: <Badge tone="good">Sent</Badge>,
+  queued: <Badge tone="waiting">Queued</Badge>,
+  rejected: <Badge tone="problem">Rejected</Badge>,
+};
+
+export function MailItem(mail: Item<"mails"> & Place) {
+  return (
+    <Row aside={MAIL_BADGES[mail.status]}>
+      <p className="font-medium">{mail.subject}</p>
+      <When iso={mail.createdAt} linkTo={mail.linkTo}>
+        to {mail.recipient}
+      </When>
+      {mail.lastError && <p className="text-danger">{mail.lastError}</p>}
+    </Row>
+  );
+}

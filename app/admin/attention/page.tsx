@@ -1,0 +1,61 @@
+import type { Metadata } from "next";
+import { Notice } from "@/app/_components/notice";
+import { OrderList } from "../_components/order-list";
+import { AlarmItem, DisputeItem, MailItem, RefundItem } from "../_components/rows";
+import { ListSection, Section } from "../_components/section";
+import { requireStaff } from "../_lib/require-staff";
+
+export const metadata: Metadata = { title: "Needs attention" };
+
+export default async function AttentionPage() {
+  const { admin } = await requireStaff("/admin/attention");
+  const { payments, refunds, disputes, alarms, mails, count, mayHaveMore } =
+    await admin.attention();
+  return (
+    <div className="space-y-6">
+      <h1 className="title">Needs attention</h1>
+      {count === 0 && (
+        <Notice tone="good" title="Nothing needs attention">
+          Stuck payments and refunds, disputes, alarms and undelivered mail would be listed here.
+        </Notice>
+      )}
+      {mayHaveMore && (
+        <p className="text-sm text-muted">A long list is cut off. More appears as you clear it.</p>
+      )}
+      <ListSection title="Alarms" detail="The shop cannot put these right by itself.">
+        {alarms.map((it) => (
+          <AlarmItem key={`${it.kind} ${it.subject}`} {...it} linkTo={it.orderId} />
+        ))}
+      </ListSection>
+      <ListSection title="Open disputes" detail="Answer them in Stripe's dashboard.">
+        {disputes.map((it) => (
+          <DisputeItem key={it.id} {...it} linkTo={it.orderId} />
+        ))}
+      </ListSection>
+      <ListSection
+        title="Unfinished refunds"
+        detail="Their amounts stay reserved. Do not refund them again, here or at Stripe."
+      >
+        {refunds.map((it) => (
+          <RefundItem key={it.id} {...it} linkTo={it.orderId} />
+        ))}
+      </ListSection>
+      {payments.length > 0 && (
+        <Section
+          title="Stuck payments"
+          detail="These should have ended by now. The shop keeps asking Stripe, and each timeline shows its answers."
+        >
+          <OrderList orders={payments} />
+        </Section>
+      )}
+      <ListSection
+        title="Undelivered mail"
+        detail="Queued mail is tried again. For a rejected receipt, correct the address on its order."
+      >
+        {mails.map((it) => (
+          <MailItem key={it.id} {...it} linkTo={it.orderId} />
+        ))}
+      </ListSection>
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { LocalTime } from "@/app/orders/local-time";
+import { formatMoney } from "@/lib/money";
+import { MarkShipped } from "../../_components/actions";
+import { Id, Section } from "../../_components/section";
+import type { OrderDetails } from "../../_lib/types";
+
+export function Contents({ details: { order, lines, payment } }: { details: OrderDetails }) {
+  const show = (amount: number) => formatMoney(amount, order.currency);
+  const ids = {
+    Order: order.id,
+    Payment: payment.id,
+    "Stripe payment": payment.intentId,
+    "Stripe charge": payment.chargeId,
+  };
+  return (
+    <Section title="Contents">
+      <ul className="space-y-2">
+        {order.kind === "top_up" && <li>Store credit</li>}
+        {lines.map(({ productId, name, quantity, unitPrice, restocked }) => (
+          <li key={productId} className="flex justify-between gap-4">
+            <span>
+              {quantity} × {name}
+              {restocked > 0 && <span className="text-muted"> ({restocked} restocked)</span>}
+            </span>
+            <span className="shrink-0 tabular-nums">{show(quantity * unitPrice)}</span>
+          </li>
+        ))}
+      </ul>
+      <p className="mt-3 flex justify-between border-t border-line pt-3 font-semibold">
+        <span>Total</span>
+        <span className="tabular-nums">{show(order.total)}</span>
+      </p>
+      {order.requiresShipping && order.status === "paid" && (
+        <div className="mt-4">
+          {order.shippedAt ? (
+            <p>
+              Shipped <LocalTime iso={order.shippedAt} />
+            </p>
+          ) : (
+            <MarkShipped orderId={order.id} />
+          )}
+        </div>
+      )}
+      <dl className="mt-4 space-y-2">
+        {Object.entries(ids).map(
+          ([label, id]) =>
+            id && (
+              <div key={label}>
+                <dt className="text-xs font-medium">{label}</dt>
+                <dd>
+                  <Id>{id}</Id>
+                </dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </Section>
+  );
+}

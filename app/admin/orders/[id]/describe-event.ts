@@ -1,0 +1,75 @@
+import type { OrderDetails } from "../../_lib/types";
+import { inWords } from "../../_lib/words";
+
+type Entry = OrderDetails["timeline"][number];
+
+const STRIPE_CALLS: Record<string, string> = {
+  create: "prepare the payment",
+  confirm: "charge the card",
+  cancel: "cancel the payment",
+  retrieve: "report on the payment",
+  retrieve_token: "report on the card details",
+  retrieve_dispute: "report on a dispute",
+  refund: "make the refund",
+  list_refunds: "list the refunds",
+};
+
+const STRIPE_OUTCOMES: Record<string, string> = {
+  ok: "done",
+  replayed: "it repeated its earlier answer",
+  busy: "it was busy with the same request",
+};
+
+interface Description {
+  text: string;
+  /** An idempotency key, or Stripe's id for the request or event. */
+  reference?: string;
+  outcome?: string;
+}
+
+function describe(event: Entry["event"]): Description {
+  switch (event.kind) {
+    case "attempt":
+      return { text: "The customer's request to pay arrived", reference: event.key };
+    case "refund_attempt":
+      return { text: "A request to refund arrived from staff", reference: event.key };
+    case "replay":
+      return {
+        text: "A repeated request got the same answer, with no effect",
+        reference: event.key,
+      };
+    case "takeover":
+      return { text: "A retry carried on an interrupted request", reference: event.key };
+    case "abandon":
+      return { text: "The customer's browser asked to stop", reference: event.key };
+    case "stripe_call":
+      return {
+        text: `Asked Stripe to ${STRIPE_CALLS[event.call] ?? inWords(event.call)}: ${STRIPE_OUTCOMES[event.outcome] ?? inWords(event.outcome)}`,
+        reference: event.stripeRequestId,
+      };
+    case "webhook":
+    case "listed_event":
+      return {
+        text: `Stripe ${event.kind === "webhook" ? "reported" : "listed"} ${event.type}${event.isRepeat ? ", which was already handled" : ""}`,
+        reference: event.eventId,
+      };
+    case "reconciler_check":
+      return { text: "The shop checked on the payment by itself" };
+    case "settled":
+      return { text: `The payment ${event.outcome}`, outcome: event.outcome };
+    case "refund_settled":
+      return { text: `The refund ${event.outcome}`, outcome: event.outcome };
+  }
+}
+
+/** A run of identical entries becomes one line, so that 50 retries do not bury the rest. */
+export function describeTimeline(entries: Entry[]) {
+  const lines: (Description & { id: string; at: string; times: number })[] = [];
+  for (const { id, at, event } of entries) {
+    const line = describe(event);
+    const last = lines.at(-1);
+    if (last?.text === line.text && last.reference === line.reference) last.times++;
+    else lines.push({ ...line, id, at, times: 1 });
+  }
+  return lines;
+}

@@ -1,0 +1,85 @@
+"use client";
+
+import { LocalTime } from "@/app/orders/local-time";
+import { orderNumber } from "@/lib/protocol";
+import { OrderBadge } from "../../_components/badge";
+import { OrderLink, OrderList } from "../../_components/order-list";
+import { AlarmItem, DisputeItem, MailItem, RefundItem } from "../../_components/rows";
+import { ListSection, Row, Section } from "../../_components/section";
+import type { OrderDetails } from "../../_lib/types";
+import { inWords } from "../../_lib/words";
+import { Contents } from "./contents";
+import { ReceiptPanel } from "./receipt-panel";
+import { RefundPanel } from "./refund-panel";
+import { Timeline } from "./timeline";
+import { useOrder } from "./use-order";
+import { Verdict } from "./verdict";
+
+export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staffEmail: string }) {
+  const live = useOrder(initial, staffEmail);
+  const { details } = live;
+  const { order, refunds, disputes, alarms, mails, cartPayments, recentOrders } = details;
+  const isPaid = order.status === "paid";
+  return (
+    <div className="space-y-6">
+      <div>
+        <div className="flex flex-wrap items-center gap-x-3">
+          <h1 className="title">Order {orderNumber(order.id)}</h1>
+          <OrderBadge {...order} />
+        </div>
+        <p className="mt-1 text-sm wrap-anywhere text-muted">
+          {order.email} · {order.hasAccount ? "has an account" : "guest"} ·{" "}
+          <LocalTime iso={order.createdAt} />
+        </p>
+      </div>
+      <Verdict details={details} />
+      <div className="grid items-start gap-6 lg:grid-cols-[1fr_22rem]">
+        <div className="min-w-0 space-y-6">
+          <ListSection title="Alarms">
+            {alarms.map((it) => (
+              <AlarmItem key={`${it.kind} ${it.subject}`} {...it} />
+            ))}
+          </ListSection>
+          <ListSection title="Disputes">
+            {disputes.map((it) => (
+              <DisputeItem key={it.id} {...it} currency={order.currency} />
+            ))}
+          </ListSection>
+          <ListSection title="Refunds">
+            {refunds.map((it) => (
+              <RefundItem key={it.id} {...it} currency={order.currency} />
+            ))}
+          </ListSection>
+          <Timeline details={details} />
+          <ListSection title="Other attempts at this cart">
+            {cartPayments.map(({ id, orderId, status, cancelReason, createdAt }) => (
+              <Row key={id}>
+                <p>
+                  <OrderLink id={orderId} /> · <LocalTime iso={createdAt} /> ·{" "}
+                  {status === "failed"
+                    ? `not charged (${inWords(cancelReason ?? status)})`
+                    : status}
+                </p>
+              </Row>
+            ))}
+          </ListSection>
+          {recentOrders.length > 0 && (
+            <Section title="This customer's other recent orders">
+              <OrderList orders={recentOrders} />
+            </Section>
+          )}
+        </div>
+        <div className="min-w-0 space-y-6">
+          {isPaid && <RefundPanel live={live} />}
+          <Contents details={details} />
+          {isPaid && <ReceiptPanel live={live} />}
+          <ListSection title="Mail">
+            {mails.map((it) => (
+              <MailItem key={it.id} {...it} />
+            ))}
+          </ListSection>
+        </div>
+      </div>
+    </div>
+  );
+}

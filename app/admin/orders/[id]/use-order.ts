@@ -1,0 +1,36 @@
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { api, useTRPC } from "@/app/_lib/api";
+import type { Standing } from "@/lib/attempt/types";
+import type { OrderDetails } from "../../_lib/types";
+
+/** Colleagues, Stripe and the mail sender all change an order while it is on screen. */
+const REFRESH_MS = 5_000;
+
+export function useOrder(initial: OrderDetails, staffEmail: string) {
+  const orderId = initial.order.id;
+  const queryClient = useQueryClient();
+  const options = useTRPC().admin.order.queryOptions({ orderId });
+  const { data: details, refetch } = useQuery({
+    ...options,
+    initialData: initial,
+    refetchInterval: REFRESH_MS,
+    refetchOnMount: false,
+    // The next visit starts from what the server renders then.
+    gcTime: 0,
+  });
+
+  return {
+    details,
+    refresh: refetch,
+    /** Keys belong to a login, so whoever signs in next in this tab must not inherit an attempt. */
+    attemptName: (action: string) => `${action}:${orderId}:${staffEmail}`,
+    /** For the page's keyed mutations. A colleague's attempt is shown, and never adopted. */
+    async lookUp(signal: AbortSignal): Promise<Standing> {
+      const latest = await api.admin.order.query({ orderId }, { signal });
+      queryClient.setQueryData(options.queryKey, latest);
+      return { subject: orderId, liveKey: null };
+    },
+  };
+}
+
+export type LiveOrder = ReturnType<typeof useOrder>;

@@ -1,0 +1,49 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import { Notice } from "@/app/_components/notice";
+import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
+import { LocalTime } from "@/app/orders/local-time";
+import { MarkShipped } from "../_components/actions";
+import { OrderBadge } from "../_components/badge";
+import { OrderLink } from "../_components/order-list";
+import { ListSection, Row } from "../_components/section";
+import { requireStaff } from "../_lib/require-staff";
+
+export const metadata: Metadata = { title: "To ship" };
+
+export default async function ToShipPage(props: { searchParams: Promise<{ cursor?: string }> }) {
+  const { admin } = await requireStaff("/admin/to-ship");
+  const { cursor } = await props.searchParams;
+  const { orders, nextCursor } = await admin.toShip({ cursor }).catch(notFoundIfRefused);
+  return (
+    <div className="space-y-6">
+      <h1 className="title">To ship</h1>
+      {orders.length === 0 && (
+        <Notice tone="good" title={cursor ? "Nothing newer to ship" : "Nothing to ship"}>
+          Paid orders with goods to send wait here until you mark them shipped.
+        </Notice>
+      )}
+      <ListSection title="Paid orders, oldest first">
+        {orders.map((order) => (
+          <Row key={order.id} aside={<MarkShipped orderId={order.id} />}>
+            {order.lines.map(({ productId, name, quantity, restocked }) => (
+              <p key={productId} className="font-medium">
+                {quantity} × {name}
+                {restocked > 0 && ` (${restocked} refunded and restocked)`}
+              </p>
+            ))}
+            <p className="text-muted">
+              <OrderLink id={order.id} /> · <LocalTime iso={order.createdAt} /> · {order.email}
+            </p>
+            {order.refunded > 0 && <OrderBadge {...order} />}
+          </Row>
+        ))}
+      </ListSection>
+      {nextCursor && (
+        <Link href={{ query: { cursor: nextCursor } }} className="button-quiet">
+          Newer orders
+        </Link>
+      )}
+    </div>
+  );
+}
