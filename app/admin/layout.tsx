@@ -8,9 +8,9 @@ export const metadata: Metadata = { robots: { index: false } };
 export default async function AdminLayout({ children }: { children: ReactNode }) {
   const account = await (await createPageCaller()).account.get();
   return (
-    <>
+    <div className="[&_time]:whitespace-nowrap">
       {account?.isStaff && <ConsoleNav />}
       {children}
-    </>
+    </div>
   );
 }

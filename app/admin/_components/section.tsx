@@ -19,16 +19,12 @@ export function Section({ title, detail, children }: Props) {
   );
 }
 
-export function Rows({ children }: { children: ReactNode }) {
-  return <ul className="divide-y divide-line">{children}</ul>;
-}
-
 /** Left out while it has no rows. */
 export function ListSection({ children, ...heading }: Props & { children: ReactNode[] }) {
   if (children.length === 0) return null;
   return (
     <Section {...heading}>
-      <Rows>{children}</Rows>
+      <ul className="divide-y divide-line">{children}</ul>
     </Section>
   );
 }
@@ -37,7 +33,7 @@ export function ListSection({ children, ...heading }: Props & { children: ReactN
 export function Row({ aside, children }: { aside?: ReactNode; children: ReactNode }) {
   return (
     <li className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2 py-3 first:pt-0 last:pb-0">
-      <div className="min-w-0 flex-1 basis-44 space-y-1">{children}</div>
+      <div className="min-w-0 flex-1 basis-52 space-y-1">{children}</div>
       {aside}
     </li>
   );

@@ -25,6 +25,8 @@ interface Description {
   /** An idempotency key, or Stripe's id for the request or event. */
   reference?: string;
   outcome?: string;
+  /** A look that changes nothing. An unfinished payment or refund gets hundreds. */
+  isRoutine?: boolean;
 }
 
 function describe(event: Entry["event"]): Description {
@@ -46,6 +48,7 @@ function describe(event: Entry["event"]): Description {
       return {
         text: `Asked Stripe to ${STRIPE_CALLS[event.call] ?? inWords(event.call)}: ${STRIPE_OUTCOMES[event.outcome] ?? inWords(event.outcome)}`,
         reference: event.stripeRequestId,
+        isRoutine: /^(retrieve|list)/.test(event.call),
       };
     case "webhook":
     case "listed_event":
@@ -54,7 +57,7 @@ function describe(event: Entry["event"]): Description {
         reference: event.eventId,
       };
     case "reconciler_check":
-      return { text: "The shop checked on the payment by itself" };
+      return { text: "The shop checked on the payment by itself", isRoutine: true };
     case "settled":
       return { text: `The payment ${event.outcome}`, outcome: event.outcome };
     case "refund_settled":
@@ -62,14 +65,23 @@ function describe(event: Entry["event"]): Description {
   }
 }
 
-/** A run of identical entries becomes one line, so that 50 retries do not bury the rest. */
-export function describeTimeline(entries: Entry[]) {
-  const lines: (Description & { id: string; at: string; times: number })[] = [];
+type Line = Description & { id: string; at: string; times: number };
+
+/** Repeats are counted on the line of the first, so that retries and checks do not bury the rest. */
+export function describeTimeline(entries: Entry[]): Line[] {
+  const lines: Line[] = [];
   for (const { id, at, event } of entries) {
     const line = describe(event);
-    const last = lines.at(-1);
-    if (last?.text === line.text && last.reference === line.reference) last.times++;
+    const earlier = findRepeated(lines, line);
+    if (earlier) earlier.times++;
     else lines.push({ ...line, id, at, times: 1 });
   }
   return lines;
+}
+
+function findRepeated(lines: Line[], { text, reference, isRoutine }: Description) {
+  if (!isRoutine)
+    return lines.slice(-1).find((it) => it.text === text && it.reference === reference);
+  const routineSince = lines.findLastIndex((it) => !it.isRoutine) + 1;
+  return lines.slice(routineSince).find((it) => it.text === text);
 }

@@ -33,6 +33,11 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
         </p>
       </div>
       <Verdict details={details} />
+      {isPaid && (
+        <a href="#actions" className="button-quiet w-full lg:hidden">
+          Go to refund and receipt
+        </a>
+      )}
       <div className="grid items-start gap-6 lg:grid-cols-[1fr_22rem]">
         <div className="min-w-0 space-y-6">
           <ListSection title="Alarms">
@@ -69,7 +74,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
             </Section>
           )}
         </div>
-        <div className="min-w-0 space-y-6">
+        <div id="actions" className="min-w-0 space-y-6">
           {isPaid && <RefundPanel live={live} />}
           <Contents details={details} />
           {isPaid && <ReceiptPanel live={live} />}
