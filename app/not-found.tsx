@@ -6,7 +6,7 @@ export default function NotFound() {
     <PageMessage
       icon="alert"
       title="We can't find that page"
-      detail="If it is a receipt, open it in the browser that you paid with."
+      detail="If it is a receipt, use the link in its email, or sign in."
     >
       <Link href="/" className="button">
         Browse the shop

@@ -1,19 +1,25 @@
 import type { OrderSummary } from "@/app/_lib/api";
 import { formatMoney } from "@/lib/money";
+import type { IconName } from "./icon";
 import { Picture } from "./picture";
+
+export type Line = Omit<OrderSummary["lines"][number], "pictureUrl"> & {
+  pictureUrl: string | null;
+  icon?: IconName;
+};
 
 /** The lines and total of a cart or an order. */
 export function LineItems({
   lines,
   total,
   currency,
-}: Pick<OrderSummary, "lines" | "total" | "currency">) {
+}: Pick<OrderSummary, "total" | "currency"> & { lines: Line[] }) {
   return (
     <>
       <ul className="space-y-4">
         {lines.map((line) => (
           <li key={line.productId} className="flex items-center gap-4 text-sm">
-            <Picture url={line.pictureUrl} className="w-16 rounded-lg" />
+            <Picture url={line.pictureUrl} icon={line.icon} className="w-16 rounded-lg" />
             <div className="min-w-0 flex-1">
               <p className="font-medium">{line.name}</p>
               <p className="text-muted">

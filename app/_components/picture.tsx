@@ -1,6 +1,20 @@
+import { Icon, type IconName } from "./icon";
+
+interface Props {
+  url: string | null;
+  /** Shown when there is no picture. */
+  icon?: IconName;
+  className: string;
+}
+
 /** Decorative: the product's name is always beside it. */
-export function Picture({ url, className }: { url: string | null; className: string }) {
+export function Picture({ url, icon, className }: Props) {
   const classes = `aspect-4/3 shrink-0 bg-line object-cover ${className}`;
   // biome-ignore lint/performance/noImgElement: next/image adds script and cannot shrink an SVG
-  return url ? <img src={url} alt="" className={classes} /> : <div className={classes} />;
+  if (url) return <img src={url} alt="" className={classes} />;
+  return (
+    <div className={`grid place-items-center text-brand ${classes}`}>
+      {icon && <Icon name={icon} className="size-6" />}
+    </div>
+  );
 }

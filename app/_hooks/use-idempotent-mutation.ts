@@ -39,7 +39,7 @@ export function useIdempotentMutation<Input, Output extends Answer>(
         lookUp: (signal) => latest.current.lookUp(signal),
         send: (request, signal) => latest.current.send(request, signal),
         resume: (key, signal) => latest.current.resume(key, signal),
-        abandon: (key, signal) => latest.current.abandon(key, signal),
+        abandon: (key, signal, subject) => latest.current.abandon(key, signal, subject),
       },
       challenge: async (secret, signal) => latest.current.challenge?.(secret, signal) ?? "finished",
     };

@@ -18,7 +18,7 @@ const PAYMENT_WORDS = {
   cancel: "Cancel and use another card",
   // A guest who has lost their cookie has nothing to sign in to.
   signedOut:
-    "It may have gone through, so please don't pay again yet. If it did, a receipt is on its way to your email, with a link to your order. If you paid from an account, sign in and we'll carry on.",
+    "It may have gone through, so look for a receipt in your email before you pay again. If you paid from an account, sign in to it and we'll carry on. To buy something else, open a new tab.",
 };
 
 export const WORDS = {

@@ -9,12 +9,20 @@ import { LineItems } from "@/app/_components/line-items";
 import { Notice } from "@/app/_components/notice";
 import { PageMessage } from "@/app/_components/page-message";
 import type { CardFormConfig } from "@/server/config";
-import { PaymentForm } from "./payment-form";
+import { CheckoutForm } from "./checkout-form";
 import { contentsOf, type Purchase } from "./repeat-purchase";
 import { useCheckout } from "./use-checkout";
 
-export function Checkout(props: { cardForm: CardFormConfig; purchases: Purchase[] }) {
-  const checkout = useCheckout();
+interface Props {
+  cardForm: CardFormConfig;
+  purchases: Purchase[];
+  /** The account's. A guest has no email and a null balance. */
+  email?: string;
+  balance: number | null;
+}
+
+export function Checkout(props: Props) {
+  const checkout = useCheckout(props.balance);
   const { cart, attempt } = checkout;
   const router = useRouter();
 
@@ -23,6 +31,15 @@ export function Checkout(props: { cardForm: CardFormConfig; purchases: Purchase[
     // Replaced, so that Back from the receipt does not return to the checkout.
     if (justPaid) router.replace(`/orders/${justPaid}`);
   }, [justPaid, router]);
+
+  const statusAlone = (
+    <div className="mx-auto max-w-md">
+      <h1 className="title">Checkout</h1>
+      <AttemptStatus {...attempt} />
+    </div>
+  );
+  // The cart, paid or not, is then another customer's, and says nothing about this attempt.
+  if (attempt.phase === "signed-out") return statusAlone;
 
   const paidOrderId = justPaid ?? (cart.payment?.status === "succeeded" && cart.payment.orderId);
   if (paidOrderId) {
@@ -38,15 +55,7 @@ export function Checkout(props: { cardForm: CardFormConfig; purchases: Purchase[
       </PageMessage>
     );
   }
-  if (cart.lines.length === 0) {
-    if (attempt.key === null) return <EmptyCart />;
-    return (
-      <div className="mx-auto max-w-md">
-        <h1 className="title">Checkout</h1>
-        <AttemptStatus {...attempt} />
-      </div>
-    );
-  }
+  if (cart.lines.length === 0) return attempt.isBusy ? statusAlone : <EmptyCart />;
 
   const contents = contentsOf(cart.lines);
   const repeated = props.purchases.find((purchase) => purchase.contents === contents);
@@ -73,7 +82,12 @@ export function Checkout(props: { cardForm: CardFormConfig; purchases: Purchase[
           </div>
           <LineItems {...cart} />
         </section>
-        <PaymentForm {...checkout} cardForm={props.cardForm} repeatedOrderId={repeated?.orderId} />
+        <CheckoutForm
+          {...checkout}
+          email={props.email}
+          cardForm={props.cardForm}
+          repeatedOrderId={repeated?.orderId}
+        />
       </div>
     </div>
   );

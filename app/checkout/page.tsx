@@ -10,6 +10,18 @@ export const metadata: Metadata = { title: "Checkout" };
 export default async function CheckoutPage() {
   await connection();
   const { cardForm } = (await getServices()).config;
-  const { orders } = await (await createPageCaller()).orders.list({});
-  return <Checkout cardForm={cardForm} purchases={recentPurchases(orders, Date.now())} />;
+  const caller = await createPageCaller();
+  const account = await caller.account.get();
+  const [{ orders }, wallet] = await Promise.all([
+    caller.orders.list({}),
+    account && caller.wallet.get(),
+  ]);
+  return (
+    <Checkout
+      email={account?.email}
+      balance={wallet?.balance ?? null}
+      cardForm={cardForm}
+      purchases={recentPurchases(orders, Date.now())}
+    />
+  );
 }

@@ -6,13 +6,16 @@ import { Picture } from "@/app/_components/picture";
 import type { OrderSummary } from "@/app/_lib/api";
 import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
 import { formatMoney } from "@/lib/money";
+import { orderNumber } from "@/lib/protocol";
 import { createPageCaller } from "@/server/trpc/page-caller";
+import { linesOf } from "./lines-of";
 import { LocalTime } from "./local-time";
 
 export const metadata: Metadata = { title: "Your orders" };
 
 const STATUSES = {
   paid: { label: "Paid", colors: "bg-brand-soft text-brand" },
+  refunded: { label: "Refunded", colors: "bg-paper text-muted" },
   pending: { label: "Confirming", colors: "bg-wait-soft text-wait" },
   canceled: { label: "Not charged", colors: "bg-paper text-muted" },
 };
@@ -49,18 +52,26 @@ export default async function OrdersPage(props: { searchParams: Promise<{ cursor
   );
 }
 
-function OrderRow({ id, status, total, currency, createdAt, lines }: OrderSummary) {
-  const { label, colors } = STATUSES[status];
+function OrderRow(order: OrderSummary) {
+  const { id, status, total, refunded, currency, createdAt } = order;
+  const lines = linesOf(order);
+  const { label, colors } = STATUSES[refunded >= total ? "refunded" : status];
   return (
     <li>
       <Link
         href={`/orders/${id}`}
         className="flex items-center gap-4 p-4 text-sm -outline-offset-2 hover:bg-paper/60 sm:px-6"
       >
-        <Picture url={lines[0]?.pictureUrl ?? null} className="w-16 rounded-lg" />
+        <Picture
+          url={lines[0]?.pictureUrl ?? null}
+          icon={lines[0]?.icon}
+          className="w-16 rounded-lg"
+        />
         <div className="min-w-0 flex-1 space-y-1">
           <p className="line-clamp-2 font-medium">{lines.map((line) => line.name).join(", ")}</p>
           <p className="text-xs text-muted sm:text-sm">
+            <span className="font-mono max-sm:block">{orderNumber(id)}</span>
+            <span className="max-sm:hidden"> · </span>
             <LocalTime iso={createdAt} />
           </p>
         </div>
@@ -69,6 +80,9 @@ function OrderRow({ id, status, total, currency, createdAt, lines }: OrderSummar
           <p className={`inline-block rounded-full px-2 py-0.5 text-xs font-medium ${colors}`}>
             {label}
           </p>
+          {refunded > 0 && refunded < total && (
+            <p className="text-xs text-muted">{formatMoney(refunded, currency)} refunded</p>
+          )}
         </div>
       </Link>
     </li>

@@ -71,6 +71,12 @@ test("plain `next dev` sells to a phone over http, and remembers it after a rest
   await expect(receiptHeading(page)).toBeVisible();
 
   const receiptUrl = page.url();
+  await page.getByRole("link", { name: "Inbox" }).click();
+  const mail = page.getByRole("article").filter({ hasText: "Your receipt for order" });
+  await expect(mail).toContainText(/To buyer@example.com.*Total: \$19.00/s);
+  await mail.getByRole("link").click();
+  await expect(receiptHeading(page)).toBeVisible();
+
   // An open page reloads itself when the dev server comes back, which would race with `goto`.
   await page.goto("about:blank");
   await server?.end("SIGINT");

@@ -12,7 +12,7 @@ interface Stripe {
 
 interface TestFixtures {
   stripe: Stripe;
-  /** The body of every `checkout.pay` that any tab has tried to send. */
+  /** The body of every `checkout.pay` and `wallet.topUp` that any tab has tried to send. */
   sent: { idempotencyKey: string }[];
   /** Waits for the receipt, then checks that the usual cart was charged for exactly once. */
   expectPaidOnce(page: Page): Promise<void>;
@@ -57,7 +57,7 @@ export const test = base.extend<TestFixtures, { shopSettings: Settings; shop: Sh
   async sent({ context }, use) {
     const sent: TestFixtures["sent"] = [];
     context.on("request", (request) => {
-      if (request.url().endsWith("/checkout.pay")) sent.push(request.postDataJSON());
+      if (/\/(checkout\.pay|wallet\.topUp)$/.test(request.url())) sent.push(request.postDataJSON());
     });
     await use(sent);
   },

@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { giveCredit, signUp } from "./account-holder";
 import { keysOf, test } from "./fixtures";
 import { button, CARDS, payButton, setCartItem, status } from "./shopper";
 import { installStripeStandIn } from "./stripe-js-stand-in";
@@ -53,6 +54,22 @@ test("a changed total reaches the Payment Element", async ({ page }) => {
   await payWith(page, CARDS.good);
   await expect(payButton(page)).toHaveText("Pay $38.00");
   await expect(cardInput(page)).toHaveAttribute("data-options", /"amount":3800/);
+});
+
+test("the Payment Element gets the card's part of a split, and a top-up's amount", async ({
+  page,
+  shop,
+}) => {
+  await signUp(page);
+  await giveCredit(page, shop, 1000);
+  await page.reload();
+  await page.getByLabel("Use $10.00 of store credit").check();
+  await expect(cardInput(page)).toHaveAttribute("data-options", /"amount":900\b/);
+
+  await page.goto("/wallet");
+  await button(page, "Add more").click();
+  await page.getByLabel("Amount").fill("12,50");
+  await expect(cardInput(page)).toHaveAttribute("data-options", /"amount":1250\b/);
 });
 
 test("Stripe's challenge opens once through re-renders, and again after a reload", async ({

@@ -30,6 +30,10 @@ export async function setCartItem(page: Page, productId = "field-guide", quantit
 
 export async function fillForm(page: Page, card = CARDS.good) {
   await page.getByLabel("Email").fill("buyer@example.com");
+  await fillCard(page, card);
+}
+
+export async function fillCard(page: Page, card = CARDS.good) {
   await page.getByLabel("Card number").fill(card);
   await page.getByLabel("Expiry date").fill("12/49");
   await page.getByLabel("Security code").fill("123");
@@ -56,8 +60,8 @@ export async function duplicateTab(page: Page): Promise<Page> {
 }
 
 /** Pays, lets the server finish, and withholds its reply. Resolves to the request, still open. */
-export async function payWithoutReply(page: Page): Promise<Route> {
-  const intercepted = new Promise<Route>((resolve) => page.route(PAY_URL, resolve, { times: 1 }));
+export async function payWithoutReply(page: Page, url = PAY_URL): Promise<Route> {
+  const intercepted = new Promise<Route>((resolve) => page.route(url, resolve, { times: 1 }));
   await payButton(page).click();
   const route = await intercepted;
   await route.fetch();

@@ -141,6 +141,20 @@ test("a cancel survives a reload, and is asked again while it is pending", async
   expect(server.send).toHaveBeenCalledTimes(1);
 });
 
+test("a reset offers a new key after a success, and does nothing before one", async () => {
+  server.send.mockImplementationOnce(never);
+  const tab = await openAndPay();
+  tab.runner.reset();
+  expect(tab.runner.state.phase).toBe("sending");
+  await pass(16_000);
+  tab.runner.reset();
+  await pass();
+  tab.pay();
+  await pass();
+  const keys = server.send.mock.calls.map(([request]) => request.idempotencyKey);
+  expect([keys.length, new Set(keys).size]).toEqual([3, 2]);
+});
+
 test("a late reply to a canceled attempt leaves the next attempt alone", async () => {
   let refuse = () => {};
   server.send.mockImplementation(never).mockImplementationOnce(
@@ -200,5 +214,6 @@ test("an attempt for an older cart is resolved, and does not pay for the new one
   server.lookUp.mockResolvedValue({ subject: "next cart", liveKey: null });
   const tab = await reload(first);
   expect(tab.runner.state).toMatchObject({ phase: "ready", answer: null, earlierAnswer: PAID });
+  expect(server.abandon.mock.calls[0][2]).toBe("cart");
   expect(server.send).toHaveBeenCalledTimes(1);
 });

@@ -63,13 +63,13 @@ export async function settle<Input, Output extends Answer>(
 
 function ask<Input, Output extends Answer>(
   { transport, clock }: Environment<Input, Output>,
-  { key, input }: Attempt<Input>,
+  { key, input, subject }: Attempt<Input>,
   call: Call,
   pacer: Pacer,
 ): Promise<Reply<Output>> {
   return pacer
     .try((signal) => {
-      if (call === "abandon") return transport.abandon(key, signal);
+      if (call === "abandon") return transport.abandon(key, signal, subject);
       if (input === undefined) return transport.resume(key, signal);
       return transport.send({ ...input, idempotencyKey: key }, signal);
     })

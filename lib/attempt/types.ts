@@ -36,7 +36,8 @@ export interface Transport<Input, Output extends Answer> {
   lookUp(signal: AbortSignal): Promise<Standing>;
   send(request: Input & { idempotencyKey: string }, signal: AbortSignal): Promise<Output>;
   resume(idempotencyKey: string, signal: AbortSignal): Promise<Output>;
-  abandon(idempotencyKey: string, signal: AbortSignal): Promise<Output>;
+  /** `subject` is the attempt's own, which may no longer be the one that `lookUp` reports. */
+  abandon(idempotencyKey: string, signal: AbortSignal, subject: string | null): Promise<Output>;
 }
 
 /** Whether the bank approved is left out on purpose: only the server's word counts. */

@@ -4,11 +4,15 @@ import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { Receipt } from "./receipt";
 
-export const metadata: Metadata = { title: "Your order" };
+export const metadata: Metadata = { title: "Your order", robots: { index: false } };
 
-export default async function OrderPage({ params }: { params: Promise<{ id: string }> }) {
+export default async function OrderPage(props: {
+  params: Promise<{ id: string }>;
+  searchParams: Promise<{ token?: string }>;
+}) {
   await connection();
-  const { id } = await params;
+  const [{ id }, { token }] = await Promise.all([props.params, props.searchParams]);
   const caller = await createPageCaller();
-  return <Receipt initial={await caller.orders.get({ orderId: id }).catch(notFoundIfRefused)} />;
+  const order = await caller.orders.get({ orderId: id, token }).catch(notFoundIfRefused);
+  return <Receipt initial={order} token={token} />;
 }

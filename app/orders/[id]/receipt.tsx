@@ -1,17 +1,17 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Icon } from "@/app/_components/icon";
 import { LineItems } from "@/app/_components/line-items";
 import { useCart } from "@/app/_hooks/use-cart";
-import { api, type Order, useTRPC } from "@/app/_lib/api";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
+import type { Order } from "@/app/_lib/api";
 import { formatMoney } from "@/lib/money";
+import { orderNumber } from "@/lib/protocol";
+import { linesOf } from "../lines-of";
 import { LocalTime } from "../local-time";
-
-const POLL_INTERVAL_MS = 2000;
+import { Refunds } from "./refunds";
+import { useOrder } from "./use-order";
 
 const STATUSES = {
   paid: {
@@ -37,9 +37,21 @@ const STATUSES = {
   },
 } as const;
 
-export function Receipt({ initial }: { initial: Order }) {
-  const order = useOrder(initial);
-  const { icon, colors, title, detail, action } = STATUSES[order.status];
+function summarize({ status, kind, total, refunded, shippedAt }: Order) {
+  const usual = STATUSES[status];
+  const action = kind === "top_up" ? { href: "/wallet", label: "Go to your wallet" } : usual.action;
+  if (status !== "paid") return { ...usual, action };
+  if (refunded >= total) {
+    return { ...usual, action, title: "This order was refunded", detail: "This is your receipt." };
+  }
+  if (kind === "top_up") return { ...usual, action, title: "Your credit has been added" };
+  return shippedAt ? { ...usual, title: "Your order has shipped" } : usual;
+}
+
+/** `token` is from the link in a mail, which opens the order in any browser. */
+export function Receipt({ initial, token }: { initial: Order; token?: string }) {
+  const order = useOrder(initial, token);
+  const { icon, colors, title, detail, action } = summarize(order);
   return (
     <div className="mx-auto max-w-lg">
       <div role="status" className="flex flex-col items-center text-center">
@@ -52,45 +64,54 @@ export function Receipt({ initial }: { initial: Order }) {
       {/* Paying closes the cart, which the header still counts. */}
       <CartRefresh key={order.status} />
       <section aria-label="Order details" className="panel mt-8 p-5 sm:p-6">
-        <LineItems {...order} />
-        <dl className="mt-4 space-y-2 border-t border-line pt-4 text-sm">
-          {order.refunded > 0 && (
-            <Fact name="Refunded">{formatMoney(order.refunded, order.currency)}</Fact>
-          )}
-          <Fact name="Date">
-            <LocalTime iso={order.createdAt} />
-          </Fact>
-          <Fact name="Email">{order.email}</Fact>
-          <Fact name="Order">
-            <span className="font-mono text-xs">{order.id}</span>
-          </Fact>
-        </dl>
+        <LineItems {...order} lines={linesOf(order)} />
+        <Facts {...order} />
       </section>
-      <div className="mt-6 grid gap-3 sm:grid-cols-2 print:hidden">
+      <Refunds {...order} />
+      <div className="mt-6 grid auto-cols-fr gap-3 sm:grid-flow-col print:hidden">
         <Link href={action.href} className="button">
           {action.label}
         </Link>
-        <Link href="/orders" className="button-quiet">
-          All your orders
-        </Link>
+        {!token && (
+          <Link href="/orders" className="button-quiet">
+            All your orders
+          </Link>
+        )}
       </div>
     </div>
   );
 }
 
-function useOrder(initialData: Order): Order {
-  const input = { orderId: initialData.id };
-  const { data } = useQuery({
-    queryKey: useTRPC().orders.get.queryKey(input),
-    // Polling waits for the request in flight, so one stalled reply would end it.
-    queryFn: () =>
-      api.orders.get.query(input, { signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs) }),
-    initialData,
-    enabled: initialData.status === "pending",
-    refetchInterval: (query) => query.state.data?.status === "pending" && POLL_INTERVAL_MS,
-  });
-  // The cache may remember this order from when it was pending.
-  return initialData.status === "pending" ? data : initialData;
+function Facts(order: Order) {
+  const { status, cardAmount, creditAmount, refunded, shippedAt } = order;
+  const isPaid = status === "paid";
+  const amounts = Object.entries({
+    "Paid by card": isPaid ? cardAmount : 0,
+    "Paid with store credit": isPaid ? creditAmount : 0,
+    "Store credit returned": status === "canceled" ? creditAmount : 0,
+    Refunded: refunded,
+  }).filter(([, amount]) => amount > 0);
+  return (
+    <dl className="mt-4 space-y-2 border-t border-line pt-4 text-sm">
+      {amounts.map(([name, amount]) => (
+        <Fact key={name} name={name}>
+          {formatMoney(amount, order.currency)}
+        </Fact>
+      ))}
+      <Fact name="Date">
+        <LocalTime iso={order.createdAt} />
+      </Fact>
+      {shippedAt && (
+        <Fact name="Shipped">
+          <LocalTime iso={shippedAt} />
+        </Fact>
+      )}
+      <Fact name="Email">{order.email}</Fact>
+      <Fact name="Order number">
+        <span className="font-mono">{orderNumber(order.id)}</span>
+      </Fact>
+    </dl>
+  );
 }
 
 function CartRefresh() {

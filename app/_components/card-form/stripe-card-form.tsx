@@ -1,6 +1,7 @@
 import { Elements, PaymentElement, useElements, useStripe } from "@stripe/react-stripe-js";
 import type { Appearance, Stripe } from "@stripe/stripe-js";
 import { loadStripe } from "@stripe/stripe-js/pure";
+import { usePathname } from "next/navigation";
 import { useEffect, useState } from "react";
 import { Notice } from "@/app/_components/notice";
 import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
@@ -78,11 +79,12 @@ function CardFields({ isLocked, onReady }: Pick<CardFormProps, "isLocked" | "onR
 }
 
 function LoadFailure() {
+  const path = usePathname();
   return (
     <div role="alert">
       <Notice tone="problem" title="The card form couldn't load">
         Check your connection and any content blocker, then{" "}
-        <a href="/checkout" className="link">
+        <a href={path} className="link">
           reload this page
         </a>
         .

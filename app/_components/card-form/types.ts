@@ -1,7 +1,7 @@
 import type { ChallengeEnd } from "@/lib/attempt/types";
 import type { CardFormConfig } from "@/server/config";
 
-/** All that the checkout knows of a card form. An `InputError`'s message is shown as it is. */
+/** All that a payment knows of a card form. An `InputError`'s message is shown as it is. */
 export interface CardReader {
   /** Checks what was entered, or opens a wallet. Browsers allow the latter only within a click. */
   collect(): Promise<void>;

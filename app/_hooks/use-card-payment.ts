@@ -1,0 +1,38 @@
+import { useState } from "react";
+import type { CardReader } from "@/app/_components/card-form/types";
+import type { Outputs } from "@/app/_lib/api";
+import type { Transport } from "@/lib/attempt/types";
+import { useIdempotentMutation } from "./use-idempotent-mutation";
+
+type Output = Outputs["checkout"]["pay"] | Outputs["payments"]["resume"];
+
+/** A keyed mutation joined to a card form, which shows its bank challenges. */
+export function useCardPayment<Input>(options: Transport<Input, Output> & { name: string }) {
+  const [card, onCardReady] = useState<CardReader | null>(null);
+  const attempt = useIdempotentMutation<Input, Output>({
+    ...options,
+    async challenge(clientSecret, signal) {
+      if (!card) throw new Error("The card form has not loaded yet");
+      return card.handleChallenge(clientSecret, signal);
+    },
+  });
+
+  function startWithCard(subject: string, inputFor: (confirmationToken: string) => Input) {
+    if (!card) return;
+    attempt.start({
+      subject,
+      collect: card.collect,
+      prepare: async (signal) => inputFor(await card.tokenize(signal)),
+    });
+  }
+
+  return {
+    ...attempt,
+    isBusy: attempt.key !== null,
+    hasCard: card !== null,
+    onCardReady,
+    startWithCard,
+  };
+}
+
+export type CardPayment = Omit<ReturnType<typeof useCardPayment>, "start" | "startWithCard">;

@@ -1,0 +1,48 @@
+import Link from "next/link";
+import type { Wallet } from "@/app/_lib/api";
+import { LocalTime } from "@/app/orders/local-time";
+import { formatMoney } from "@/lib/money";
+import { orderNumber } from "@/lib/protocol";
+
+const DESCRIPTIONS: Record<Wallet["entries"][number]["kind"], string> = {
+  top_up: "Added by card",
+  spend: "Used for an order",
+  spend_returned: "Returned, as the payment didn't go through",
+  refund: "Refunded as credit",
+  top_up_refund: "Refunded to your card",
+  top_up_refund_failed: "Returned, as the refund didn't reach your card",
+};
+
+export function Ledger({ entries, currency }: Wallet) {
+  return (
+    <section aria-labelledby="activity" className="panel p-5 text-sm sm:p-6">
+      <h2 id="activity" className="text-base font-semibold">
+        Recent activity
+      </h2>
+      {entries.length === 0 && (
+        <p className="mt-3 text-muted">Credit that you add or use is listed here.</p>
+      )}
+      <ul className="divide-y divide-line">
+        {entries.map(({ id, kind, amount, orderId, createdAt }) => (
+          <li key={id} className="flex justify-between gap-4 py-3 last:pb-0">
+            <div>
+              <p className="font-medium">{DESCRIPTIONS[kind]}</p>
+              <p className="mt-0.5 text-xs text-muted">
+                <LocalTime iso={createdAt} /> ·{" "}
+                <Link href={`/orders/${orderId}`} prefetch={false} className="link">
+                  {orderNumber(orderId)}
+                </Link>
+              </p>
+            </div>
+            <p
+              className={`font-medium whitespace-nowrap tabular-nums ${amount > 0 ? "text-brand" : ""}`}
+            >
+              {amount > 0 ? "+" : "−"}
+              {formatMoney(Math.abs(amount), currency)}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

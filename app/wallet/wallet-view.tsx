@@ -1,0 +1,75 @@
+"use client";
+
+import Link from "next/link";
+import { useEffect, useRef } from "react";
+import { Notice } from "@/app/_components/notice";
+import { useHydrated } from "@/app/_hooks/use-hydrated";
+import type { Wallet } from "@/app/_lib/api";
+import { formatMoney } from "@/lib/money";
+import type { CardFormConfig } from "@/server/config";
+import { Ledger } from "./ledger";
+import { TopUpForm } from "./top-up-form";
+import { useWallet, type WalletState } from "./use-wallet";
+
+export function WalletView(props: { email: string; initial: Wallet; cardForm: CardFormConfig }) {
+  const state = useWallet(props.email, props.initial);
+  const { wallet } = state;
+  return (
+    <div className="space-y-6">
+      <h1 className="title">Your wallet</h1>
+      <div className="grid items-start gap-5 md:grid-cols-2 md:grid-rows-[auto_1fr]">
+        <section aria-label="Balance" className="rounded-2xl bg-brand p-5 text-white sm:p-6">
+          <p className="text-sm text-white/85">Store credit</p>
+          <p aria-live="polite" className="mt-1 text-4xl font-semibold tracking-tight tabular-nums">
+            {formatMoney(wallet.balance, wallet.currency)}
+          </p>
+          <p className="mt-3 text-sm text-white/85">
+            Use it at the checkout, alone or with a card.
+          </p>
+        </section>
+        <div className="md:row-span-2">
+          {state.finishedOrderId ? (
+            <FinishedTopUp {...state} />
+          ) : (
+            <TopUpForm {...state} cardForm={props.cardForm} />
+          )}
+        </div>
+        <Ledger {...wallet} />
+      </div>
+    </div>
+  );
+}
+
+function FinishedTopUp({
+  wallet: { topUp, currency },
+  finishedOrderId,
+  offerAnother,
+}: WalletState) {
+  const amount =
+    topUp && topUp.orderId === finishedOrderId ? formatMoney(topUp.amount, currency) : "It";
+  // The form that had the focus has just gone.
+  const news = useRef<HTMLDivElement>(null);
+  useEffect(() => news.current?.focus(), []);
+  return (
+    <div className="panel p-5 sm:p-6">
+      <div ref={news} role="status" tabIndex={-1}>
+        <Notice tone="good" title="Your top-up went through">
+          {amount} has been added to your credit.
+        </Notice>
+      </div>
+      <div className="mt-4 grid gap-3 sm:grid-cols-2">
+        <Link href={`/orders/${finishedOrderId}`} className="button">
+          View your receipt
+        </Link>
+        <button
+          type="button"
+          disabled={!useHydrated()}
+          onClick={offerAnother}
+          className="button-quiet"
+        >
+          Add more
+        </button>
+      </div>
+    </div>
+  );
+}
