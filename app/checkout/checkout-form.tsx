@@ -52,9 +52,9 @@ export function CheckoutForm(props: Props) {
           />
           <span>
             <span className="block font-medium">Use {show(credit.offered)} of store credit</span>
-            {!attempt.isBusy && (
-              <span className="text-muted">You have {show(credit.balance)}.</span>
-            )}
+            <span className={attempt.isBusy ? "invisible" : "text-muted"}>
+              You have {show(credit.balance)}.
+            </span>
           </span>
         </label>
       )}

@@ -9,7 +9,7 @@ export function useCredit({ total, currency }: Cart, initialBalance: number | nu
   const [isChosen, choose] = useState(false);
   // A live payment's credit has already left the balance, and another tab may have chosen it.
   const [live, setLive] = useState<number | null>(null);
-  const offered = live ?? creditToUse(balance, total, currency);
+  const offered = live || creditToUse(balance, total, currency);
 
   async function refresh({ payment }: Cart, signal: AbortSignal) {
     if (initialBalance === null) return;

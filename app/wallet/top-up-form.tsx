@@ -56,7 +56,7 @@ export function TopUpForm({
           setError(undefined);
         }}
       />
-      {attempt.isBusy && liveAmount !== null && (
+      {attempt.isBusy && liveAmount !== null && liveAmount !== entered.amount && (
         <p className="text-sm font-medium">
           A top-up of {formatMoney(liveAmount, currency)} is under way.
         </p>

@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { safeNextPath } from "@/app/_lib/next-path";
 import { password, uniqueEmail } from "../support/accounts";
 import { headerLink, signUp, submitCredentials } from "./account-holder";
 import { keysOf, test } from "./fixtures";
@@ -57,6 +58,21 @@ test("each mistake is explained beside its field", async ({ page, context }) => 
   await expect(page.getByLabel("Password")).toHaveAccessibleDescription(/don't match/);
   await submitCredentials(page, email);
   await expect(page).toHaveURL("/account");
+});
+
+test("sign-in leads on only to a path on this site", () => {
+  expect(safeNextPath("/admin?q=a")).toBe("/admin?q=a");
+  const others = [
+    "//a.invalid",
+    "/\\a.invalid",
+    "/\t/a.invalid",
+    "/.//a.invalid",
+    "https://a.invalid",
+    "//",
+    "",
+    ["/a"],
+  ];
+  for (const next of others) expect(safeNextPath(next)).toBe("/account");
 });
 
 test("a password typed before hydration never reaches the address", async ({ page }) => {
