@@ -21,3 +21,9 @@ export const PASSWORD_LENGTH = { min: 8, max: 128 };
 
 /** How people name an order. Staff can search by it. */
 export const orderNumber = (orderId: string) => orderId.slice(0, 8).toUpperCase();
+
+/**
+ * Names the account that an attempt began under, URI-encoded. Keys belong to an account, so under
+ * another one a resend would be a new operation, and an abandon would call a finished one failed.
+ */
+export const ACCOUNT_HEADER = "payonce-account";

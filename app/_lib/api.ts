@@ -1,6 +1,7 @@
 import { createTRPCClient, httpLink, isTRPCClientError } from "@trpc/client";
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCContext } from "@trpc/tanstack-react-query";
+import { ACCOUNT_HEADER } from "@/lib/protocol";
 import type { AppRouter } from "@/server/trpc/router";
 
 export type Inputs = inferRouterInputs<AppRouter>;
@@ -13,7 +14,19 @@ export type Order = Outputs["orders"]["get"];
 export type OrderSummary = Outputs["orders"]["list"]["orders"][number];
 
 /** Unbatched, so each call has its own status and headers, and with no retries of its own. */
-export const api = createTRPCClient<AppRouter>({ links: [httpLink({ url: "/api/trpc" })] });
+export const api = createTRPCClient<AppRouter>({
+  links: [
+    httpLink({
+      url: "/api/trpc",
+      headers: ({ op }) => (op.context.headers ?? {}) as Record<string, string>,
+    }),
+  ],
+});
+
+/** Options for a call that the server must refuse if this browser is by now in another account. */
+export function asAccount(email: string, signal: AbortSignal) {
+  return { signal, context: { headers: { [ACCOUNT_HEADER]: encodeURIComponent(email) } } };
+}
 
 export const { TRPCProvider, useTRPC } = createTRPCContext<AppRouter>();
 

@@ -11,6 +11,8 @@ const DESCRIPTIONS: Record<Wallet["entries"][number]["kind"], string> = {
   refund: "Refunded as credit",
   top_up_refund: "Refunded to your card",
   top_up_refund_failed: "Returned, as the refund didn't reach your card",
+  chargeback: "Taken back by your bank",
+  chargeback_won: "Returned, as your bank's claim has ended",
 };
 
 export function Ledger({ entries, currency }: Wallet) {

@@ -1,7 +1,6 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { useCardPayment } from "@/app/_hooks/use-card-payment";
-import { api, type Inputs, type Wallet } from "@/app/_lib/api";
-import { asAccount } from "./as-account";
+import { api, asAccount, type Inputs, type Wallet } from "@/app/_lib/api";
 
 type Input = Omit<Inputs["wallet"]["topUp"], "idempotencyKey">;
 
@@ -16,9 +15,7 @@ export function useWallet(email: string, initial: Wallet) {
   const attempt = useCardPayment<Input>({
     name: `top-up:${email}`,
     async lookUp(signal) {
-      const latest = await asAccount(email, signal, () =>
-        api.wallet.get.query(undefined, { signal }),
-      );
+      const latest = await api.wallet.get.query(undefined, asAccount(email, signal));
       const live = latest.topUp?.status === "pending" ? latest.topUp : null;
       setWallet(latest);
       setLiveAmount(live?.amount ?? null);
@@ -26,12 +23,12 @@ export function useWallet(email: string, initial: Wallet) {
     },
     send(request, signal) {
       setLiveAmount(request.amount);
-      return asAccount(email, signal, () => api.wallet.topUp.mutate(request, { signal }));
+      return api.wallet.topUp.mutate(request, asAccount(email, signal));
     },
     resume: (idempotencyKey, signal) =>
-      asAccount(email, signal, () => api.payments.resume.mutate({ idempotencyKey }, { signal })),
+      api.payments.resume.mutate({ idempotencyKey }, asAccount(email, signal)),
     abandon: (idempotencyKey, signal) =>
-      asAccount(email, signal, () => api.payments.abandon.mutate({ idempotencyKey }, { signal })),
+      api.payments.abandon.mutate({ idempotencyKey }, asAccount(email, signal)),
   });
 
   const [ownOrderId, setOwnOrderId] = useState<string | null>(null);

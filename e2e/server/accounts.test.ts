@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { ACCOUNT_HEADER } from "@/lib/protocol";
+import { saveStaffLogin } from "@/server/auth/staff";
 import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
 import { hasPostgres } from "../support/database";
 import { atCheckout, backendForTest, cards, checkoutForTest } from "../support/fixtures";
@@ -25,6 +27,10 @@ describe("a guest who signs in", () => {
     expect((await customer.query("cart.get")).data).toMatchObject({ id: next.cartId, total: 3800 });
     expect((await pay(next)).data.status).toBe("succeeded");
     expect(await orders()).toHaveLength(3);
+    // The account's older cart does not come back with the next item.
+    expect(
+      (await customer.prepareCheckout(simulator, { productId: "icon-set" })).expectedTotal,
+    ).toBe(2400);
     expect(
       (await (await signIn(backend.customer(), email)).query("orders.list")).data.orders,
     ).toHaveLength(3);
@@ -138,12 +144,14 @@ test("bad requests to the account endpoints are refused, and make no account", a
     { password: "short" },
     { email: "nobody" },
     { name: "a\0" },
-    { image: "\0" },
-    { name: "n".repeat(201) },
+    { name: "n".repeat(255) },
   ]) {
     expect(await signUpWith(changes)).toBe(400);
   }
   expect(await signUpWith({}, { headers: { origin: "https://elsewhere.example" } })).toBe(403);
+  expect((await browser.auth("reset-password?token=%00", { newPassword: password })).status).toBe(
+    400,
+  );
   expect((await browser.auth("sign-in/anonymous", {})).status).toBe(404);
   expect(await backend.sql`select from users`).toEqual([]);
   await signUpWith({ isStaff: true });
@@ -181,3 +189,28 @@ test.skipIf(!hasPostgres)(
     });
   },
 );
+
+test.skipIf(!hasPostgres)(
+  "a sign-in that is under way when its account becomes staff gains nothing",
+  async () => {
+    const backend = await backendForTest();
+    const email = await signUp(backend.customer());
+    const { internalAdapter } = await backend.services.auth.$context;
+    // What a sign-in has read by the time that it is checking the old password.
+    const { user } = await internalAdapter.findUserByEmail(email);
+    await saveStaffLogin(backend.services.db, email, "the owner's own");
+    await expect(internalAdapter.createSession(user.id)).rejects.toThrow();
+  },
+);
+
+test("a request that names its account is refused under any other", async () => {
+  const backend = await backendForTest();
+  const customer = backend.customer();
+  const email = await signUp(customer);
+  const abandonAs = async (account) => {
+    const headers = { [ACCOUNT_HEADER]: encodeURIComponent(account) };
+    return (await customer.mutate("payments.abandon", { idempotencyKey: "key" }, { headers }))
+      .status;
+  };
+  expect([await abandonAs("earlier@example.com"), await abandonAs(email)]).toEqual([401, 200]);
+});

@@ -280,3 +280,36 @@ describe("what happens at Stripe", () => {
     ]);
   });
 });
+
+test.each([
+  ["is charged back", ({ simulator, intentId }) => simulator.openDispute(intentId)],
+  [
+    "was wholly refunded, even if that failed later",
+    async ({ simulator, refund }) => {
+      await refund({ amount: 1900 });
+      simulator.settleRefund(simulator.refunds()[0].id, "failed");
+    },
+  ],
+])("an order that %s is not to be shipped", async (_, callOff) => {
+  const shop = await setUp();
+  await shop.backend.sql`update orders set requires_shipping = true`;
+  const toShip = async () => (await shop.staff.query("admin.toShip")).data.orders;
+  expect(await toShip()).toHaveLength(1);
+  await callOff(shop);
+  await shop.backend.reconcile();
+  expect(await toShip()).toEqual([]);
+});
+
+test("a corrected address gets the news of earlier refunds too", async () => {
+  const { backend, staff, refund, order } = await setUp();
+  await refund();
+  const email = "right@example.com";
+  await staff.mutate("admin.resendReceipt", {
+    idempotencyKey: "resend",
+    orderId: (await order()).id,
+    email,
+  });
+  const mail =
+    await backend.sql`select subject from mails where recipient = ${email} order by subject`;
+  expect(mail.map((it) => it.subject.split(" ")[1])).toEqual(["receipt", "refund"]);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { signIn } from "../support/accounts";
+import { WEBHOOK_PATH } from "../support/backend";
 import { hasPostgres } from "../support/database";
 import {
   atCheckout,
@@ -197,4 +198,21 @@ test("the ledger refuses changes and overdrafts, and the audit finds a forged en
     "wrong_wallet_balance",
     "wallet_disagrees_with_order",
   ]);
+});
+
+test("a top-up that is charged back loses its credit, until the dispute is won", async () => {
+  const { backend, simulator, pay, balance } = await setUp(5000);
+  await pay(WHOLLY_WITH_CREDIT);
+  simulator.setWebhooks({ url: backend.url + WEBHOOK_PATH, fate: () => "repeat" });
+  const dispute = simulator.openDispute(simulator.intents()[0].id);
+  const balanceAfter = async (outcome) => {
+    if (outcome) simulator.closeDispute(dispute.id, outcome);
+    await simulator.webhooksSettled();
+    return balance();
+  };
+  expect([await balanceAfter(), await balanceAfter("lost"), await balanceAfter("won")]).toEqual([
+    0, 0, 3100,
+  ]);
+  expect(await backend.sql`select kind from alarms`).toEqual([{ kind: "over_refunded" }]);
+  expect(await backend.audit()).toEqual([]);
 });

@@ -6,9 +6,10 @@ import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import type { Outbox } from "../mail/outbox";
 import { mails } from "../mail/schema";
+import { readRefunds } from "../payments/refunds/transitions";
 import { payments } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
-import { receiptMail } from "../shop/order-mails";
+import { receiptMail, refundMail } from "../shop/order-mails";
 import { orderNotFound, readOrderLines } from "../shop/orders";
 import { orders } from "../shop/schema";
 
@@ -32,7 +33,8 @@ export async function resendReceipt(
     throw preconditionFailed("not_paid", "Only a paid order has a receipt.");
 
   const isQueued = config.mail.transport !== "off";
-  if (email && email !== order.email) {
+  const isCorrection = email !== undefined && email !== order.email;
+  if (isCorrection) {
     // The link that went to the wrong address must stop opening the order.
     const changes = { email, accessToken: randomUUID() };
     order = onlyRow(await tx.update(orders).set(changes).where(eq(orders.id, orderId)).returning());
@@ -44,5 +46,9 @@ export async function resendReceipt(
 
   const payment = onlyRow(await tx.select().from(payments).where(eq(payments.orderId, orderId)));
   await outbox.queue(tx, receiptMail(outbox, order, await readOrderLines(tx, [orderId]), payment));
+  // News of a refund went to the wrong address too.
+  for (const refund of isCorrection ? await readRefunds(tx, payment.id) : []) {
+    if (refund.succeededAt) await outbox.queue(tx, refundMail(outbox, order, refund));
+  }
   return { status: "succeeded", email: order.email, isQueued };
 }

@@ -1,5 +1,7 @@
-import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
+import { isChargebackOf } from "../payments/disputes";
+import { disputes, payments, refunds } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
 import { orderNotFound, readOrderLines } from "../shop/orders";
 import { orders } from "../shop/schema";
@@ -10,7 +12,11 @@ const isShippable = sql`${orders.status} = 'paid' and ${orders.requiresShipping}
 
 /** The longest wait comes first. */
 export async function listToShip(db: Database, cursor?: string | null) {
-  const isStillOwed = or(eq(orders.refunded, 0), lt(orders.refunded, orders.total));
+  // A refund that is on its way, or that failed after the customer was told of it, calls an order off too.
+  const calledOff = sql`(select coalesce(sum(${refunds.cardAmount} + ${refunds.creditAmount}), 0) from ${refunds}
+    where ${refunds.paymentId} = payment.id and (${refunds.status} <> 'failed' or ${refunds.succeededAt} is not null))`;
+  const isStillOwed = sql`not exists (select from ${payments} as payment where payment.order_id = ${orders.id} and (
+    ${calledOff} >= greatest(${orders.total}, 1) or exists (select from ${disputes} where ${isChargebackOf(sql`payment.id`)})))`;
   const isWaiting = and(isShippable, isNull(orders.shippedAt), isStillOwed);
   const page = await pageOfOrders(db, isWaiting, "oldest", cursor);
   const lines = await readOrderLines(

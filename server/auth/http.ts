@@ -10,11 +10,21 @@ import type { RateLimits } from "./rate-limit";
 const PATHS =
   /^\/api\/auth\/(get-session|sign-up\/email|sign-in\/email|sign-out|request-password-reset|reset-password|change-password)$/;
 
-const bodySchema = z.looseObject({
-  // A phone's keyboard often leaves a space after an address.
-  email: z.string().trim().toLowerCase().max(254).optional(),
-  name: z.string().max(200).optional(),
-});
+// PostgreSQL cannot store a NUL.
+const text = z
+  .string()
+  .max(254)
+  .regex(/^[^\0]*$/);
+
+/** Only these fields go on. better-auth's others would become redirects and stored values. */
+const bodySchema = z
+  .object({
+    // A phone's keyboard often leaves a space after an address.
+    email: text.trim().toLowerCase(),
+    ...{ name: text, token: text, password: text, currentPassword: text, newPassword: text },
+    revokeOtherSessions: z.boolean(),
+  })
+  .partial();
 
 type Dependencies = Runtime & { auth: Auth; limits: RateLimits };
 
@@ -29,15 +39,10 @@ export async function serveAuth(deps: Dependencies, incoming: Request): Promise<
     if (method !== "POST" || path === "sign-out") return await auth.handler(request);
 
     const body = bodySchema.safeParse(await request.json().catch(() => null)).data;
-    // PostgreSQL cannot store a NUL.
-    if (!body || JSON.stringify(body).includes("\\u0000")) {
-      throw new Refusal(
-        "BAD_REQUEST",
-        "Send a JSON object, with an email of up to 254 characters and a name of up to 200.",
-        {
-          reason: "invalid_input",
-        },
-      );
+    if (!body) {
+      throw new Refusal("BAD_REQUEST", "Send a JSON object, with texts of up to 254 characters.", {
+        reason: "invalid_input",
+      });
     }
     const client = clientHashOf(headers, config);
     await limits.accountRequests(client);
@@ -45,7 +50,9 @@ export async function serveAuth(deps: Dependencies, incoming: Request): Promise<
     if (path === "sign-in/email") await limits.signIns(`${client} ${JSON.stringify(body.email)}`);
     if (path === "request-password-reset")
       await limits.resetMails(JSON.stringify(body.email ?? ""));
-    return await auth.handler(new Request(url, { method, headers, body: JSON.stringify(body) }));
+    return await auth.handler(
+      new Request(url.replace(/\?.*/, ""), { method, headers, body: JSON.stringify(body) }),
+    );
   } catch (error) {
     return plainError(log, error);
   }

@@ -2,29 +2,38 @@ import { randomUUID } from "node:crypto";
 import { hashPassword } from "better-auth/crypto";
 import { and, eq } from "drizzle-orm";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
-import { accounts, sessions, users } from "./schema";
+import { accounts, customers, users } from "./schema";
 
 /**
  * Makes a staff login, or turns an account into one. Anyone can sign up under any address, so the
- * account's earlier password and sessions end here.
+ * account gets a new user id. Ending its sessions would miss a sign-in that is under way.
  */
 export async function saveStaffLogin(db: Database, email: string, password: string): Promise<void> {
   const hash = await hashPassword(password);
+  const userId = randomUUID();
   await db.transaction(async (tx) => {
-    const { id: userId } = onlyRow(
-      await tx
-        .insert(users)
-        .values({ id: randomUUID(), name: "Staff", email, isStaff: true })
-        .onConflictDoUpdate({ target: users.email, set: { isStaff: true } })
-        .returning(),
-    );
-    const login = { userId, accountId: userId, providerId: "credential" };
-    await tx.delete(sessions).where(eq(sessions.userId, userId));
+    const [earlier] = await tx
+      .update(users)
+      .set({ email: userId })
+      .where(eq(users.email, email))
+      .returning();
+    await tx.insert(users).values({ id: userId, name: "Staff", email, isStaff: true });
     await tx
-      .delete(accounts)
-      .where(and(eq(accounts.userId, userId), eq(accounts.providerId, login.providerId)));
-    await tx.insert(accounts).values({ ...login, id: randomUUID(), password: hash });
+      .insert(accounts)
+      .values({
+        id: randomUUID(),
+        userId,
+        accountId: userId,
+        providerId: "credential",
+        password: hash,
+      });
+    if (!earlier) return;
+    await tx.update(customers).set({ userId }).where(eq(customers.userId, earlier.id));
+    await tx
+      .update(customers)
+      .set({ firstUserId: userId })
+      .where(eq(customers.firstUserId, earlier.id));
+    await tx.delete(users).where(eq(users.id, earlier.id));
   });
 }
 

@@ -52,11 +52,13 @@ const CHECKS: Record<string, SQL> = {
     where balance_after <> sum order by customer_id, id`,
 
   // A top-up that was refunded at Stripe after being spent takes back less, and has its own alarm.
+  // So does a chargeback.
   wallet_disagrees_with_order: sql`
     select order_id::text, format('Order %s should have changed a wallet by %s, and changed it by %s.',
       order_id, sum(expected), sum(entered))
     from (
       select order_id, 0 as expected, amount as entered, 0 as slack from wallet_entries
+      where kind not like 'chargeback%'
       union all
       select o.id, case when o.kind = 'top_up' and p.status = 'succeeded' then p.amount
         when p.status <> 'failed' then -p.credit_amount else 0 end, 0, 0

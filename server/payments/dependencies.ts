@@ -13,6 +13,12 @@ export interface Consequences {
   onRefundOpened(tx: Database, payment: Payment, refund: Refund): Promise<void>;
   /** Runs a second time for a refund that fails after it had succeeded. */
   onRefundSettled(tx: Database, payment: Payment, refund: Refund): Promise<void>;
+  /** `isTaken` while the bank holds the money. Several statuses in a row may agree on that. */
+  onDisputeChanged(
+    tx: Database,
+    payment: Payment,
+    dispute: { id: string; amount: number; isTaken: boolean },
+  ): Promise<void>;
 }
 
 export interface PaymentDependencies extends Runtime, Consequences {

@@ -1,21 +1,24 @@
-import { and, eq, lt, notInArray, sql } from "drizzle-orm";
+import { and, eq, lt, type SQL, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
 import { askStripe } from "./advance";
 import type { PaymentDependencies } from "./dependencies";
+import { lockPayment } from "./refunds/transitions";
 import { disputes, type Payment } from "./schema";
 
 /** Any other status, also one that Stripe adds later, counts as open. */
 export const CLOSED_DISPUTE_STATUSES = ["won", "lost", "warning_closed", "prevented"];
 
+/** An inquiry has taken nothing yet, and a refund is the usual way to end it. */
+const tookTheMoney = sql<boolean>`${disputes.status} not in ('won', 'prevented') and ${disputes.status} not like 'warning%'`;
+
+/** Selects the disputes in which the bank has taken a payment back. */
+export const isChargebackOf = (paymentId: string | SQL) =>
+  and(eq(disputes.paymentId, paymentId), tookTheMoney);
+
 /** A refund on top of a chargeback, even as credit, would return the money twice. */
 export async function hasBlockingDispute(db: Database, paymentId: string): Promise<boolean> {
-  const tookTheMoney = and(
-    notInArray(disputes.status, ["won", "prevented"]),
-    // An inquiry has taken nothing yet, and a refund is the usual way to end it.
-    sql`${disputes.status} not like 'warning%'`,
-  );
-  return (await db.$count(disputes, and(eq(disputes.paymentId, paymentId), tookTheMoney))) > 0;
+  return (await db.$count(disputes, isChargebackOf(paymentId))) > 0;
 }
 
 /** Stores the dispute as Stripe has it now, and tells staff of each new status. False if unreadable. */
@@ -30,14 +33,16 @@ export async function syncDispute(deps: PaymentDependencies, payment: Payment, d
   const dispute = { ...outcome.value, paymentId: payment.id, readAt };
 
   await db.transaction(async (tx) => {
+    await lockPayment(tx, payment.id);
     const { count: isNew } = await tx.insert(disputes).values(dispute).onConflictDoNothing();
     const [older] = await tx
       .select()
       .from(disputes)
-      .where(and(eq(disputes.id, disputeId), lt(disputes.readAt, readAt)))
-      .for("no key update");
+      .where(and(eq(disputes.id, disputeId), lt(disputes.readAt, readAt)));
     if (older) await tx.update(disputes).set(dispute).where(eq(disputes.id, disputeId));
     if (!isNew && (!older || older.status === dispute.status)) return;
+    const isTaken = (await tx.$count(disputes, and(eq(disputes.id, disputeId), tookTheMoney))) > 0;
+    await deps.onDisputeChanged(tx, payment, { ...dispute, isTaken });
     await outbox.queueForStaff(tx, {
       subject: `Dispute over ${formatMoney(dispute.amount, payment.currency)}: ${dispute.status.replaceAll("_", " ")}`,
       body: `The bank's reason is "${dispute.reason}". Answer ${disputeId} in Stripe's dashboard.\n\n${outbox.link(`/admin/orders/${payment.orderId}`)}`,

@@ -109,10 +109,14 @@ export async function lockCartForPayment(tx: Database, customer: Customer, cartI
 /** Finds or starts the customer's cart, and holds the lock that a payment also takes. */
 async function lockCartForEditing(tx: Database, customer: Customer): Promise<string> {
   const [current] = customer.ids.length > 1 ? await findCurrentCart(tx, customer) : [];
+  return lockCartOf(tx, current?.customerId ?? customer.id);
+}
+
+async function lockCartOf(tx: Database, customerId: string): Promise<string> {
   const cart = onlyRow(
     await tx
       .insert(carts)
-      .values({ customerId: current?.customerId ?? customer.id })
+      .values({ customerId })
       .onConflictDoUpdate({
         target: carts.customerId,
         targetWhere: isNull(carts.replacedAt),
@@ -132,7 +136,7 @@ async function lockCartForEditing(tx: Database, customer: Customer): Promise<str
   // A paid cart is replaced here and not while settling, which would take the payment's and the
   // cart's locks in the opposite order to a second tab that is paying.
   await tx.update(carts).set({ replacedAt: sql`now()` }).where(eq(carts.id, cart.id));
-  return lockCartForEditing(tx, customer);
+  return lockCartOf(tx, customerId);
 }
 
 export function setCartItem(

@@ -10,6 +10,7 @@ import { refundSums } from "../payments/refunds/sums";
 import { readRefunds } from "../payments/refunds/transitions";
 import type { Payment, Refund } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
+import { followChargeback } from "./chargebacks";
 import { newOrderMail, receiptMail, refundMail } from "./order-mails";
 import { readOrderLines } from "./orders";
 import { orders, walletEntries } from "./schema";
@@ -28,6 +29,7 @@ export function createConsequences(deps: Dependencies): Consequences {
       payment.status === "succeeded" ? completeOrder(deps, tx, payment) : cancelOrder(tx, payment),
     onRefundOpened: (tx, payment, refund) => openRefund(deps, tx, payment, refund),
     onRefundSettled: (tx, payment, refund) => settleRefund(deps, tx, payment, refund),
+    onDisputeChanged: (tx, payment, dispute) => followChargeback(deps, tx, payment, dispute),
   };
 }
 

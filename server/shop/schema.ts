@@ -153,6 +153,8 @@ export const walletEntries = pgTable(
         "refund",
         "top_up_refund",
         "top_up_refund_failed",
+        "chargeback",
+        "chargeback_won",
       ],
     }).notNull(),
     /** The payment or refund, and through it the key, that caused the entry. */

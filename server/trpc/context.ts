@@ -1,3 +1,4 @@
+import { ACCOUNT_HEADER } from "@/lib/protocol";
 import type { Visitor } from "../auth/visitor";
 import { originOf } from "../http";
 import type { Services } from "../services";
@@ -7,6 +8,8 @@ export interface Context {
   visitor: Visitor;
   /** The shop's address, as this customer reaches it. */
   origin: string;
+  /** From `ACCOUNT_HEADER`, still encoded. */
+  expectedAccount: string | null;
   /** Absent while a page renders. */
   responseHeaders?: Headers;
 }
@@ -20,6 +23,7 @@ export function createContext(
     services,
     visitor: services.visitorOf(requestHeaders, responseHeaders),
     origin: originOf(services.config, requestHeaders),
+    expectedAccount: requestHeaders.get(ACCOUNT_HEADER),
     responseHeaders,
   };
 }

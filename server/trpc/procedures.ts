@@ -43,9 +43,17 @@ export function requireRole(customer: Customer | undefined, role: Role): Custome
 }
 
 const procedureFor = (role: Role) =>
-  publicProcedure.use(async ({ ctx, next }) =>
-    next({ ctx: { customer: requireRole(await ctx.visitor.findCustomer(), role) } }),
-  );
+  publicProcedure.use(async ({ ctx, next }) => {
+    const customer = await ctx.visitor.findCustomer();
+    if (ctx.expectedAccount && ctx.expectedAccount !== encodeURIComponent(customer?.email ?? "")) {
+      throw new Refusal(
+        "UNAUTHORIZED",
+        "You are no longer signed in to the same account. Reload this page.",
+        { reason: "account_changed" },
+      );
+    }
+    return next({ ctx: { customer: requireRole(customer, role) } });
+  });
 
 export const customerProcedure = procedureFor("customer");
 export const accountProcedure = procedureFor("account");

@@ -25,7 +25,7 @@ export function ReceiptPanel({ live }: { live: LiveOrder }) {
     name: live.attemptName("receipt"),
     noun: "receipt",
     lookUp: live.lookUp,
-    send: (request, signal) => api.admin.resendReceipt.mutate(request, { signal }),
+    send: (request, signal) => api.admin.resendReceipt.mutate(request, live.asStaff(signal)),
     resume: async () => GIVEN_UP,
     abandon: async () => GIVEN_UP,
   });

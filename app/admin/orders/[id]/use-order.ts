@@ -1,5 +1,5 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { api, useTRPC } from "@/app/_lib/api";
+import { api, asAccount, useTRPC } from "@/app/_lib/api";
 import type { Standing } from "@/lib/attempt/types";
 import type { OrderDetails } from "../../_lib/types";
 
@@ -24,6 +24,7 @@ export function useOrder(initial: OrderDetails, staffEmail: string) {
     refresh: refetch,
     /** Keys belong to a login, so whoever signs in next in this tab must not inherit an attempt. */
     attemptName: (action: string) => `${action}:${orderId}:${staffEmail}`,
+    asStaff: (signal: AbortSignal) => asAccount(staffEmail, signal),
     /** For the page's keyed mutations. A colleague's attempt is shown, and never adopted. */
     async lookUp(signal: AbortSignal): Promise<Standing> {
       const latest = await api.admin.order.query({ orderId }, { signal });

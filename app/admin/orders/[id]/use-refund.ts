@@ -15,15 +15,16 @@ function doneIfAccepted(answer: Output): Output {
     : answer;
 }
 
-export function useRefund({ details, lookUp, refresh, attemptName }: LiveOrder) {
+export function useRefund({ details, lookUp, refresh, attemptName, asStaff }: LiveOrder) {
   const { order, payment, refundSums } = details;
   const abandon = (idempotencyKey: string, signal: AbortSignal) =>
-    api.refunds.abandon.mutate({ idempotencyKey }, { signal }).then(doneIfAccepted);
+    api.refunds.abandon.mutate({ idempotencyKey }, asStaff(signal)).then(doneIfAccepted);
   const attempt = useIdempotentMutation<Input, Output>({
     name: attemptName("refund"),
     noun: "refund",
     lookUp,
-    send: (request, signal) => api.refunds.create.mutate(request, { signal }).then(doneIfAccepted),
+    send: (request, signal) =>
+      api.refunds.create.mutate(request, asStaff(signal)).then(doneIfAccepted),
     resume: abandon,
     abandon,
   });
