@@ -78,6 +78,18 @@ test.describe("staff", () => {
     await expect(page.getByText("right@example.com · guest")).toBeVisible();
   });
 
+  test("work through the to-ship and attention lists", async ({ page, shop }) => {
+    const { orderId } = await placeOrder(shop);
+    await shop.sql`update orders set requires_shipping = true where id = ${orderId}`;
+    await shop.sql`insert into alarms (kind, subject, message) values ('audit', ${orderId}, 'Odd')`;
+    await page.goto("/admin/to-ship");
+    await button(page, "Mark shipped").click();
+    await expect(page.getByText("Nothing to ship")).toBeVisible();
+    await page.getByRole("link", { name: "Attention" }).click();
+    await button(page, "Mark dealt with").click();
+    await expect(page.getByText("Nothing needs attention")).toBeVisible();
+  });
+
   test("a double click refunds and restocks once", async ({ page, shop }) => {
     const order = await placeOrder(shop, { productId: "numbered-print" });
     await page.goto(order.url);
