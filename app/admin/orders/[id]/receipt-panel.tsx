@@ -73,7 +73,8 @@ export function ReceiptPanel({ live }: { live: LiveOrder }) {
         )}
       </div>
       <AttemptStatus
-        {...attempt}
+        cancel={attempt.cancel}
+        cancelLabel={attempt.cancelLabel}
         // The refund panel already says when the shop is out of reach.
         notice={!emailError && (attempt.key || failure) ? notice : null}
         canCancel={false}

@@ -47,7 +47,12 @@ export function RefundPanel({ live }: { live: LiveOrder }) {
       {view === "form" && payment.isDisputed && (
         <p>The bank has taken this payment back in a dispute, so it cannot be refunded.</p>
       )}
-      <AttemptStatus {...attempt} notice={notice} canCancel={false} />
+      <AttemptStatus
+        cancel={attempt.cancel}
+        cancelLabel={attempt.cancelLabel}
+        notice={notice}
+        canCancel={false}
+      />
       {view !== "form" && canRefund && (
         <button
           type="button"
