@@ -83,5 +83,11 @@ test("plain `next dev` sells to a phone over http, and remembers it after a rest
   await startDevServer(port);
   await page.goto(receiptUrl);
   await expect(receiptHeading(page)).toBeVisible();
+
+  const demoLogin = `http://127.0.0.1:${port}/api/demo/staff`;
+  expect((await fetch(demoLogin, { method: "POST" })).status, "with no Origin").toBe(403);
+  await button(page, "Open the console").click();
+  await expect(page).toHaveURL(`http://${lanHost}:${port}/admin`);
+  await expect(page.getByRole("link", { name: /buyer@example.com/ })).toBeVisible();
   expect(await chargedAmounts()).toEqual([1900]);
 });
