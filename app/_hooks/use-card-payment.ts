@@ -9,7 +9,8 @@ type Output = Outputs["checkout"]["pay"] | Outputs["payments"]["resume"];
 /** A keyed mutation joined to a card form, which shows its bank challenges. */
 export function useCardPayment<Input>(options: Transport<Input, Output> & { name: string }) {
   const [card, onCardReady] = useState<CardReader | null>(null);
-  const attempt = useIdempotentMutation<Input, Output>({
+  // Left out of the result, where a spread into JSX would make it React's key.
+  const { key, ...attempt } = useIdempotentMutation<Input, Output>({
     ...options,
     async challenge(clientSecret, signal) {
       if (!card) throw new Error("The card form has not loaded yet");
@@ -28,7 +29,7 @@ export function useCardPayment<Input>(options: Transport<Input, Output> & { name
 
   return {
     ...attempt,
-    isBusy: attempt.key !== null,
+    isBusy: key !== null,
     hasCard: card !== null,
     onCardReady,
     startWithCard,
