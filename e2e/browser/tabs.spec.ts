@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import type { Shop } from "../support/shop";
 import { keysOf, test } from "./fixtures";
 import {
   CARDS,
@@ -16,7 +17,20 @@ import {
 } from "./shopper";
 
 /** Stripe has charged, and the server has not heard yet. */
-const MID_PAYMENT = { on: "confirm_intent", at: "after" } as const;
+function holdMidPayment({ simulator }: Shop) {
+  const hold = simulator.hold({ on: "confirm_intent", at: "after" });
+  // The reconciler would otherwise find the charge by itself, whenever its turn happened to come.
+  for (const on of ["retrieve_intent", "list_events"] as const) {
+    simulator.addFault({ on, effect: "unavailable", times: Infinity });
+  }
+  return {
+    reached: hold.reached,
+    release() {
+      simulator.clearFaults();
+      hold.release();
+    },
+  };
+}
 
 test("a reload mid-payment resends the same request", async ({
   page,
@@ -25,7 +39,7 @@ test("a reload mid-payment resends the same request", async ({
   expectPaidOnce,
 }) => {
   await reachCheckout(page);
-  const hold = shop.simulator.hold(MID_PAYMENT);
+  const hold = holdMidPayment(shop);
   await payButton(page).click();
   await hold.reached;
   await page.reload();
@@ -44,7 +58,7 @@ test("a form that remounts during a slow charge sends the same key", async ({
   expectPaidOnce,
 }) => {
   await reachCheckout(page);
-  const hold = shop.simulator.hold(MID_PAYMENT);
+  const hold = holdMidPayment(shop);
   await payButton(page).click();
   await hold.reached;
   await page.getByRole("link", { name: "Edit" }).click();
@@ -64,7 +78,7 @@ test("a tab closed mid-payment is picked up by a new one", async ({
   expectPaidOnce,
 }) => {
   await reachCheckout(page);
-  const hold = shop.simulator.hold(MID_PAYMENT);
+  const hold = holdMidPayment(shop);
   await payButton(page).click();
   await hold.reached;
   await page.close();
@@ -104,7 +118,7 @@ test("two tabs that both pay get one order", async ({
   const other = await context.newPage();
   await reachCheckout(page);
   await reachCheckout(other);
-  const hold = shop.simulator.hold(MID_PAYMENT);
+  const hold = holdMidPayment(shop);
   await Promise.all([payButton(page).click(), payButton(other).click()]);
   await hold.reached;
   await expect.poll(() => keysOf(sent)).toHaveLength(2);
@@ -121,7 +135,7 @@ test("a tab duplicated mid-payment shares the key", async ({
   expectPaidOnce,
 }) => {
   await reachCheckout(page);
-  const hold = shop.simulator.hold(MID_PAYMENT);
+  const hold = holdMidPayment(shop);
   await payButton(page).click();
   await hold.reached;
   const duplicate = await duplicateTab(page);
@@ -163,7 +177,7 @@ test("with storage blocked, retries keep the key and a reload finds the payment"
   });
   await reachCheckout(page);
   await page.route(PAY_URL, (route) => route.abort(), { times: 1 });
-  const hold = shop.simulator.hold(MID_PAYMENT);
+  const hold = holdMidPayment(shop);
   await payButton(page).click();
   await hold.reached;
 
