@@ -112,24 +112,20 @@ test("a new tab joins a live top-up, and shows a finished one before it offers a
   expect([stripe.intents(), stripe.charged()]).toEqual([["succeeded"], [1250]]);
 });
 
-test("a top-up is neither resent nor judged under another account", async ({
-  page,
-  sent,
-  stripe,
-}) => {
+test("a top-up waits for its own account when another signs in", async ({ page, sent, stripe }) => {
   await reachTopUp(page);
   const route = await payWithoutReply(page, TOP_UP_URL);
   await signUp(page);
-  await route.abort();
+  const [refused] = await Promise.all([page.waitForResponse(TOP_UP_URL), route.abort()]);
+  expect(refused.status()).toBe(401);
   await expect(status(page)).toContainText("It may have gone through");
   await page.reload();
   await expect(payButton(page)).toBeEnabled();
   await expect(balance(page)).toContainText("$0.00");
-  expect(sent).toHaveLength(1);
 
   await callAuth(page, "sign-in/email", { email, password });
-  await page.reload();
-  await expect.poll(() => sent).toEqual([sent[0], sent[0]]);
+  const [resent] = await Promise.all([page.waitForResponse(TOP_UP_URL), page.reload()]);
+  expect([resent.status(), keysOf(sent).length]).toEqual([200, 1]);
   await expect(status(page)).toContainText(DONE);
   expect(stripe.charged()).toEqual([1250]);
 });
