@@ -204,6 +204,19 @@ CREATE TABLE "carts" (
 	"replaced_at" timestamp with time zone
 );
 --> statement-breakpoint
+CREATE TABLE "discount_codes" (
+	"code" text PRIMARY KEY NOT NULL,
+	"rate" integer,
+	"amount" bigint,
+	"expires_at" timestamp with time zone,
+	"use_limit" integer,
+	"uses" integer DEFAULT 0 NOT NULL,
+	"is_archived" boolean DEFAULT false NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"version" integer DEFAULT 1 NOT NULL,
+	CONSTRAINT "discount_codes_one_kind" CHECK (("discount_codes"."rate" is null) <> ("discount_codes"."amount" is null))
+);
+--> statement-breakpoint
 CREATE TABLE "order_lines" (
 	"order_id" uuid NOT NULL,
 	"position" integer NOT NULL,
@@ -211,6 +224,9 @@ CREATE TABLE "order_lines" (
 	"name" text NOT NULL,
 	"unit_price" bigint NOT NULL,
 	"quantity" integer NOT NULL,
+	"discount" bigint NOT NULL,
+	"tax" bigint NOT NULL,
+	"total" bigint NOT NULL,
 	"took_stock" boolean NOT NULL,
 	"restocked" integer DEFAULT 0 NOT NULL,
 	"requires_shipping" boolean NOT NULL,
@@ -226,6 +242,15 @@ CREATE TABLE "orders" (
 	"access_token" uuid DEFAULT gen_random_uuid() NOT NULL,
 	"requires_shipping" boolean NOT NULL,
 	"shipped_at" timestamp with time zone,
+	"address" json,
+	"locale" text NOT NULL,
+	"subtotal" bigint NOT NULL,
+	"discount" bigint DEFAULT 0 NOT NULL,
+	"discount_code" text,
+	"shipping" bigint DEFAULT 0 NOT NULL,
+	"shipping_name" text,
+	"tax" bigint DEFAULT 0 NOT NULL,
+	"is_tax_included" boolean DEFAULT false NOT NULL,
 	"total" bigint NOT NULL,
 	"refunded" bigint DEFAULT 0 NOT NULL,
 	"currency" text NOT NULL,
@@ -246,9 +271,42 @@ CREATE TABLE "products" (
 	"stock" integer,
 	"units_stocked" integer DEFAULT 0 NOT NULL,
 	"requires_shipping" boolean DEFAULT false NOT NULL,
+	"download_url" text,
+	"is_archived" boolean DEFAULT false NOT NULL,
 	"position" integer DEFAULT 0 NOT NULL,
+	"version" integer DEFAULT 1 NOT NULL,
 	CONSTRAINT "products_price" CHECK ("products"."price" >= 0),
 	CONSTRAINT "products_stock" CHECK ("products"."stock" >= 0)
+);
+--> statement-breakpoint
+CREATE TABLE "shipping_rates" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"country" text,
+	"name" text NOT NULL,
+	"price" bigint NOT NULL,
+	"free_from" bigint,
+	"version" integer DEFAULT 1 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "shop_settings" (
+	"singleton" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"name" text DEFAULT 'PayOnce' NOT NULL,
+	"currency" text DEFAULT 'usd' NOT NULL,
+	"prices_include_tax" boolean DEFAULT false NOT NULL,
+	"terms_url" text,
+	"refund_policy_url" text,
+	"contact_url" text,
+	"version" integer DEFAULT 1 NOT NULL,
+	CONSTRAINT "shop_settings_is_one_row" CHECK ("shop_settings"."singleton")
+);
+--> statement-breakpoint
+CREATE TABLE "tax_rates" (
+	"country" text NOT NULL,
+	"region" text NOT NULL,
+	"rate" integer NOT NULL,
+	"applies_to_downloads" boolean NOT NULL,
+	"version" integer DEFAULT 1 NOT NULL,
+	CONSTRAINT "tax_rates_country_region_pk" PRIMARY KEY("country","region")
 );
 --> statement-breakpoint
 CREATE TABLE "wallet_entries" (
@@ -258,6 +316,7 @@ CREATE TABLE "wallet_entries" (
 	"source_id" uuid NOT NULL,
 	"order_id" uuid NOT NULL,
 	"amount" bigint NOT NULL,
+	"currency" text NOT NULL,
 	"balance_after" bigint NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "wallet_entries_no_overdraft" CHECK ("wallet_entries"."balance_after" >= 0)

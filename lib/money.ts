@@ -6,16 +6,26 @@ const THREE_DECIMALS = "bhd jod kwd omr tnd".split(" ");
 
 const MINIMUM_CHARGES: Record<string, number> = { gbp: 30, huf: 17_500 };
 const USUAL_MINIMUM_CHARGE = 50;
-const MAXIMUM_CHARGE = 99_999_999;
+export const MAX_PRICE = 99_999_999;
 
-function stripeDecimals(currency: string): number {
+export function stripeDecimals(currency: string): number {
   if (NO_DECIMALS.includes(currency)) return 0;
   return THREE_DECIMALS.includes(currency) ? 3 : 2;
 }
 
-/** The smallest and largest amounts that Stripe will charge to a card. */
+/** Stripe takes only multiples of this: whole krónur in ISK, and hundredths of a dinar. */
+export function amountStep(currency: string): number {
+  if (currency === "isk") return 100;
+  return THREE_DECIMALS.includes(currency) ? 10 : 1;
+}
+
+/** What Stripe will charge to a card. An account that settles in another currency may need more. */
 export function chargeLimits(currency: string): { min: number; max: number } {
-  return { min: MINIMUM_CHARGES[currency] ?? USUAL_MINIMUM_CHARGE, max: MAXIMUM_CHARGE };
+  const step = amountStep(currency);
+  return {
+    min: Math.max(MINIMUM_CHARGES[currency] ?? USUAL_MINIMUM_CHARGE, step),
+    max: MAX_PRICE - (MAX_PRICE % step),
+  };
 }
 
 const formats = new Map<string, Intl.NumberFormat>();
@@ -30,6 +40,8 @@ export function formatMoney(amount: number, currency: string, locale = "en-US"):
   const format =
     formats.get(name) ??
     new Intl.NumberFormat(locale, { style: "currency", currency, minimumFractionDigits });
+  // The locale is whatever a request asked for.
+  if (formats.size > 500) formats.clear();
   formats.set(name, format);
   return format.format(units);
 }
@@ -78,5 +90,8 @@ export function parseMoney(
     return { error: `Use at most ${decimals} decimals, as in ${example}.` };
   const amount = Number(whole.replace(/\D/g, "") + fraction.padEnd(decimals, "0"));
   if (amount === 0) return { error: "The amount must be more than zero." };
+  const step = amountStep(currency);
+  if (amount % step)
+    return { error: `The amount must be a multiple of ${formatMoney(step, currency)}.` };
   return Number.isSafeInteger(amount) ? { amount } : { error: "That amount is too large." };
 }

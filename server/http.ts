@@ -1,6 +1,7 @@
 import { getTRPCErrorFromUnknown, type TRPCError } from "@trpc/server";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { getStreamAsArrayBuffer, MaxBufferError } from "get-stream";
+import Negotiator from "negotiator";
 import type { Config } from "./config";
 import type { Logger } from "./log";
 import { isRefusal, Refusal, unavailable } from "./refusal";
@@ -61,4 +62,13 @@ export function plainError(log: Logger, err: unknown): Response {
   const error = isRefusal(thrown) ? thrown : unavailable();
   const init = { status: getHTTPStatusCodeFromError(error), headers: headersFor(error) };
   return Response.json({ message: error.message, reason: error.data.reason }, init);
+}
+
+/** The locale that the browser likes best, for numbers and the names of countries. */
+export function localeOf(requestHeaders: Headers): string {
+  const headers = { "accept-language": requestHeaders.get("accept-language") ?? "" };
+  // `Intl` throws on a malformed tag, and extensions could ask for another numbering system.
+  const isPlainTag = (tag: string) => /^[a-z]{2,3}(-[a-z]{4})?(-([a-z]{2}|\d{3}))?$/i.test(tag);
+  const wanted = new Negotiator({ headers }).languages().filter(isPlainTag).slice(0, 10);
+  return Intl.NumberFormat.supportedLocalesOf(wanted)[0] ?? "en-US";
 }

@@ -48,3 +48,13 @@ export function tooManyRequests(message: string, retryAfterSeconds: number): Ref
 export function preconditionFailed(reason: string, message: string): Refusal {
   return new Refusal("PRECONDITION_FAILED", message, { reason });
 }
+
+/** A 412 whose causes a form can show beside their fields. */
+export function fieldRefusal(
+  reason: string,
+  fieldErrors: Record<string, string>,
+  ...more: string[]
+): Refusal {
+  const message = [...Object.values(fieldErrors), ...more].join(" ");
+  return new Refusal("PRECONDITION_FAILED", message, { reason, fieldErrors });
+}

@@ -8,10 +8,13 @@ const ROLES = ["stranger", "guest", "account", "staff"];
 
 /**
  * Each procedure's lowest role, and an input that names another customer's things wherever it can.
- * Everything under `admin` and `refunds` is for staff, and is refused before its input is read.
+ * Everything under `admin`, `manage` and `refunds` is for staff, and is refused before its input is read.
  */
 const OPEN_PROCEDURES = {
   "account.get": ["stranger"],
+  "shop.get": ["stranger"],
+  "shop.countries": ["stranger"],
+  "checkout.quote": ["guest", ({ input }) => ({ cartId: input.cartId }), 404],
   "catalog.list": ["stranger"],
   "cart.get": ["stranger"],
   "cart.setItem": ["stranger", () => ({ productId: "field-guide", quantity: 7 })],
@@ -32,7 +35,7 @@ const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def 
   path,
   ..._def,
 }));
-const isForStaff = (path) => /^(admin|refunds)\./.test(path);
+const isForStaff = (path) => /^(admin|manage|refunds)\./.test(path);
 
 let backend;
 let victim;

@@ -316,6 +316,7 @@ describe("with the middleware bypassed", () => {
           {
             customer: { id: customerId, ids: [customerId] },
             origin: backend.url,
+            locale: "en-US",
             visitor: { clientHash: () => "" },
           },
           input,

@@ -36,13 +36,33 @@ describe.skipIf(!hasPostgres)("two server processes on one PostgreSQL", () => {
     expect(simulator.charges()).toHaveLength(1);
   });
 
-  test("20 buyers for the last 3 items: 3 charges and 17 refusals", async () => {
+  test("50 buyers for the last 3 items: 3 charges, 47 refusals, and no refunds", async () => {
     const { shop, simulator, either } = await setUp();
-    const buyers = await inParallel(20, () => atCheckout(shop, { productId: "numbered-print" }));
+    const buyers = await inParallel(50, () => atCheckout(shop, { productId: "numbered-print" }));
     const replies = await Promise.all(buyers.map((buyer, index) => buyer.pay({}, either(index))));
-    expect(replies.filter((it) => it.error?.data.reason === "out_of_stock")).toHaveLength(17);
+    expect(replies.filter((it) => /^There is not enough of/.test(it.error?.message))).toHaveLength(
+      47,
+    );
     expect([simulator.intents().length, simulator.charges().length]).toEqual([3, 3]);
-    expect(await buyers[0].stock()).toBe(0);
+    expect([await buyers[0].stock(), simulator.refunds()]).toEqual([0, []]);
+  });
+
+  test("50 buyers with one single-use code: 1 charge, 49 refusals, and no refunds", async () => {
+    const { shop, simulator, either } = await setUp();
+    await shop.sql`update discount_codes set use_limit = 1`;
+    const buyers = await inParallel(50, () => atCheckout(shop));
+    const withCode = { discountCode: "WELCOME10", expectedTotal: 1710 };
+    const replies = await Promise.all(
+      buyers.map((buyer, index) => buyer.pay(withCode, either(index))),
+    );
+    expect(
+      replies.filter((it) => /^That code has been used up/.test(it.error?.message)),
+    ).toHaveLength(49);
+    expect([
+      simulator.intents().map((it) => it.amount),
+      simulator.charges().length,
+      simulator.refunds(),
+    ]).toEqual([[1710], 1, []]);
   });
 
   test("an edit that races with Pay never changes what the charge buys", async () => {

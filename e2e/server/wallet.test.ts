@@ -187,8 +187,8 @@ test("the ledger refuses changes and overdrafts, and the audit finds a forged en
   const { backend } = await setUp(1000);
   const { sql } = backend;
   const forge = (amount, balanceAfter) => sql`
-    insert into wallet_entries (customer_id, kind, source_id, order_id, amount, balance_after)
-    select customer_id, 'refund', gen_random_uuid(), order_id, ${amount}, ${balanceAfter} from wallet_entries`;
+    insert into wallet_entries (customer_id, kind, source_id, order_id, amount, balance_after, currency)
+    select customer_id, 'refund', gen_random_uuid(), order_id, ${amount}, ${balanceAfter}, currency from wallet_entries`;
   await expect(sql`update wallet_entries set amount = 1`).rejects.toMatchObject({
     cause: { code: "P0001" },
   });

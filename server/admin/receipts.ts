@@ -9,8 +9,8 @@ import { mails } from "../mail/schema";
 import { readRefunds } from "../payments/refunds/transitions";
 import { payments } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
-import { receiptMail, refundMail } from "../shop/order-mails";
-import { orderNotFound, readOrderLines } from "../shop/orders";
+import { readMailFacts, receiptMail, refundMail } from "../shop/order-mails";
+import { orderNotFound } from "../shop/orders";
 import { orders } from "../shop/schema";
 
 export const resendAnswerSchema = z.object({
@@ -45,10 +45,11 @@ export async function resendReceipt(
   }
 
   const payment = onlyRow(await tx.select().from(payments).where(eq(payments.orderId, orderId)));
-  await outbox.queue(tx, receiptMail(outbox, order, await readOrderLines(tx, [orderId]), payment));
+  const facts = { order, ...(await readMailFacts(tx, orderId)) };
+  await outbox.queue(tx, receiptMail(outbox, facts, payment));
   // News of a refund went to the wrong address too.
   for (const refund of isCorrection ? await readRefunds(tx, payment.id) : []) {
-    if (refund.succeededAt) await outbox.queue(tx, refundMail(outbox, order, refund));
+    if (refund.succeededAt) await outbox.queue(tx, refundMail(outbox, facts, refund));
   }
   return { status: "succeeded", email: order.email, isQueued };
 }

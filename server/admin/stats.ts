@@ -2,8 +2,8 @@ import { and, count, eq, gte, sql, sum } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { timelineEntries } from "../payments/schema";
-import { SHOP_CURRENCY } from "../shop/catalog";
 import { orders } from "../shop/schema";
+import { readShop } from "../shop/settings";
 
 const DAYS = 30;
 const DAY_MS = 86_400_000;
@@ -13,6 +13,7 @@ const dayOf = (time: PgColumn) => sql<string>`((${time} at time zone 'UTC')::dat
 /** One entry for each of the last 30 days in UTC, ending with today. */
 export async function readStats(db: Database) {
   const start = new Date((Math.floor(Date.now() / DAY_MS) - DAYS + 1) * DAY_MS);
+  const { currency } = await readShop(db);
   const [sales, replays] = await Promise.all([
     db
       .select({
@@ -28,7 +29,7 @@ export async function readStats(db: Database) {
           eq(orders.status, "paid"),
           // Store credit becomes a sale when it is spent. Counting its top-up too would double it.
           eq(orders.kind, "purchase"),
-          eq(orders.currency, SHOP_CURRENCY),
+          eq(orders.currency, currency),
         ),
       )
       .groupBy(sql`1`),
@@ -45,5 +46,5 @@ export async function readStats(db: Database) {
     const nothing = { day, orders: 0, sales: 0, refunded: 0, duplicates: 0 };
     return { ...nothing, ...sales.find(isThatDay), ...replays.find(isThatDay) };
   });
-  return { currency: SHOP_CURRENCY, days };
+  return { currency, days };
 }

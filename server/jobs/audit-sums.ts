@@ -18,11 +18,20 @@ const CHECKS: Record<string, SQL> = {
       not in (('pending', 'pending'), ('paid', 'succeeded'), ('canceled', 'failed'))`,
 
   order_disagrees_with_lines: sql`
-    select o.id::text, format('Order %s totals %s, but its lines add up to %s.', o.id, o.total, coalesce(l.sum, 0))
+    select o.id::text, format('Order %s totals %s, but its lines, discount, shipping and tax add up to %s.', o.id, o.total, parts)
     from orders o left join (
       select order_id, sum(unit_price * quantity) from order_lines group by order_id
-    ) l on l.order_id = o.id
-    where o.kind = 'purchase' and o.total <> coalesce(l.sum, 0)`,
+    ) l on l.order_id = o.id, lateral (
+      select coalesce(l.sum, 0) - o.discount + o.shipping + case when o.is_tax_included then 0 else o.tax end as parts
+    ) sums
+    where o.kind = 'purchase' and o.total <> parts`,
+
+  wrong_code_uses: sql`
+    select c.code, format('Code %s counts %s uses, and orders hold %s.', c.code, c.uses, coalesce(o.count, 0))
+    from discount_codes c left join (
+      select discount_code, count(*) from orders where status <> 'canceled' group by discount_code
+    ) o on o.discount_code = c.code
+    where c.uses <> coalesce(o.count, 0)`,
 
   wrong_stock: sql`
     select p.id, format('%s has %s in stock, but %s were stocked and orders hold %s.',
@@ -48,7 +57,7 @@ const CHECKS: Record<string, SQL> = {
     select distinct on (customer_id) customer_id::text,
       format('Wallet %s records a balance of %s at entry %s, where its entries add up to %s.',
         customer_id, balance_after, id, sum)
-    from (select *, sum(amount) over (partition by customer_id order by id) from wallet_entries) e
+    from (select *, sum(amount) over (partition by customer_id, currency order by id) from wallet_entries) e
     where balance_after <> sum order by customer_id, id`,
 
   // A top-up that was refunded at Stripe after being spent takes back less, and has its own alarm.

@@ -9,6 +9,7 @@ const MESSAGES = {
   processing_error: "Your bank could not process the card. You have not been charged.",
   authentication_failed: "Your bank could not verify the payment. You have not been charged.",
   token_invalid: "Those card details can no longer be used. Please enter them again.",
+  amount_too_small: "That amount is too small for a card payment. You have not been charged.",
   provider_error: "The payment could not be processed. You have not been charged.",
   canceled: "The payment was canceled. You have not been charged.",
   expired: "The payment took too long and was canceled. You have not been charged.",

@@ -64,7 +64,13 @@ async function perform(
       }
       if (outcome.kind !== "refused") return outcome.kind;
       log.error({ paymentId: payment.id, ...outcome }, "Stripe refused to create an intent");
-      return { payment: await giveUp(db, payment, "provider_error") };
+      return {
+        payment: await giveUp(
+          db,
+          payment,
+          outcome.error.code === "amount_too_small" ? "amount_too_small" : "provider_error",
+        ),
+      };
     }
 
     case "confirm": {

@@ -1,11 +1,13 @@
 import { and, desc, eq, exists, inArray, isNull, ne, sql } from "drizzle-orm";
+import { priceOrder } from "@/lib/pricing";
 import type { Customer } from "../auth/customers";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import { paymentKeys, payments } from "../payments/schema";
 import { Refusal } from "../refusal";
-import { pictureUrl, SHOP_CURRENCY } from "./catalog";
+import { pictureUrl } from "./catalog";
 import { cartItems, carts, products } from "./schema";
+import { readShop, type Shop } from "./settings";
 
 export const MAX_CART_LINES = 100;
 
@@ -20,6 +22,7 @@ async function readLines(db: Database, cartId: string) {
       quantity: cartItems.quantity,
       stock: products.stock,
       requiresShipping: products.requiresShipping,
+      isArchived: products.isArchived,
     })
     .from(cartItems)
     .innerJoin(products, eq(products.id, cartItems.productId))
@@ -46,10 +49,14 @@ async function findUnfailedPayment(db: Database, cartId: string) {
 
 type CartPayment = Awaited<ReturnType<typeof findUnfailedPayment>>;
 
-function present<Id>(id: Id, lines: CartLine[], payment?: CartPayment) {
-  const total = lines.reduce((sum, line) => sum + line.unitPrice * line.quantity, 0);
-  return { id, lines, total, currency: SHOP_CURRENCY, payment: payment ?? null };
+/** Before any address or code is known. `checkout.quote` has the price with them. */
+function present<Id>(id: Id, shop: Shop, given: CartLine[], payment?: CartPayment) {
+  const { lines, total } = priceOrder(given, shop);
+  return { id, lines, total, currency: shop.currency, payment: payment ?? null };
 }
+
+const presentCart = async (tx: Database, cartId: string) =>
+  present(cartId, ...(await Promise.all([readShop(tx), readLines(tx, cartId)])));
 
 /**
  * An account also has the carts of the guests who signed in to it. The one in use is the one being
@@ -71,15 +78,18 @@ function findCurrentCart(db: Database, customer: Customer) {
 }
 
 export async function getCart(db: Database, customer: Customer | undefined) {
-  const [cart] = customer ? await findCurrentCart(db, customer) : [];
-  if (!cart) return present<string | null>(null, []);
+  const [shop, [cart]] = await Promise.all([
+    readShop(db),
+    customer ? findCurrentCart(db, customer) : [],
+  ]);
+  if (!cart) return present<string | null>(null, shop, []);
   const [lines, payment] = await Promise.all([
     readLines(db, cart.id),
     findUnfailedPayment(db, cart.id),
   ]);
   return payment?.status === "succeeded"
-    ? present<string | null>(null, [], payment)
-    : present<string | null>(cart.id, lines, payment);
+    ? present<string | null>(null, shop, [], payment)
+    : present<string | null>(cart.id, shop, lines, payment);
 }
 
 const isCartOf = (customer: Customer, cartId: string) =>
@@ -89,21 +99,31 @@ export async function ownsCart(db: Database, customer: Customer, cartId: string)
   return (await db.$count(carts, isCartOf(customer, cartId))) > 0;
 }
 
-/** Keeps edits out until the transaction ends. The lines are read after the lock is held. */
-export async function lockCartForPayment(tx: Database, customer: Customer, cartId: string) {
-  const [[cart], lines] = await Promise.all([
-    tx
-      .select({ id: carts.id })
-      .from(carts)
-      .where(isCartOf(customer, cartId))
-      .for("no key update")
-      .execute(),
-    readLines(tx, cartId),
-  ]);
-  if (!cart) {
+const selectOwn = (db: Database, customer: Customer, cartId: string) =>
+  db.select({ id: carts.id }).from(carts).where(isCartOf(customer, cartId));
+
+async function readLinesIfFound(db: Database, cartId: string, search: Promise<unknown[]>) {
+  const [found, lines] = await Promise.all([search, readLines(db, cartId)]);
+  if (found.length === 0)
     throw new Refusal("NOT_FOUND", "That cart was not found.", { reason: "unknown_cart" });
-  }
-  return present(cart.id, lines);
+  return lines;
+}
+
+export function readOwnCart(db: Database, customer: Customer, cartId: string): Promise<CartLine[]> {
+  return readLinesIfFound(db, cartId, selectOwn(db, customer, cartId).execute());
+}
+
+/** Keeps edits out until the transaction ends. The lines are read after the lock is held. */
+export function lockCartForPayment(
+  tx: Database,
+  customer: Customer,
+  cartId: string,
+): Promise<CartLine[]> {
+  return readLinesIfFound(
+    tx,
+    cartId,
+    selectOwn(tx, customer, cartId).for("no key update").execute(),
+  );
 }
 
 /** Finds or starts the customer's cart, and holds the lock that a payment also takes. */
@@ -150,13 +170,13 @@ export function setCartItem(
       .insert(cartItems)
       .values({ cartId, productId, quantity })
       .onConflictDoUpdate({ target: [cartItems.cartId, cartItems.productId], set: { quantity } });
-    const lines = await readLines(tx, cartId);
-    if (lines.length > MAX_CART_LINES) {
+    const cart = await presentCart(tx, cartId);
+    if (cart.lines.length > MAX_CART_LINES) {
       throw new Refusal("PRECONDITION_FAILED", `A cart holds up to ${MAX_CART_LINES} products.`, {
         reason: "cart_full",
       });
     }
-    return present(cartId, lines);
+    return cart;
   });
 }
 
@@ -166,6 +186,6 @@ export function removeCartItem(db: Database, customer: Customer, productId: stri
     await tx
       .delete(cartItems)
       .where(and(eq(cartItems.cartId, cartId), eq(cartItems.productId, productId)));
-    return present(cartId, await readLines(tx, cartId));
+    return presentCart(tx, cartId);
   });
 }

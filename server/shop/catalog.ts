@@ -1,9 +1,9 @@
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { Refusal } from "../refusal";
-import { productPictures, products } from "./schema";
+import { productPictures, products, shopSettings } from "./schema";
 
-export const SHOP_CURRENCY = "usd";
+const isOnSale = eq(products.isArchived, false);
 
 export function pictureUrl(productId: string): string {
   return `/api/pictures/${encodeURIComponent(productId)}`;
@@ -12,20 +12,24 @@ export function pictureUrl(productId: string): string {
 export async function listProducts(db: Database) {
   const { id, name, description, price, stock, requiresShipping } = products;
   const rows = await db
-    .select({ id, name, description, price, stock, requiresShipping })
+    .select({
+      id,
+      name,
+      description,
+      price,
+      currency: shopSettings.currency,
+      stock,
+      requiresShipping,
+    })
     .from(products)
+    .crossJoin(shopSettings)
+    .where(isOnSale)
     .orderBy(products.position, id);
-  return {
-    products: rows.map((row) => ({
-      ...row,
-      currency: SHOP_CURRENCY,
-      pictureUrl: pictureUrl(row.id),
-    })),
-  };
+  return { products: rows.map((row) => ({ ...row, pictureUrl: pictureUrl(row.id) })) };
 }
 
 export async function requireProduct(db: Database, productId: string): Promise<void> {
-  if ((await db.$count(products, eq(products.id, productId))) === 0) {
+  if ((await db.$count(products, and(eq(products.id, productId), isOnSale))) === 0) {
     throw new Refusal("NOT_FOUND", "That product is not in the catalog.", {
       reason: "unknown_product",
     });

@@ -16,10 +16,10 @@ export async function followChargeback(
   payment: Payment,
   dispute: { id: string; amount: number; isTaken: boolean },
 ): Promise<void> {
-  const { orderId, customerId, currency } = payment;
+  const { orderId, currency } = payment;
   if ((await tx.$count(orders, and(eq(orders.id, orderId), eq(orders.kind, "top_up")))) === 0)
     return;
-  const wallet = await lockWallet(tx, customerId);
+  const wallet = await lockWallet(tx, payment);
   const sourceId = namedId(dispute.id, payment.id);
   const [taken, returned] = await tx
     .select()
@@ -28,14 +28,13 @@ export async function followChargeback(
     .orderBy(walletEntries.id);
 
   if (!dispute.isTaken && taken && !returned) {
-    await wallet.add({ kind: "chargeback_won", sourceId, orderId, amount: -taken.amount });
+    await wallet.add({ kind: "chargeback_won", sourceId, amount: -taken.amount });
   }
   if (!dispute.isTaken || taken) return;
   const amount = Math.min(dispute.amount, payment.amount);
   await wallet.add({
     kind: "chargeback",
     sourceId,
-    orderId,
     amount: -Math.min(amount, wallet.balance),
   });
   if (wallet.balance >= amount) return;

@@ -1,24 +1,31 @@
-import { chargeLimits, formatMoney } from "@/lib/money";
+import { amountStep, chargeLimits, formatMoney } from "@/lib/money";
 import { type Customer, signInRequired } from "../auth/customers";
 import type { Visitor } from "../auth/visitor";
 import type { Database } from "../db/client";
+import type { Payment } from "../payments/schema";
 import type { Purchase } from "../payments/start";
-import { preconditionFailed } from "../refusal";
+import { fieldRefusal, preconditionFailed } from "../refusal";
 import { lockCartForPayment } from "./cart";
-import { SHOP_CURRENCY } from "./catalog";
+import { takeUse } from "./discounts";
 import { insertOrder } from "./orders";
+import { type Choices, findGaps, type Quote, quoteCart } from "./quote";
+import { readShop } from "./settings";
 import { takeStock } from "./stock";
 import { lockWallet } from "./wallet";
+
+const NOT_CHARGED = "You have not been charged.";
 
 interface Buyer {
   customer: Customer;
   origin: string;
+  locale: string;
   visitor: Pick<Visitor, "clientHash">;
 }
 
-export interface CheckoutInput {
+export interface CheckoutInput extends Choices {
   cartId: string;
   expectedTotal: number;
+  expectedCurrency?: string;
   /** How much of the total to pay with store credit. The customer chooses, so it never surprises. */
   credit?: number;
   email: string;
@@ -28,34 +35,42 @@ export interface CheckoutInput {
 /** Prices a cart for payment. The amount is the server's: the browser's only guards it. */
 export async function purchaseOfCart(
   tx: Database,
-  { customer, origin, visitor }: Buyer,
-  { cartId, expectedTotal, credit = 0, email, confirmationToken }: CheckoutInput,
+  buyer: Buyer,
+  input: CheckoutInput,
 ): Promise<Purchase> {
-  const { lines, total, currency } = await lockCartForPayment(tx, customer, cartId);
-  const show = (amount: number) => formatMoney(amount, currency);
+  const { customer, origin, locale, visitor } = buyer;
+  const { cartId, credit = 0, email, confirmationToken } = input;
+  const [cartLines, shop] = await Promise.all([
+    lockCartForPayment(tx, customer, cartId),
+    readShop(tx),
+  ]);
+  const quote = await quoteCart(tx, shop, cartLines, input);
+  const { total, currency } = quote;
+
   return {
     ...{ cartId, amount: total - credit, creditAmount: credit, currency, confirmationToken },
     returnUrl: `${origin}/checkout`,
     clientHash: visitor.clientHash(),
     // Checked only now, so that a second tab joins a live payment whatever has changed since.
     async placeOrder(payment) {
-      if (lines.length === 0) refuse("cart_empty", "Your cart is empty.");
-      if (total !== expectedTotal)
-        refuse("total_changed", `The total has changed to ${show(total)}.`);
-      if (credit === 0 || credit < total) checkCardAmount(payment.amount, currency);
-      await insertOrder(tx, payment, { kind: "purchase", email, lines });
-      if (credit > 0) {
-        const wallet = await lockWallet(tx, customer.id);
-        if (wallet.balance < credit)
-          refuse("credit_short", `You have only ${show(wallet.balance)} of store credit.`);
-        await wallet.add({
-          kind: "spend",
-          sourceId: payment.id,
-          orderId: payment.orderId,
-          amount: -credit,
-        });
-      }
-      // Last, because every buyer of a limited product waits for these locks.
+      checkQuote(quote, input, locale);
+      if (payment.amount > 0) checkCardAmount(payment.amount, currency, locale);
+      const address = quote.needs === "nothing" ? undefined : input.address;
+      const { lines, subtotal, discount, shipping, tax, isTaxIncluded, discountCode } = quote;
+      await insertOrder(tx, payment, lines, {
+        ...{ kind: "purchase", email, locale, address, discountCode },
+        ...{
+          subtotal,
+          discount,
+          shipping,
+          tax,
+          isTaxIncluded,
+          shippingName: quote.shippingRate?.name,
+        },
+      });
+      if (credit > 0) await spendCredit(tx, payment, locale);
+      // Last, because every buyer with this code or a limited product waits for these locks.
+      if (discountCode) await takeUse(tx, discountCode);
       await takeStock(tx, lines);
     },
   };
@@ -63,27 +78,67 @@ export async function purchaseOfCart(
 
 export async function purchaseOfCredit(
   tx: Database,
-  { customer, origin, visitor }: Buyer,
-  { amount, confirmationToken }: { amount: number; confirmationToken: string },
+  { customer: { email }, origin, locale, visitor }: Buyer,
+  {
+    amount,
+    expectedCurrency,
+    confirmationToken,
+  }: { amount: number; expectedCurrency?: string; confirmationToken: string },
 ): Promise<Purchase> {
-  const { email } = customer;
   if (!email) throw signInRequired();
-  checkCardAmount(amount, SHOP_CURRENCY);
+  const { currency } = await readShop(tx);
+  if (expectedCurrency && expectedCurrency !== currency) {
+    refuse("total_changed", `The shop now sells in ${currency.toUpperCase()}.`);
+  }
+  checkCardAmount(amount, currency, locale);
   return {
-    ...{ cartId: null, amount, creditAmount: 0, currency: SHOP_CURRENCY, confirmationToken },
+    ...{ cartId: null, amount, creditAmount: 0, currency, confirmationToken },
     returnUrl: `${origin}/wallet`,
     clientHash: visitor.clientHash(),
-    placeOrder: (payment) => insertOrder(tx, payment, { kind: "top_up", email, lines: [] }),
+    placeOrder: (payment) =>
+      insertOrder(tx, payment, [], { kind: "top_up", email, locale, subtotal: amount }),
   };
 }
 
-function checkCardAmount(amount: number, currency: string): void {
-  const show = (limit: number) => formatMoney(limit, currency);
+function checkQuote(quote: Quote, input: CheckoutInput, locale: string): void {
+  const { lines, total, currency, problems } = quote;
+  if (lines.length === 0) refuse("cart_empty", "Your cart is empty.");
+  const gone = lines.find((line) => line.isArchived);
+  if (gone) refuse("product_gone", `“${gone.name}” is no longer sold. Remove it from your cart.`);
+
+  const fieldErrors = { ...findGaps(quote, input.address), ...problems };
+  if (Object.keys(fieldErrors).length > 0) {
+    throw fieldRefusal(
+      problems.discountCode ? "code_unusable" : "address_unusable",
+      fieldErrors,
+      NOT_CHARGED,
+    );
+  }
+  if (total !== input.expectedTotal || (input.expectedCurrency ?? currency) !== currency) {
+    refuse("total_changed", `The total has changed to ${formatMoney(total, currency, locale)}.`);
+  }
+}
+
+function checkCardAmount(amount: number, currency: string, locale: string): void {
+  const show = (limit: number) => formatMoney(limit, currency, locale);
   const { min, max } = chargeLimits(currency);
+  const step = amountStep(currency);
   if (amount < min) refuse("total_too_small", `A card payment must be at least ${show(min)}.`);
   if (amount > max) refuse("total_too_large", `A card payment can be at most ${show(max)}.`);
+  if (amount % step) refuse("uneven_amount", `A card payment must be a multiple of ${show(step)}.`);
+}
+
+async function spendCredit(tx: Database, payment: Payment, locale: string): Promise<void> {
+  const wallet = await lockWallet(tx, payment);
+  if (wallet.balance < payment.creditAmount) {
+    refuse(
+      "credit_short",
+      `You have only ${formatMoney(wallet.balance, payment.currency, locale)} of store credit.`,
+    );
+  }
+  await wallet.add({ kind: "spend", sourceId: payment.id, amount: -payment.creditAmount });
 }
 
 function refuse(reason: string, message: string): never {
-  throw preconditionFailed(reason, `${message} You have not been charged.`);
+  throw preconditionFailed(reason, `${message} ${NOT_CHARGED}`);
 }

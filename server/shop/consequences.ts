@@ -11,8 +11,8 @@ import { readRefunds } from "../payments/refunds/transitions";
 import type { Payment, Refund } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
 import { followChargeback } from "./chargebacks";
-import { newOrderMail, receiptMail, refundMail } from "./order-mails";
-import { readOrderLines } from "./orders";
+import { returnUse } from "./discounts";
+import { newOrderMail, readMailFacts, receiptMail, refundMail } from "./order-mails";
 import { orders, walletEntries } from "./schema";
 import { checkRestock, restock, returnStock } from "./stock";
 import { addToWallet, lockWallet } from "./wallet";
@@ -42,57 +42,65 @@ async function updateOrder(
 }
 
 async function completeOrder({ outbox }: Dependencies, tx: Database, payment: Payment) {
-  const { id: sourceId, orderId, customerId, amount } = payment;
-  const [order, lines] = await Promise.all([
+  const [order, more] = await Promise.all([
     updateOrder(tx, payment, { status: "paid" }),
-    readOrderLines(tx, [orderId]),
+    readMailFacts(tx, payment.orderId),
   ]);
-  if (order.kind === "top_up")
-    await addToWallet(tx, customerId, { kind: "top_up", sourceId, orderId, amount });
+  if (order.kind === "top_up") {
+    await addToWallet(tx, payment, {
+      kind: "top_up",
+      sourceId: payment.id,
+      amount: payment.amount,
+    });
+  }
   await Promise.all([
-    outbox.queue(tx, receiptMail(outbox, order, lines, payment)),
-    outbox.queueForStaff(tx, newOrderMail(outbox, order, lines)),
+    outbox.queue(tx, receiptMail(outbox, { order, ...more }, payment)),
+    outbox.queueForStaff(tx, newOrderMail(outbox, { order, ...more })),
   ]);
 }
 
 async function cancelOrder(tx: Database, payment: Payment) {
-  const { id: sourceId, orderId, customerId, creditAmount: amount } = payment;
-  await updateOrder(tx, payment, { status: "canceled" });
-  await addToWallet(tx, customerId, { kind: "spend_returned", sourceId, orderId, amount });
-  await returnStock(tx, orderId);
+  const order = await updateOrder(tx, payment, { status: "canceled" });
+  await addToWallet(tx, payment, {
+    kind: "spend_returned",
+    sourceId: payment.id,
+    amount: payment.creditAmount,
+  });
+  if (order.discountCode) await returnUse(tx, order.discountCode);
+  await returnStock(tx, order.id);
 }
 
 async function openRefund(deps: Dependencies, tx: Database, payment: Payment, refund: Refund) {
-  const { orderId, customerId, currency } = payment;
+  const { orderId, currency } = payment;
   const order = onlyRow(await tx.select().from(orders).where(eq(orders.id, orderId)));
   await checkRestock(tx, orderId, refund.restock);
   if (order.kind !== "top_up") {
     // Refuses a guest, who has no wallet.
-    if (refund.creditAmount > 0) await lockWallet(tx, customerId);
+    if (refund.creditAmount > 0) await lockWallet(tx, payment);
     return;
   }
 
   if (refund.creditAmount > 0)
     throw preconditionFailed("top_up_as_credit", "A top-up can only be refunded to its card.");
   // The credit goes before the money does, or it could be spent while the refund is on its way.
-  const wallet = await lockWallet(tx, customerId);
+  const wallet = await lockWallet(tx, payment);
   if (wallet.balance < refund.cardAmount) {
     const message = `The customer has only ${formatMoney(wallet.balance, currency)} of this credit left.`;
     if (!refund.stripeRefundId) throw preconditionFailed("credit_spent", message);
     await alert(deps, tx, refund, "over_refunded", `A top-up was refunded at Stripe. ${message}`);
   }
   const amount = -Math.min(refund.cardAmount, wallet.balance);
-  await wallet.add({ kind: "top_up_refund", sourceId: refund.id, orderId, amount });
+  await wallet.add({ kind: "top_up_refund", sourceId: refund.id, amount });
 }
 
 async function settleRefund(deps: Dependencies, tx: Database, payment: Payment, refund: Refund) {
-  const { orderId, customerId, currency } = payment;
+  const { orderId, currency } = payment;
   const { refunded } = refundSums(payment, await readRefunds(tx, payment.id));
   const order = await updateOrder(tx, payment, { refunded });
-  const entry = { sourceId: refund.id, orderId };
+  const entry = { sourceId: refund.id };
 
   if (refund.status === "succeeded") {
-    await addToWallet(tx, customerId, { ...entry, kind: "refund", amount: refund.creditAmount });
+    await addToWallet(tx, payment, { ...entry, kind: "refund", amount: refund.creditAmount });
     await restock(tx, orderId, refund.restock);
     if (refunded > order.total) {
       const message = `With a refund made at Stripe, ${formatMoney(refunded, currency)} has gone back on an order of ${formatMoney(order.total, currency)}.`;
@@ -104,7 +112,7 @@ async function settleRefund(deps: Dependencies, tx: Database, payment: Payment, 
       .from(walletEntries)
       .where(and(eq(walletEntries.sourceId, refund.id), eq(walletEntries.kind, "top_up_refund")));
     if (taken)
-      await addToWallet(tx, customerId, {
+      await addToWallet(tx, payment, {
         ...entry,
         kind: "top_up_refund_failed",
         amount: -taken.amount,
@@ -115,7 +123,9 @@ async function settleRefund(deps: Dependencies, tx: Database, payment: Payment, 
     }
   }
   // A customer hears of a failure only if they were told of the refund.
-  if (refund.succeededAt) await deps.outbox.queue(tx, refundMail(deps.outbox, order, refund));
+  if (!refund.succeededAt) return;
+  const facts = { order, ...(await readMailFacts(tx, orderId)) };
+  await deps.outbox.queue(tx, refundMail(deps.outbox, facts, refund));
 }
 
 function alert(

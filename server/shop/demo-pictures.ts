@@ -117,3 +117,28 @@ export const numberedPrint = picture(
   `<circle cx="235" cy="94" r="15" fill="${gold}"/>`,
   `<circle cx="142" cy="242" r="3.5" fill="${clay}"/><circle cx="154" cy="242" r="3" ${line(clay, 1.2)}/><circle cx="166" cy="242" r="3" ${line(clay, 1.2)}/>`,
 );
+
+export const mug = picture(
+  peach,
+  `<circle cx="112" cy="104" r="58" fill="${cream}" opacity=".55"/><ellipse cx="204" cy="250" rx="92" ry="11" ${shadow}/>`,
+  `<path d="M252 136h14a34 34 0 0 1 0 68h-14" ${line(wine, 15)}/>`,
+  `<path d="M132 110h126v112a28 28 0 0 1-28 28h-70a28 28 0 0 1-28-28z" fill="${cream}"/>`,
+  `<path d="M132 110h126v84c-20 14-40-8-63 2s-44 8-63-4z" fill="${clay}"/><ellipse cx="195" cy="110" rx="63" ry="10" fill="${wine}"/>`,
+  `<path d="M178 84c-12-14 12-22 0-38M210 84c-12-14 12-22 0-38" ${line(cream, 5)}/>`,
+);
+
+export const tote = picture(
+  moss,
+  `<circle cx="316" cy="228" r="50" fill="${gold}" opacity=".85"/><path d="M134 116h146l8 152H126z" ${shadow}/>`,
+  `<path d="M168 120V74a32 32 0 0 1 64 0v46" ${line(sand, 9)}/><path d="M128 108h144l8 152H120z" fill="${cream}"/>`,
+  `<path d="M160 200a40 40 0 0 1 80 0z" fill="${clay}"/><path d="M152 212h96M170 225h60" ${line(ink, 4)}/>`,
+);
+
+export const sketchbook = picture(
+  gold,
+  `<circle cx="92" cy="84" r="52" fill="${cream}" opacity=".5"/><g transform="rotate(5 200 150)">`,
+  `<rect x="122" y="56" width="148" height="200" rx="10" ${shadow}/><rect x="114" y="48" width="148" height="200" rx="10" fill="${wine}"/>`,
+  `<path d="M238 48v200" ${line(ink, 7)}/><rect x="140" y="92" width="74" height="42" rx="4" fill="${cream}"/>`,
+  `<path d="M152 107h50M152 119h30" ${line(clay, 3)}/></g><g transform="rotate(14 304 160)">`,
+  `<path d="M297 78h14v146h-14z" fill="${moss}"/><path d="M297 224h14l-7 22z" fill="${cream}"/></g>`,
+);

@@ -1,71 +1,113 @@
+import { addressLines } from "@/lib/address";
 import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
+import type { Database } from "../db/client";
 import type { Outbox } from "../mail/outbox";
 import type { Payment, Refund } from "../payments/schema";
+import { readOrderLines } from "./orders";
 import type { Order, OrderLine } from "./schema";
+import { readShop, type Shop } from "./settings";
 
-function toCustomer(outbox: Outbox, order: Order, subject: string, paragraphs: string[]) {
+/** What a mail needs beside the order itself. */
+export async function readMailFacts(tx: Database, orderId: string) {
+  const [shop, lines] = await Promise.all([readShop(tx), readOrderLines(tx, [orderId])]);
+  return { shop, lines };
+}
+
+interface Facts {
+  order: Order;
+  shop: Shop;
+  lines: OrderLine[];
+}
+
+const show = ({ currency, locale }: Order, amount: number) => formatMoney(amount, currency, locale);
+
+/** One line for each part that is not zero. */
+function describeParts(order: Order, parts: [label: string, amount: number][]): string[] {
+  return parts
+    .filter(([, amount]) => amount !== 0)
+    .map(([label, amount]) => `${label}: ${show(order, amount)}`);
+}
+
+function describeOrder({ order, lines }: Facts): string[][] {
+  const items = lines.map(
+    (it) => `${it.quantity} × ${it.name}: ${show(order, it.quantity * it.unitPrice)}`,
+  );
+  const extras = describeParts(order, [
+    [`Discount (${order.discountCode})`, -order.discount],
+    [`Shipping (${order.shippingName})`, order.shipping],
+    [order.isTaxIncluded ? "Tax, included" : "Tax", order.tax],
+  ]);
+  return [
+    [
+      ...(order.kind === "top_up" ? ["Store credit"] : items),
+      ...extras,
+      `Total: ${show(order, order.total)}`,
+    ],
+    order.requiresShipping && order.address ? ["Ship to:", ...addressLines(order.address)] : [],
+  ];
+}
+
+const toBody = (paragraphs: string[][]) =>
+  paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+
+function toCustomer(
+  outbox: Outbox,
+  { order, shop }: Facts,
+  subject: string,
+  paragraphs: string[][],
+) {
   const link = outbox.link(`/orders/${order.id}?token=${order.accessToken}`);
   return {
     recipient: order.email,
     orderId: order.id,
-    subject: `${subject} ${orderNumber(order.id)}`,
-    body: [...paragraphs, `View your order:\n${link}`].join("\n\n"),
+    subject: `${subject} ${shop.name} order ${orderNumber(order.id)}`,
+    body: toBody([
+      ...paragraphs,
+      ["View your order:", link],
+      shop.contactUrl ? [`Questions: ${shop.contactUrl}`] : [],
+    ]),
   };
 }
 
-function describeContents(order: Order, lines: OrderLine[]): string {
-  const show = (amount: number) => formatMoney(amount, order.currency);
-  const items =
-    order.kind === "top_up"
-      ? ["Store credit"]
-      : lines.map(
-          (line) => `${line.quantity} × ${line.name}: ${show(line.quantity * line.unitPrice)}`,
-        );
-  return [...items, `Total: ${show(order.total)}`].join("\n");
-}
-
-/** One line for each part that is not zero. */
-function describeParts(order: Order, parts: Record<string, number>): string {
-  return Object.entries(parts)
-    .filter(([, amount]) => amount > 0)
-    .map(([label, amount]) => `${label}: ${formatMoney(amount, order.currency)}`)
-    .join("\n");
-}
-
-export function receiptMail(outbox: Outbox, order: Order, lines: OrderLine[], payment: Payment) {
-  return toCustomer(outbox, order, "Your receipt for order", [
-    "Thank you. Your payment went through.",
-    describeContents(order, lines),
-    describeParts(order, {
-      "Paid by card": payment.amount,
-      "Paid with store credit": payment.creditAmount,
-    }),
+export function receiptMail(outbox: Outbox, facts: Facts, payment: Payment) {
+  return toCustomer(outbox, facts, "Your receipt for", [
+    ["Thank you for your order."],
+    ...describeOrder(facts),
+    describeParts(facts.order, [
+      ["Paid by card", payment.amount],
+      ["Paid with store credit", payment.creditAmount],
+    ]),
   ]);
 }
 
-export function refundMail(outbox: Outbox, order: Order, refund: Refund) {
+export function refundMail(outbox: Outbox, facts: Facts, refund: Refund) {
   if (refund.status === "failed") {
-    return toCustomer(outbox, order, "Your refund did not arrive, for order", [
-      `Your bank returned our refund of ${formatMoney(refund.cardAmount, order.currency)}. We have been told, and still owe it to you.`,
+    const amount = show(facts.order, refund.cardAmount);
+    return toCustomer(outbox, facts, "Your refund did not arrive, for", [
+      [`Your bank returned our refund of ${amount}. We have been told, and still owe it to you.`],
     ]);
   }
-  return toCustomer(outbox, order, "Your refund for order", [
-    "We have refunded you.",
-    describeParts(order, {
-      "To your card, usually within 10 working days": refund.cardAmount,
-      "As store credit": refund.creditAmount,
-    }),
+  return toCustomer(outbox, facts, "Your refund for", [
+    ["We have refunded you."],
+    describeParts(facts.order, [
+      ["To your card, usually within 10 working days", refund.cardAmount],
+      ["As store credit", refund.creditAmount],
+    ]),
   ]);
 }
 
-export function newOrderMail(outbox: Outbox, order: Order, lines: OrderLine[]) {
+export function newOrderMail(outbox: Outbox, facts: Facts) {
+  const order = { ...facts.order, locale: "en-US" };
   return {
-    subject: `New order ${orderNumber(order.id)}: ${formatMoney(order.total, order.currency)}`,
-    body: [
-      `From ${order.email}`,
-      describeContents(order, lines),
-      outbox.link(`/admin/orders/${order.id}`),
-    ].join("\n\n"),
+    subject: `New order ${orderNumber(order.id)}: ${show(order, order.total)}`,
+    body: toBody([
+      [`From ${order.email}`],
+      ...describeOrder({ ...facts, order }),
+      [outbox.link(`/admin/orders/${order.id}`)],
+    ]),
   };
 }

@@ -6,23 +6,28 @@ import { describeFailure } from "../payments/failure";
 import { readRefunds } from "../payments/refunds/transitions";
 import { type Payment, payments } from "../payments/schema";
 import { Refusal } from "../refusal";
-import type { CartLine } from "./cart";
 import { pictureUrl } from "./catalog";
-import { type Order, type OrderLine, orderLines, orders } from "./schema";
+import type { Quote } from "./quote";
+import { type Order, type OrderLine, orderLines, orders, products } from "./schema";
 
 const PAGE_SIZE = 50;
+
+type Details = Omit<
+  typeof orders.$inferInsert,
+  "id" | "customerId" | "total" | "currency" | "requiresShipping"
+>;
 
 export async function insertOrder(
   tx: Database,
   { orderId, customerId, amount, creditAmount, currency }: Payment,
-  { kind, email, lines }: Pick<Order, "kind" | "email"> & { lines: CartLine[] },
+  lines: Quote["lines"],
+  details: Details,
 ): Promise<void> {
   const requiresShipping = lines.some((line) => line.requiresShipping);
   const order = {
+    ...details,
     id: orderId,
     customerId,
-    kind,
-    email,
     total: amount + creditAmount,
     currency,
     requiresShipping,
@@ -107,13 +112,20 @@ export async function getOrder(
     .where(and(eq(orders.id, orderId), mayRead));
   if (!found) throw orderNotFound();
   const { order, payment } = found;
-  const [lines, refunds] = await Promise.all([
+  const isOwed = order.status === "paid" && (order.refunded < order.total || order.total === 0);
+  const [lines, refunds, downloads] = await Promise.all([
     readOrderLines(db, [orderId]),
     readRefunds(db, payment.id),
+    isOwed ? readDownloads(db, orderId) : [],
   ]);
+  const { subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded } = order;
   return {
     ...present(order, lines),
+    ...{ subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded },
     email: order.email,
+    address: order.address,
+    requiresShipping: order.requiresShipping,
+    downloads,
     cardAmount: payment.amount,
     creditAmount: payment.creditAmount,
     shippedAt: order.shippedAt?.toISOString() ?? null,
@@ -126,6 +138,17 @@ export async function getOrder(
     failureMessage:
       order.status === "canceled" ? describeFailure(payment.cancelReason).message : null,
   };
+}
+
+/** The product's present link, so that staff can mend a broken one for all who bought it. */
+async function readDownloads(db: Database, orderId: string) {
+  const rows = await db
+    .select({ productId: products.id, name: orderLines.name, url: products.downloadUrl })
+    .from(orderLines)
+    .innerJoin(products, eq(products.id, orderLines.productId))
+    .where(and(eq(orderLines.orderId, orderId), eq(orderLines.requiresShipping, false)))
+    .orderBy(orderLines.position);
+  return rows.flatMap(({ url, ...row }) => (url ? { ...row, url } : []));
 }
 
 export function orderNotFound(): Refusal {

@@ -5,12 +5,14 @@ import {
   check,
   index,
   integer,
+  json,
   pgTable,
   primaryKey,
   text,
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { Address } from "@/lib/address";
 import { customers } from "../auth/schema";
 import { createdAt, instant, money } from "../db/schema";
 
@@ -24,6 +26,70 @@ const productId = () =>
     .notNull()
     .references(() => products.id);
 
+/** Goes up with each edit by staff. */
+const version = () => integer().notNull().default(1);
+const optionalMoney = () => bigint({ mode: "number" });
+
+/** One row, which a migration makes. */
+export const shopSettings = pgTable(
+  "shop_settings",
+  {
+    singleton: boolean().primaryKey().default(true),
+    name: text().notNull().default("PayOnce"),
+    currency: text().notNull().default("usd"),
+    pricesIncludeTax: boolean().notNull().default(false),
+    termsUrl: text(),
+    refundPolicyUrl: text(),
+    contactUrl: text(),
+    version: version(),
+  },
+  (table) => [check("shop_settings_is_one_row", sql`${table.singleton}`)],
+);
+
+export const shippingRates = pgTable("shipping_rates", {
+  id: uuid().primaryKey(),
+  /** Null means every country that has no rate of its own. */
+  country: text(),
+  name: text().notNull(),
+  price: money(),
+  freeFrom: optionalMoney(),
+  version: version(),
+});
+
+export const taxRates = pgTable(
+  "tax_rates",
+  {
+    country: text().notNull(),
+    /** Empty for the whole country. A region's rate replaces the country's. */
+    region: text().notNull(),
+    /** In thousandths of a percent. */
+    rate: integer().notNull(),
+    appliesToDownloads: boolean().notNull(),
+    version: version(),
+  },
+  (table) => [primaryKey({ columns: [table.country, table.region] })],
+);
+
+export const discountCodes = pgTable(
+  "discount_codes",
+  {
+    code: text().primaryKey(),
+    /** In thousandths of a percent. A code has either this or `amount`. */
+    rate: integer(),
+    amount: optionalMoney(),
+    expiresAt: instant(),
+    useLimit: integer(),
+    /** By orders that are paid or being paid. */
+    uses: integer().notNull().default(0),
+    isArchived: boolean().notNull().default(false),
+    createdAt: createdAt(),
+    version: version(),
+  },
+  (table) => [
+    check("discount_codes_one_kind", sql`(${table.rate} is null) <> (${table.amount} is null)`),
+  ],
+);
+
 export const products = pgTable(
   "products",
   {
@@ -33,10 +99,14 @@ export const products = pgTable(
     price: money(),
     /** Units left to sell. Null means unlimited. */
     stock: integer(),
-    /** Units ever put on sale. Add to both when stock arrives: the audit checks one by the other. */
+    /** Units ever put on sale. The audit checks `stock` by it. */
     unitsStocked: integer().notNull().default(0),
     requiresShipping: boolean().notNull().default(false),
+    /** Shown only to who has paid. */
+    downloadUrl: text(),
+    isArchived: boolean().notNull().default(false),
     position: integer().notNull().default(0),
+    version: version(),
   },
   (table) => [
     check("products_price", sql`${table.price} >= 0`),
@@ -97,6 +167,16 @@ export const orders = pgTable(
     accessToken: uuid().notNull().defaultRandom(),
     requiresShipping: boolean().notNull(),
     shippedAt: instant(),
+    address: json().$type<Address>(),
+    /** How its mail shows amounts. */
+    locale: text().notNull(),
+    subtotal: money(),
+    discount: money().default(0),
+    discountCode: text(),
+    shipping: money().default(0),
+    shippingName: text(),
+    tax: money().default(0),
+    isTaxIncluded: boolean().notNull().default(false),
     total: money(),
     refunded: money().default(0),
     currency: text().notNull(),
@@ -128,6 +208,10 @@ export const orderLines = pgTable(
     name: text().notNull(),
     unitPrice: money(),
     quantity: integer().notNull(),
+    /** Its shares of the order's discount and tax, and what was paid for it with them. */
+    discount: money(),
+    tax: money(),
+    total: money(),
     /** False if the product was unlimited then, and so has nothing to get back. */
     tookStock: boolean().notNull(),
     /** Units that refunds have put back on sale. */
@@ -161,6 +245,8 @@ export const walletEntries = pgTable(
     sourceId: uuid().notNull(),
     orderId: uuid().notNull(),
     amount: money(),
+    /** The shop's currency can change, and credit is never converted. */
+    currency: text().notNull(),
     /** Kept so that the database itself can refuse an overdraft. */
     balanceAfter: money(),
     createdAt: createdAt(),

@@ -1,10 +1,15 @@
 import type { Database } from "../db/client";
+import { SetupError } from "../settings";
 import { demoProducts } from "./demo-products";
-import { productPictures, products } from "./schema";
+import { demoDiscountCodes, demoShippingRates, demoTaxRates } from "./demo-terms";
+import { discountCodes, productPictures, products, shippingRates, taxRates } from "./schema";
+import { readShop } from "./settings";
 
 /** Leaves products that exist as they are, so that running it again refills no stock. */
 export function loadDemoCatalog(db: Database): Promise<number> {
   return db.transaction(async (tx) => {
+    if ((await readShop(tx)).currency !== "usd")
+      throw new SetupError("The demo catalog is priced in USD.");
     const { count } = await tx
       .insert(products)
       .values(
@@ -12,9 +17,16 @@ export function loadDemoCatalog(db: Database): Promise<number> {
           ...product,
           position,
           unitsStocked: product.stock ?? 0,
+          downloadUrl: product.requiresShipping ? null : `https://example.com/${product.id}.zip`,
         })),
       )
       .onConflictDoNothing();
+    // Only with the first products, so that a rate which staff have removed stays removed.
+    if (count === demoProducts.length) {
+      await tx.insert(shippingRates).values(demoShippingRates).onConflictDoNothing();
+      await tx.insert(taxRates).values(demoTaxRates).onConflictDoNothing();
+      await tx.insert(discountCodes).values(demoDiscountCodes).onConflictDoNothing();
+    }
     await tx
       .insert(productPictures)
       .values(

@@ -1,63 +1,73 @@
-import { and, desc, eq, gt, or, sql } from "drizzle-orm";
+import { and, desc, eq, gt, or, sql, sum } from "drizzle-orm";
 import { RESEND_WINDOW_MS } from "@/lib/protocol";
 import { type Customer, findAccountCustomerId } from "../auth/customers";
 import { customers } from "../auth/schema";
 import type { Database } from "../db/client";
-import { fromNow, onlyRow } from "../db/sql";
-import { paymentKeys, payments } from "../payments/schema";
+import { fromNow } from "../db/sql";
+import { type Payment, paymentKeys, payments } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
-import { SHOP_CURRENCY } from "./catalog";
 import { orders, walletEntries } from "./schema";
+import { readShop } from "./settings";
 
 const ENTRIES_SHOWN = 50;
 
-type Entry = Pick<typeof walletEntries.$inferInsert, "kind" | "sourceId" | "orderId" | "amount">;
+type Entry = Pick<typeof walletEntries.$inferInsert, "kind" | "sourceId" | "amount">;
+type Occasion = Pick<Payment, "customerId" | "orderId" | "currency">;
 
-async function readBalance(db: Database, walletId: string): Promise<number> {
-  const balance = sql`coalesce(sum(${walletEntries.amount}), 0)`.mapWith(Number);
-  const rows = await db
-    .select({ balance })
+function readBalances(db: Database, walletId: string) {
+  return db
+    .select({
+      currency: walletEntries.currency,
+      balance: sum(walletEntries.amount).mapWith(Number),
+    })
     .from(walletEntries)
-    .where(eq(walletEntries.customerId, walletId));
-  return onlyRow(rows).balance;
+    .where(eq(walletEntries.customerId, walletId))
+    .groupBy(walletEntries.currency);
 }
 
-/** Locks the wallet of the customer's account until the transaction ends. Always before stock. */
-export async function lockWallet(tx: Database, customerId: string) {
+const balanceIn = (balances: { currency: string; balance: number }[], currency: string) =>
+  balances.find((it) => it.currency === currency)?.balance ?? 0;
+
+/** Locks the wallet of a payment's account until the transaction ends. Always before stock. */
+export async function lockWallet(tx: Database, { customerId, orderId, currency }: Occasion) {
   const walletId = await findAccountCustomerId(tx, customerId);
-  if (!walletId)
+  if (!walletId) {
     throw preconditionFailed(
       "no_account",
       "Store credit needs an account, and this customer is a guest.",
     );
+  }
   await tx
     .select({ id: customers.id })
     .from(customers)
     .where(eq(customers.id, walletId))
     .for("no key update");
-  const balance = await readBalance(tx, walletId);
+  const balance = balanceIn(await readBalances(tx, walletId), currency);
 
   return {
     balance,
     /** One entry for each lock. The table refuses one that would take the balance below zero. */
     async add(entry: Entry): Promise<void> {
+      if (entry.amount === 0) return;
       const balanceAfter = balance + entry.amount;
-      if (entry.amount !== 0)
-        await tx.insert(walletEntries).values({ ...entry, customerId: walletId, balanceAfter });
+      await tx
+        .insert(walletEntries)
+        .values({ ...entry, customerId: walletId, orderId, currency, balanceAfter });
     },
   };
 }
 
-export async function addToWallet(tx: Database, customerId: string, entry: Entry): Promise<void> {
-  if (entry.amount !== 0) await (await lockWallet(tx, customerId)).add(entry);
+export async function addToWallet(tx: Database, payment: Occasion, entry: Entry): Promise<void> {
+  if (entry.amount !== 0) await (await lockWallet(tx, payment)).add(entry);
 }
 
 export async function getWallet(db: Database, customer: Customer) {
   const { id, kind, amount, orderId, createdAt } = walletEntries;
-  const [balance, entries, [topUp]] = await Promise.all([
-    readBalance(db, customer.id),
+  const [{ currency }, balances, entries, [topUp]] = await Promise.all([
+    readShop(db),
+    readBalances(db, customer.id),
     db
-      .select({ id, kind, amount, orderId, createdAt })
+      .select({ id, kind, amount, currency: walletEntries.currency, orderId, createdAt })
       .from(walletEntries)
       .where(eq(walletEntries.customerId, customer.id))
       .orderBy(desc(id))
@@ -65,8 +75,10 @@ export async function getWallet(db: Database, customer: Customer) {
     findLatestTopUp(db, customer),
   ]);
   return {
-    balance,
-    currency: SHOP_CURRENCY,
+    balance: balanceIn(balances, currency),
+    currency,
+    /** Credit from before the shop changed its currency. It is still owed, but cannot be spent. */
+    otherBalances: balances.filter((it) => it.currency !== currency && it.balance > 0),
     entries: entries.map((entry) => ({ ...entry, createdAt: entry.createdAt.toISOString() })),
     topUp: topUp ?? null,
   };

@@ -1,6 +1,6 @@
 import { ACCOUNT_HEADER } from "@/lib/protocol";
 import type { Visitor } from "../auth/visitor";
-import { originOf } from "../http";
+import { localeOf, originOf } from "../http";
 import type { Services } from "../services";
 
 export interface Context {
@@ -10,6 +10,7 @@ export interface Context {
   origin: string;
   /** From `ACCOUNT_HEADER`, still encoded. */
   expectedAccount: string | null;
+  locale: string;
   /** Absent while a page renders. */
   responseHeaders?: Headers;
 }
@@ -24,6 +25,7 @@ export function createContext(
     visitor: services.visitorOf(requestHeaders, responseHeaders),
     origin: originOf(services.config, requestHeaders),
     expectedAccount: requestHeaders.get(ACCOUNT_HEADER),
+    locale: localeOf(requestHeaders),
     responseHeaders,
   };
 }

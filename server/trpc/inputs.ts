@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { MAX_QUANTITY } from "@/lib/protocol";
+import { normalizeCode } from "../shop/discounts";
+import { isCountry } from "../shop/places";
 
 export const productId = z.string().regex(/^[\w.-]{1,100}$/, "This is not a product's id.");
 
@@ -23,3 +25,42 @@ export const confirmationToken = z
 const AMOUNT_RULE =
   "The amount must be a whole number above zero, in the currency's smallest unit.";
 export const amount = z.int(AMOUNT_RULE).min(1, AMOUNT_RULE);
+
+/** PostgreSQL can store neither a NUL nor half of a surrogate pair. */
+const text = (max: number, forbidden: RegExp) =>
+  z
+    .string()
+    .trim()
+    .max(max, `Use at most ${max} characters.`)
+    .refine(
+      (it) => it.isWellFormed() && !forbidden.test(it),
+      "Remove the invisible control characters.",
+    );
+
+/** One line in any script. With no line breaks, it cannot forge another line of a mail or a label. */
+export const line = (max: number) => text(max, /[\p{Cc}\u2028\u2029]/u);
+export const paragraphs = (max: number) => text(max, /[^\P{Cc}\t\r\n]/u);
+
+export const country = z.string().trim().toUpperCase().refine(isCountry, "Choose a country.");
+export const discountCode = line(60).transform(normalizeCode);
+
+const addressPart = line(200).optional();
+
+/** What bears on a cart's price. */
+export const choices = {
+  address: z
+    .strictObject({
+      ...{
+        country,
+        region: addressPart,
+        name: addressPart,
+        line1: addressPart,
+        line2: addressPart,
+        city: addressPart,
+      },
+      postalCode: line(20).optional(),
+    })
+    .optional(),
+  shippingRateId: z.uuid().optional(),
+  discountCode: discountCode.optional(),
+};

@@ -1,11 +1,14 @@
 import { router } from "./procedures";
 import { admin } from "./routers/admin";
+import { manage } from "./routers/manage";
 import { checkout, payments, refunds, wallet } from "./routers/money";
-import { account, cart, catalog, orders } from "./routers/shop";
+import { account, cart, catalog, orders, shop } from "./routers/shop";
 
 export const appRouter = router({
   account,
   admin,
+  manage,
+  shop,
   catalog,
   cart,
   checkout,

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { formatMoney } from "@/lib/money";
+import { amountStep, formatMoney } from "@/lib/money";
 import type { Database } from "../../db/client";
 import { fromNow, onlyRow } from "../../db/sql";
 import type { KeyedRequest } from "../../idempotency/key";
@@ -54,6 +54,12 @@ export async function startRefund(
   }
   if (amount > refundable) {
     throw preconditionFailed("over_refundable", `Only ${show(refundable)} is left to refund.`);
+  }
+  if (amount % amountStep(payment.currency)) {
+    throw preconditionFailed(
+      "uneven_amount",
+      `A refund must be a multiple of ${show(amountStep(payment.currency))}.`,
+    );
   }
   if (await hasBlockingDispute(tx, paymentId)) {
     throw preconditionFailed(

@@ -3,10 +3,12 @@ import { type Customer, signInRequired } from "../../auth/customers";
 import { idempotencyKeySchema } from "../../idempotency/key";
 import { paymentAnswerSchema } from "../../payments/payments";
 import { refundAnswerSchema } from "../../payments/refunds/refunds";
-import { MAX_CART_LINES, ownsCart } from "../../shop/cart";
+import { MAX_CART_LINES, ownsCart, readOwnCart } from "../../shop/cart";
 import { purchaseOfCart, purchaseOfCredit } from "../../shop/checkout";
+import { quoteCart } from "../../shop/quote";
+import { readShop } from "../../shop/settings";
 import { getWallet } from "../../shop/wallet";
-import { amount, confirmationToken, email, productId, quantity } from "../inputs";
+import { amount, choices, confirmationToken, email, productId, quantity } from "../inputs";
 import {
   accountProcedure,
   customerProcedure,
@@ -15,10 +17,14 @@ import {
   staffProcedure,
 } from "../procedures";
 
+const expectedCurrency = z.string().length(3).toLowerCase().optional();
+
 const payInput = z
   .object({
+    ...choices,
     cartId: z.uuid(),
     expectedTotal: z.int().min(0),
+    expectedCurrency,
     credit: z.int().min(0).optional(),
     email,
     confirmationToken: confirmationToken.optional(),
@@ -27,12 +33,32 @@ const payInput = z
     path: ["credit"],
     error: "The credit cannot be more than the total.",
   })
-  .refine((it) => it.confirmationToken || it.credit === it.expectedTotal, {
+  .refine((it) => it.confirmationToken || (it.credit ?? 0) === it.expectedTotal, {
     path: ["confirmationToken"],
-    error: "confirmationToken is needed unless credit covers the total.",
+    error: "confirmationToken is needed unless nothing is left for a card to pay.",
   });
 
 export const checkout = router({
+  /** A mutation only so that it is a POST: an address must not end up in a proxy's log of URLs. */
+  quote: customerProcedure
+    .meta({ safeToRepeat: "It changes nothing." })
+    .input(z.object({ ...choices, cartId: z.uuid() }))
+    .mutation(
+      async ({
+        ctx: {
+          services: { db },
+          customer,
+        },
+        input,
+      }) => {
+        const [lines, shop] = await Promise.all([
+          readOwnCart(db, customer, input.cartId),
+          readShop(db),
+        ]);
+        return quoteCart(db, shop, lines, input);
+      },
+    ),
+
   pay: idempotentProcedure({ input: payInput, output: paymentAnswerSchema }).mutation(
     ({ ctx, input }) => ctx.services.payments.charge(ctx, (tx) => purchaseOfCart(tx, ctx, input)),
   ),
@@ -43,7 +69,7 @@ export const wallet = router({
 
   topUp: idempotentProcedure({
     role: "account",
-    input: z.object({ amount, confirmationToken }),
+    input: z.object({ amount, expectedCurrency, confirmationToken }),
     output: paymentAnswerSchema,
   }).mutation(({ ctx, input }) =>
     ctx.services.payments.charge(ctx, (tx) => purchaseOfCredit(tx, ctx, input)),

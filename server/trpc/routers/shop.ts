@@ -2,6 +2,8 @@ import { z } from "zod";
 import { getCart, removeCartItem, setCartItem } from "../../shop/cart";
 import { listProducts, requireProduct } from "../../shop/catalog";
 import { getOrder, listOrders } from "../../shop/orders";
+import { listDestinations } from "../../shop/quote";
+import { readShop } from "../../shop/settings";
 import { productId, quantity } from "../inputs";
 import { customerProcedure, publicProcedure, router } from "../procedures";
 
@@ -11,6 +13,15 @@ export const account = router({
     const customer = await ctx.visitor.findCustomer();
     return customer?.email ? { email: customer.email, isStaff: customer.isStaff } : null;
   }),
+});
+
+export const shop = router({
+  get: publicProcedure.query(async ({ ctx }) => {
+    const { singleton: _, ...settings } = await readShop(ctx.services.db);
+    return { ...settings, locale: ctx.locale };
+  }),
+
+  countries: publicProcedure.query(({ ctx }) => listDestinations(ctx.services.db, ctx.locale)),
 });
 
 export const catalog = router({

@@ -9,3 +9,6 @@ CREATE TRIGGER timeline_entries_append_only BEFORE UPDATE OR DELETE ON timeline_
 --> statement-breakpoint
 CREATE TRIGGER wallet_entries_append_only BEFORE UPDATE OR DELETE ON wallet_entries
   FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+--> statement-breakpoint
+-- The shop's settings are one row, which is always there.
+INSERT INTO shop_settings DEFAULT VALUES;

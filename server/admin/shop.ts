@@ -1,0 +1,71 @@
+import { isNotNull, type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { amountStep, MAX_PRICE, stripeDecimals } from "@/lib/money";
+import type { Database } from "../db/client";
+import { onlyRow } from "../db/sql";
+import { fieldRefusal } from "../refusal";
+import { discountCodes, products, shippingRates, shopSettings } from "../shop/schema";
+import type { Shop } from "../shop/settings";
+import { checkVersion } from "./versions";
+
+type ShopEdit = Omit<Shop, "singleton"> & {
+  /** What one unit of the old currency is in the new one. Needed when the currency changes. */
+  exchangeRate?: number;
+};
+
+export function saveShop(db: Database, { exchangeRate, ...edit }: ShopEdit): Promise<Shop> {
+  return db.transaction(async (tx) => {
+    const current = onlyRow(await tx.select().from(shopSettings).for("no key update"));
+    checkVersion(current, edit.version);
+    if (edit.currency !== current.currency) {
+      // Left as they were, $19.00 would become ¥1,900 or KWD 1.900 without anyone deciding so.
+      if (!exchangeRate)
+        throw fieldRefusal("rate_needed", {
+          exchangeRate: "Enter a rate at which to convert the prices.",
+        });
+      await convertPrices(tx, current.currency, edit.currency, exchangeRate);
+    }
+    return onlyRow(
+      await tx
+        .update(shopSettings)
+        .set({ ...edit, version: edit.version + 1 })
+        .returning(),
+    );
+  });
+}
+
+/** Orders and store credit keep their own currency. */
+async function convertPrices(
+  tx: Database,
+  from: string,
+  to: string,
+  exchangeRate: number,
+): Promise<void> {
+  const step = amountStep(to);
+  const shift = stripeDecimals(to) - stripeDecimals(from);
+  const convert = (price: PgColumn): SQL<number> => {
+    const steps = sql`round(${price} * ${exchangeRate}::numeric * 10::numeric ^ ${shift} / ${step})`;
+    // What had a price does not become free.
+    return sql`case when ${price} > 0 then greatest(${steps}, 1) * ${step} else ${price} end`;
+  };
+
+  if ((await tx.$count(products, sql`${convert(products.price)} > ${MAX_PRICE}`)) > 0) {
+    throw fieldRefusal("price_too_large", {
+      exchangeRate: "At that rate a price would be more than Stripe can charge.",
+    });
+  }
+  // In the order in which payments lock them.
+  await tx
+    .update(discountCodes)
+    .set({ amount: convert(discountCodes.amount) })
+    .where(isNotNull(discountCodes.amount));
+  await tx
+    .select({ id: products.id })
+    .from(products)
+    .orderBy(sql`${products.id} collate "C"`)
+    .for("no key update");
+  await tx.update(products).set({ price: convert(products.price) });
+  await tx
+    .update(shippingRates)
+    .set({ price: convert(shippingRates.price), freeFrom: convert(shippingRates.freeFrom) });
+}

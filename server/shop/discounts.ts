@@ -1,0 +1,42 @@
+import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
+import type { Discount } from "@/lib/pricing";
+import type { Database } from "../db/client";
+import { fieldRefusal } from "../refusal";
+import { discountCodes as codes } from "./schema";
+
+const USED_UP = "That code has been used up.";
+
+/** Codes are kept in capitals with no spaces, which is all that people get wrong about them. */
+export const normalizeCode = (typed: string) =>
+  typed.normalize("NFKC").replace(/\s/g, "").toUpperCase();
+
+export async function findDiscount(
+  db: Database,
+  code: string,
+): Promise<{ discount?: Discount; problem?: string }> {
+  const [row] = await db
+    .select()
+    .from(codes)
+    .where(and(eq(codes.code, code), eq(codes.isArchived, false)));
+  if (!row) return { problem: "We don't know that code." };
+  if (row.expiresAt && row.expiresAt <= new Date()) return { problem: "That code has expired." };
+  if (row.useLimit !== null && row.uses >= row.useLimit) return { problem: USED_UP };
+  return { discount: row.rate === null ? { amount: row.amount ?? 0 } : { rate: row.rate } };
+}
+
+/** Holds one use until the payment fails. Locked after the wallet, and before stock. */
+export async function takeUse(tx: Database, code: string): Promise<void> {
+  const { count } = await tx
+    .update(codes)
+    .set({ uses: sql`${codes.uses} + 1` })
+    .where(and(eq(codes.code, code), or(isNull(codes.useLimit), lt(codes.uses, codes.useLimit))));
+  if (count === 0)
+    throw fieldRefusal("code_unusable", { discountCode: USED_UP }, "You have not been charged.");
+}
+
+export async function returnUse(tx: Database, code: string): Promise<void> {
+  await tx
+    .update(codes)
+    .set({ uses: sql`${codes.uses} - 1` })
+    .where(eq(codes.code, code));
+}

@@ -1,0 +1,124 @@
+import { eq, isNull, or } from "drizzle-orm";
+import type { Address } from "@/lib/address";
+import { priceOrder } from "@/lib/pricing";
+import type { Database } from "../db/client";
+import type { CartLine } from "./cart";
+import { findDiscount } from "./discounts";
+import { findRegionCode, listCountries, needsPostalCode, regionsOf } from "./places";
+import { shippingRates, taxRates } from "./schema";
+import type { Shop } from "./settings";
+
+/** What the customer has chosen or typed that bears on the price. */
+export interface Choices {
+  address?: Address;
+  /** The cheapest, if absent. */
+  shippingRateId?: string;
+  discountCode?: string;
+}
+
+export type Quote = Awaited<ReturnType<typeof quoteCart>>;
+
+const readTaxRates = (db: Database, country?: string) =>
+  db
+    .select()
+    .from(taxRates)
+    .where(
+      or(
+        eq(taxRates.appliesToDownloads, true),
+        country ? eq(taxRates.country, country) : undefined,
+      ),
+    );
+
+/** A country's own rates replace those for everywhere else. */
+async function readShippingRates(db: Database, country: string) {
+  const rates = await db
+    .select()
+    .from(shippingRates)
+    .where(or(eq(shippingRates.country, country), isNull(shippingRates.country)))
+    .orderBy(shippingRates.price, shippingRates.id);
+  return rates.some((rate) => rate.country) ? rates.filter((rate) => rate.country) : rates;
+}
+
+/**
+ * Prices a cart. The page shows this as the customer types, and the payment works it out again
+ * under the cart's lock. `problems` are by field, and any of them stops a payment.
+ */
+export async function quoteCart(db: Database, shop: Shop, lines: CartLine[], choices: Choices) {
+  const { address, shippingRateId, discountCode } = choices;
+  const isShipped = lines.some((line) => line.requiresShipping);
+  const [taxes, rates, code] = await Promise.all([
+    readTaxRates(db, address?.country),
+    isShipped && address ? readShippingRates(db, address.country) : [],
+    discountCode ? findDiscount(db, discountCode) : undefined,
+  ]);
+
+  const applicable = taxes.filter((rate) => isShipped || rate.appliesToDownloads);
+  const taxesHere = applicable.filter((rate) => rate.country === address?.country);
+  const needsRegion = taxesHere.some((rate) => rate.region);
+  const region = address?.region ? findRegionCode(address.country, address.region) : undefined;
+  const isHere = (rate: (typeof taxes)[number], where?: string) =>
+    rate.country === address?.country && rate.region === where;
+  const tax = taxes.find((rate) => isHere(rate, region)) ?? taxes.find((rate) => isHere(rate, ""));
+
+  const terms = {
+    currency: shop.currency,
+    pricesIncludeTax: shop.pricesIncludeTax,
+    discount: code?.discount,
+    tax,
+  };
+  const shippingOptions = rates
+    .map((rate) => ({ ...rate, cost: priceOrder(lines, { ...terms, shipping: rate }).shipping }))
+    .sort((a, b) => a.cost - b.cost);
+  const chosen = shippingOptions.find((it) => !shippingRateId || it.id === shippingRateId);
+
+  const needs = isShipped ? "address" : applicable.length > 0 ? "country" : "nothing";
+  const problems: Record<string, string> = {};
+  if (!address && needs !== "nothing") problems["address.country"] = "Choose a country.";
+  if (address && isShipped && rates.length === 0)
+    problems["address.country"] = "We don't ship to that country.";
+  if (needsRegion && !region)
+    problems["address.region"] = "Enter a state or region of this country.";
+  if (rates.length > 0 && !chosen)
+    problems.shippingRateId = "That shipping option is not offered there.";
+  if (code?.problem) problems.discountCode = code.problem;
+
+  return {
+    ...priceOrder(lines, { ...terms, shipping: chosen }),
+    currency: shop.currency,
+    needs: needs as "address" | "country" | "nothing",
+    needsRegion,
+    needsPostalCode: isShipped && address !== undefined && needsPostalCode(address.country),
+    regions: address ? regionsOf(address.country) : [],
+    shippingOptions: shippingOptions.map(({ id, name, cost, freeFrom }) => ({
+      id,
+      name,
+      cost,
+      freeFrom,
+    })),
+    shippingRate: chosen ? { id: chosen.id, name: chosen.name } : null,
+    discountCode: (code?.discount && discountCode) || null,
+    problems,
+  };
+}
+
+/** The parts of an address that do not bear on the price, and so are asked for only at the payment. */
+export function findGaps(quote: Quote, address: Address | undefined): Record<string, string> {
+  if (quote.needs !== "address" || !address) return {};
+  return {
+    ...(!address.name && { "address.name": "Enter the recipient's name." }),
+    ...(!address.line1 && { "address.line1": "Enter the street address." }),
+    ...(!address.city && { "address.city": "Enter the city or town." }),
+    ...(quote.needsPostalCode &&
+      !address.postalCode && { "address.postalCode": "Enter the postal code." }),
+  };
+}
+
+/** Every country, each marked with whether the shop ships there. */
+export async function listDestinations(db: Database, locale: string) {
+  const rates = await db.selectDistinct({ country: shippingRates.country }).from(shippingRates);
+  const served = new Set(rates.map((rate) => rate.country));
+  return listCountries(locale).map((it) => ({
+    ...it,
+    isShippedTo: served.has(null) || served.has(it.code),
+  }));
+}

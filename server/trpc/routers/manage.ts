@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { CURRENCIES } from "@/lib/currencies";
+import { MAX_PRICE } from "@/lib/money";
+import { WHOLE_RATE } from "@/lib/pricing";
+import { listAllProducts, saveProduct } from "../../admin/products";
+import { saveShop } from "../../admin/shop";
+import {
+  listTerms,
+  removeShippingRate,
+  removeTaxRate,
+  saveDiscountCode,
+  saveShippingRate,
+  saveTaxRate,
+} from "../../admin/terms";
+import { regionsOf } from "../../shop/places";
+import { country, discountCode, line, paragraphs, productId } from "../inputs";
+import { router, staffProcedure } from "../procedures";
+
+const version = z.int().min(0).max(2e9);
+const name = line(200).refine(Boolean, "Enter a name.");
+const price = z
+  .int("Enter a price.")
+  .min(0, "A price cannot be negative.")
+  .max(MAX_PRICE, "That price is more than Stripe can charge.");
+const RATE_RULE = "Enter a rate from 0 to 100%.";
+const rate = z.int(RATE_RULE).min(0, RATE_RULE).max(WHOLE_RATE, RATE_RULE);
+const UNITS_RULE = "Enter a whole number from 0 to 100,000,000.";
+const units = z.int(UNITS_RULE).min(0, UNITS_RULE).max(1e8, UNITS_RULE).nullable();
+const currency = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .refine((it) => CURRENCIES.includes(it), "Stripe has no such currency.");
+
+/** These become links, so no scheme that runs code gets through. */
+const link = (protocol: RegExp, error: string) =>
+  line(2000).pipe(z.url({ protocol, error })).nullable();
+const webLink = link(/^https?$/, "Enter a link that starts with https://.");
+
+const save = staffProcedure.meta({ safeToRepeat: "It applies only to the version that it names." });
+const remove = staffProcedure.meta({ safeToRepeat: "What is gone stays gone." });
+
+/** What staff edit. Amounts come with the currency that they were typed in. */
+export const manage = router({
+  products: staffProcedure.query(({ ctx }) => listAllProducts(ctx.services.db)),
+
+  saveProduct: save
+    .input(
+      z
+        .object({
+          ...{ id: productId, version, name, description: paragraphs(5000), price, currency },
+          ...{
+            stock: units,
+            stockSeen: units,
+            requiresShipping: z.boolean(),
+            downloadUrl: webLink,
+            isArchived: z.boolean(),
+          },
+        })
+        .refine((it) => it.requiresShipping || it.downloadUrl, {
+          path: ["downloadUrl"],
+          error: "A product that is not shipped needs a download link.",
+        }),
+    )
+    .mutation(({ ctx, input }) => saveProduct(ctx.services.db, input)),
+
+  terms: staffProcedure.query(({ ctx }) => listTerms(ctx.services.db)),
+
+  regions: staffProcedure
+    .input(z.object({ country }))
+    .query(({ input }) => regionsOf(input.country)),
+
+  saveShippingRate: save
+    .input(
+      z.object({
+        id: z.uuid(),
+        version,
+        name,
+        country: country.nullable(),
+        price,
+        freeFrom: price.nullable(),
+        currency,
+      }),
+    )
+    .mutation(({ ctx, input }) => saveShippingRate(ctx.services.db, input)),
+
+  removeShippingRate: remove
+    .input(z.object({ id: z.uuid() }))
+    .mutation(({ ctx, input }) => removeShippingRate(ctx.services.db, input.id)),
+
+  saveTaxRate: save
+    .input(z.object({ version, country, region: line(200), rate, appliesToDownloads: z.boolean() }))
+    .mutation(({ ctx, input }) => saveTaxRate(ctx.services.db, input)),
+
+  removeTaxRate: remove
+    .input(z.object({ country, region: line(200) }))
+    .mutation(({ ctx, input }) => removeTaxRate(ctx.services.db, input)),
+
+  saveDiscountCode: save
+    .input(
+      z
+        .object({
+          code: discountCode.refine(Boolean, "Enter a code."),
+          ...{
+            version,
+            rate: rate.nullable(),
+            amount: price.nullable(),
+            currency,
+            useLimit: units,
+            isArchived: z.boolean(),
+          },
+          expiresAt: z.iso
+            .datetime({ offset: true })
+            .transform((it) => new Date(it))
+            .refine(
+              (it) => it.getUTCFullYear() >= 2000 && it.getUTCFullYear() < 9999,
+              "Enter a date in this century or later.",
+            )
+            .nullable(),
+        })
+        .refine((it) => (it.rate === null) !== (it.amount === null), {
+          path: ["amount"],
+          error: "A code takes off either a percentage or an amount.",
+        }),
+    )
+    .mutation(({ ctx, input }) => saveDiscountCode(ctx.services.db, input)),
+
+  saveShop: save
+    .input(
+      z.object({
+        ...{
+          version,
+          name,
+          currency,
+          pricesIncludeTax: z.boolean(),
+          termsUrl: webLink,
+          refundPolicyUrl: webLink,
+        },
+        contactUrl: link(/^(https?|mailto)$/, "Enter a link that starts with https:// or mailto:."),
+        exchangeRate: z.number().min(1e-6).max(1e6).optional(),
+      }),
+    )
+    .mutation(({ ctx, input }) => saveShop(ctx.services.db, input)),
+});
