@@ -18,15 +18,13 @@ export async function saveStaffLogin(db: Database, email: string, password: stri
       .where(eq(users.email, email))
       .returning();
     await tx.insert(users).values({ id: userId, name: "Staff", email, isStaff: true });
-    await tx
-      .insert(accounts)
-      .values({
-        id: randomUUID(),
-        userId,
-        accountId: userId,
-        providerId: "credential",
-        password: hash,
-      });
+    await tx.insert(accounts).values({
+      id: randomUUID(),
+      userId,
+      accountId: userId,
+      providerId: "credential",
+      password: hash,
+    });
     if (!earlier) return;
     await tx.update(customers).set({ userId }).where(eq(customers.userId, earlier.id));
     await tx
