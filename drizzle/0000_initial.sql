@@ -346,6 +346,8 @@ CREATE INDEX "mails_due" ON "mails" USING btree ("next_check_at") WHERE "mails".
 CREATE INDEX "mails_undelivered" ON "mails" USING btree ("created_at") WHERE "mails"."status" <> 'sent';--> statement-breakpoint
 CREATE INDEX "mails_by_order" ON "mails" USING btree ("order_id");--> statement-breakpoint
 CREATE INDEX "mails_by_age" ON "mails" USING btree ("created_at");--> statement-breakpoint
+CREATE INDEX "alarms_by_payment" ON "alarms" USING btree ("payment_id");--> statement-breakpoint
+CREATE INDEX "alarms_open" ON "alarms" USING btree ("created_at") WHERE "alarms"."resolved_at" is null;--> statement-breakpoint
 CREATE INDEX "disputes_by_payment" ON "disputes" USING btree ("payment_id");--> statement-breakpoint
 CREATE INDEX "payment_keys_by_payment" ON "payment_keys" USING btree ("payment_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "payments_one_unfailed_per_cart" ON "payments" USING btree ("cart_id") WHERE "payments"."status" <> 'failed';--> statement-breakpoint

@@ -178,5 +178,9 @@ export const alarms = pgTable(
     /** When staff marked it as dealt with. */
     resolvedAt: instant(),
   },
-  (table) => [primaryKey({ columns: [table.kind, table.subject] })],
+  (table) => [
+    primaryKey({ columns: [table.kind, table.subject] }),
+    index("alarms_by_payment").on(table.paymentId),
+    index("alarms_open").on(table.createdAt).where(sql`${table.resolvedAt} is null`),
+  ],
 );
