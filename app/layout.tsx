@@ -5,6 +5,7 @@ import { createPageCaller } from "@/server/trpc/page-caller";
 import { ModeBanner } from "./_components/mode-banner";
 import { Providers } from "./_components/providers";
 import { SiteHeader } from "./_components/site-header";
+import { getShop } from "./_lib/get-shop";
 import "./globals.css";
 
 export const metadata: Metadata = {
@@ -17,7 +18,11 @@ export const metadata: Metadata = {
 export default async function RootLayout({ children }: { children: ReactNode }) {
   await connection();
   const caller = await createPageCaller();
-  const [cart, account] = await Promise.all([caller.cart.get(), caller.account.get()]);
+  const [shop, cart, account] = await Promise.all([
+    getShop(),
+    caller.cart.get(),
+    caller.account.get(),
+  ]);
   return (
     <html lang="en" className="scroll-pt-20">
       <body className="bg-paper text-ink antialiased">
@@ -25,7 +30,7 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
           Skip to content
         </a>
         <ModeBanner />
-        <Providers cart={cart}>
+        <Providers shop={shop} cart={cart}>
           <SiteHeader account={account} />
           <main id="main" className="mx-auto max-w-5xl px-4 pt-8 pb-16 sm:px-6 sm:pt-10">
             {children}

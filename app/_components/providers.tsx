@@ -3,14 +3,26 @@
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { InitialCart } from "@/app/_hooks/use-cart";
-import { api, type Cart, TRPCProvider } from "@/app/_lib/api";
+import { ShopContext } from "@/app/_hooks/use-shop";
+import { api, type Cart, type Shop, TRPCProvider } from "@/app/_lib/api";
+import { ServerWording } from "./server-wording";
 
-export function Providers({ cart, children }: { cart: Cart; children: ReactNode }) {
+interface Props {
+  shop: Shop;
+  cart: Cart;
+  children: ReactNode;
+}
+
+export function Providers({ shop, cart, children }: Props) {
   const [queryClient] = useState(() => new QueryClient());
   return (
     <QueryClientProvider client={queryClient}>
       <TRPCProvider trpcClient={api} queryClient={queryClient}>
-        <InitialCart value={cart}>{children}</InitialCart>
+        <ShopContext value={shop}>
+          <InitialCart value={cart}>
+            <ServerWording>{children}</ServerWording>
+          </InitialCart>
+        </ShopContext>
       </TRPCProvider>
     </QueryClientProvider>
   );

@@ -6,6 +6,7 @@ import type { AppRouter } from "@/server/trpc/router";
 
 export type Inputs = inferRouterInputs<AppRouter>;
 export type Outputs = inferRouterOutputs<AppRouter>;
+export type Shop = Outputs["shop"]["get"];
 export type Account = Outputs["account"]["get"];
 export type Wallet = Outputs["wallet"]["get"];
 export type Product = Outputs["catalog"]["list"]["products"][number];
