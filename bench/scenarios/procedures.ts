@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { signedInStaff, signUp } from "@/e2e/support/accounts";
 import { createCustomer, type Reply } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
 import { demoProducts } from "@/server/shop/demo-products";
@@ -27,7 +29,8 @@ export const procedures: Scenario = {
     await shop.sql`update products set stock = 1000000 where stock is not null`;
     const stranger = createCustomer(shop.url);
     // With no cookie this goes through Next and tRPC, and never reaches the database.
-    const variants = { noOp: () => timeRequest(() => stranger.query("cart.get")) };
+    const variants = { noOp: () => timeRequest(() => stranger.query("account.get")) };
+    Object.assign(variants, await moneyVariants(shop));
     for (const size of CART_SIZES) Object.assign(variants, await variantsFor(shop, size));
 
     await warmUp(WARM_UP_ROUNDS, variants);
@@ -47,15 +50,49 @@ async function variantsFor(shop: Shop, size: number): Promise<Record<string, Var
   }
   await fillCart(regular, productIds);
   const item = { productId: productIds[0], quantity: 2 };
+  const choices = { cartId: (await regular.query("cart.get")).data.id, discountCode: "WELCOME10" };
   const cart = `${size}-line cart`;
 
   return {
     [`catalog.list, ${cart}`]: () => timeRequest(() => regular.query("catalog.list")),
     [`cart.setItem, ${cart}`]: () => timeRequest(() => regular.mutate("cart.setItem", item)),
+    [`checkout.quote, ${cart}`]: () => timeRequest(() => regular.mutate("checkout.quote", choices)),
     [`orders.list, ${cart}`]: () => timeRequest(() => regular.query("orders.list")),
     [`checkout.pay replayed, ${cart}`]: () =>
       expectingCharges(shop, 0, () => timePayment(shop, paid)),
     [`checkout.pay at 0 ms, ${cart}`]: () => timePurchase(shop, { productIds }),
+  };
+}
+
+async function moneyVariants(shop: Shop): Promise<Record<string, Variant>> {
+  const staff = await signedInStaff(shop);
+  const saver = createCustomer(shop.url);
+  const query = await signUp(saver);
+  let last = { paymentId: "", orderId: "" };
+  async function topUp() {
+    const input = {
+      idempotencyKey: randomUUID(),
+      amount: 2000,
+      confirmationToken: shop.simulator.createToken(),
+    };
+    const reply = await saver.mutate("wallet.topUp", input);
+    last = reply.data;
+    return reply;
+  }
+  const refund = () =>
+    staff.mutate("refunds.create", {
+      idempotencyKey: randomUUID(),
+      paymentId: last.paymentId,
+      amount: 100,
+    });
+  assertOk(await topUp());
+
+  return {
+    "wallet.topUp at 0 ms": () => timeRequest(topUp),
+    "wallet.get": () => timeRequest(() => saver.query("wallet.get")),
+    "refunds.create at 0 ms": () => timeRequest(refund),
+    "admin.search": () => timeRequest(() => staff.query("admin.search", { query })),
+    "admin.order": () => timeRequest(() => staff.query("admin.order", { orderId: last.orderId })),
   };
 }
 
