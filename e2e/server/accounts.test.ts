@@ -36,6 +36,21 @@ describe("a guest who signs in", () => {
     ).toHaveLength(3);
   });
 
+  test.each(["sign-in", "sign-up"])(
+    "and loses the reply gets a session from a %s under the cookie that has ended",
+    async (action) => {
+      const backend = await backendForTest();
+      const known = await signUp(backend.customer());
+      const { customer } = await atCheckout(backend);
+      const headers = { cookie: customer.cookie() };
+      await signIn(customer, known);
+
+      const email = action === "sign-in" ? known : uniqueEmail();
+      await customer.auth(`${action}/email`, { name: "", email, password }, { headers });
+      expect(await whoIs(customer)).toMatchObject({ email });
+    },
+  );
+
   test.each(["signs up", "signs in"])(
     "and %s between two tries: Stripe gets identical parameters",
     async (how) => {
