@@ -12,10 +12,17 @@ const POLL_INTERVAL_MS = 1_000;
 const MAX_POLLS_WITHOUT_PROGRESS = 12;
 const AUDIT_TIMEOUT_MS = 10 * 60_000;
 
-/** Lets every window run out, waits for as long as the backlog shrinks, and lists what is left. */
-export async function drain({ sql, simulator }: Shop, workloads: Workload[]): Promise<string[]> {
+/** Lets every window run out and people decide what is theirs to decide. Lists what is left. */
+export async function drain(shop: Shop, workloads: Workload[]): Promise<string[]> {
   const list = async () => (await Promise.all(workloads.map((it) => it.listUnresolved()))).flat();
-  await passTime(sql, simulator, CHALLENGE_WINDOW_MS + TIME_STEP_MS);
+  await passTime(shop.sql, shop.simulator, CHALLENGE_WINDOW_MS + TIME_STEP_MS);
+  // Kept, since the hours that pass for a decision must not excuse what was stuck before them.
+  const stuck = await waitWhileShrinking(shop, list);
+  for (const workload of workloads) await workload.decide?.();
+  return [...new Set([...stuck, ...(await list())])];
+}
+
+async function waitWhileShrinking({ sql, simulator }: Shop, list: () => Promise<string[]>) {
   let unresolved = await list();
   let fewest = unresolved.length;
   let idlePolls = 0;

@@ -3,7 +3,9 @@ import { findPostgres } from "../support/postgres";
 import { runChaos } from "./chaos";
 import { failuresOf } from "./report";
 
-const run = { checkouts: 300, seed: 1 };
+const run = { checkouts: 200, seed: 1 };
+/** Too short to meet every fault, and long enough to miss a safeguard many times over. */
+const brief = { ...run, checkouts: 100 };
 
 // The limit is above the run's own, which explains itself better than a timeout does.
 describe.skipIf(!findPostgres())("a short chaos run", { timeout: 600_000 }, () => {
@@ -12,14 +14,14 @@ describe.skipIf(!findPostgres())("a short chaos run", { timeout: 600_000 }, () =
   });
 
   test("finds double charges without the one-payment-per-cart index", async () => {
-    const failures = failuresOf(await runChaos({ ...run, without: "cart-index" }));
+    const failures = failuresOf(await runChaos({ ...brief, without: "cart-index" }));
 
     expect(failures).toHaveProperty(["Carts charged twice"]);
     expect(failures).toHaveProperty(["Audit failed"]);
   });
 
   test("finds unresolved payments without the reconciler", async () => {
-    const failures = failuresOf(await runChaos({ ...run, without: "reconciler" }));
+    const failures = failuresOf(await runChaos({ ...brief, without: "reconciler" }));
 
     expect(failures).toHaveProperty(["Left unresolved"]);
   });

@@ -1,4 +1,6 @@
 import { audit, drain } from "./aftermath";
+import { createBrowsers } from "./browser/browsers";
+import { createTestimony } from "./browser/testimony";
 import { startCheckouts } from "./checkout/workload";
 import { type Cluster, type Safeguard, startCluster } from "./cluster";
 import { createNetwork } from "./faults/network";
@@ -7,11 +9,17 @@ import { startStripeFaults } from "./faults/stripe";
 import { startWebhookFaults } from "./faults/webhooks";
 import { inLanes } from "./lanes";
 import { createRandom } from "./random";
+import { startRefunds } from "./refunds/workload";
 import type { Report } from "./report";
 import { createTally } from "./tally";
+import { startWallets } from "./wallet/workload";
 import type { Stage, Workload } from "./workload";
 
-const WORKLOADS: ((stage: Stage) => Promise<Workload>)[] = [startCheckouts];
+const WORKLOADS: ((stage: Stage) => Promise<Workload>)[] = [
+  startCheckouts,
+  startWallets,
+  startRefunds,
+];
 
 /** After this no checkout starts. It is many times what a run needs. */
 const timeLimitMs = (checkouts: number) => 120_000 + checkouts * 1_000;
@@ -28,17 +36,25 @@ export async function runChaos(options: ChaosOptions): Promise<Report> {
   return runOn(cluster, options).finally(cluster.close);
 }
 
-async function runOn(cluster: Cluster, { checkouts, seed, onProgress }: ChaosOptions) {
+async function runOn(cluster: Cluster, { checkouts, seed, without, onProgress }: ChaosOptions) {
   const { shop, urls } = cluster;
   const random = createRandom(seed);
   const tally = createTally();
   const processes = createProcessFaults(cluster, checkouts, random.fork("processes"), tally);
   const network = createNetwork(urls, random.fork("network"), tally);
-  const stripe = startStripeFaults(shop.simulator, random.fork("stripe"), tally);
+  const stripe = startStripeFaults({
+    simulator: shop.simulator,
+    random: random.fork("stripe"),
+    tally,
+  });
   const webhooks = startWebhookFaults(shop.simulator, urls, random.fork("webhooks"), tally);
-  const stage = { checkouts, shop, network, webhooks, tally };
+  const surroundings = { checkouts, shop, network, webhooks, tally };
+  const browsers = createBrowsers({ ...surroundings, random: random.fork("browsers") });
+  const stage = { ...surroundings, browsers, testimony: createTestimony() };
+  // Checkouts alone show that a safeguard is missing.
+  const starters = without ? [startCheckouts] : WORKLOADS;
   const workloads = await Promise.all(
-    WORKLOADS.map((start) => start({ ...stage, random: random.fork(start.name) })),
+    starters.map((start) => start({ ...stage, random: random.fork(start.name) })),
   );
 
   const deadline = performance.now() + timeLimitMs(checkouts);
@@ -50,6 +66,7 @@ async function runOn(cluster: Cluster, { checkouts, seed, onProgress }: ChaosOpt
     onProgress?.(started);
     await Promise.all(workloads.map((workload) => workload.act(turn)));
   });
+  for (const workload of workloads) await workload.finish?.();
   for (const faults of [processes, network, stripe, webhooks]) await faults.stop();
 
   const unresolved = await drain(shop, workloads);
@@ -64,6 +81,7 @@ async function runOn(cluster: Cluster, { checkouts, seed, onProgress }: ChaosOpt
     Object.assign(report.violations, violations);
   }
   Object.assign(report.violations, {
+    "People kept waiting": browsers.stuck,
     "Audit failed": await audit(shop),
     "Servers that died by themselves": processes.listDeaths(),
     "Faults never injected": tally.missing(),

@@ -26,6 +26,8 @@ export async function startCluster(without?: Safeguard) {
         IDEMPOTENCY_WAIT_MS: "1000",
         RECONCILER: without === "reconciler" ? "off" : undefined,
         RECONCILER_PAYMENTS_PER_SECOND: "100",
+        // A few accounts stand for many, and meet all their declines.
+        RATE_LIMIT_FAILURES_PER_CUSTOMER_PER_HOUR: "1000000",
         LOG_LEVEL: "error",
       },
     });

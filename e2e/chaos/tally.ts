@@ -16,9 +16,10 @@ export function createTally() {
     },
     missing: () =>
       Object.entries(groups).flatMap(([group, counts]) =>
-        Object.keys(counts)
-          .filter((kind) => counts[kind] === 0)
-          .map((kind) => `${group}: ${kind}`),
+        listZeros(counts).map((kind) => `${group}: ${kind}`),
       ),
   };
 }
+
+export const listZeros = (counts: Counts) =>
+  Object.keys(counts).filter((kind) => counts[kind] === 0);

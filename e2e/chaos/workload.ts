@@ -1,4 +1,6 @@
 import type { Shop } from "../support/shop";
+import type { Browsers } from "./browser/browsers";
+import type { Testimony } from "./browser/testimony";
 import type { Network } from "./faults/network";
 import type { WebhookFaults } from "./faults/webhooks";
 import type { Random } from "./random";
@@ -7,7 +9,7 @@ import type { Counts, Tally } from "./tally";
 /** For each check, a description of every case that breaks it. */
 export type Violations = Record<string, string[]>;
 
-export interface Stage {
+export interface Surroundings {
   checkouts: number;
   shop: Shop;
   network: Network;
@@ -16,12 +18,22 @@ export interface Stage {
   tally: Tally;
 }
 
+export interface Stage extends Surroundings {
+  browsers: Browsers;
+  /** What customers were told of their payments, whichever workload made them. */
+  testimony: Testimony;
+}
+
 /** One kind of operation: the people who do it, and the promises made to them. */
 export interface Workload {
   /** Called once for each of the run's checkouts, many at a time. Must end by itself. */
   act(turn: number): Promise<void>;
-  /** Describes each operation that has not reached a final state. */
+  /** Called after the last turn, while the network is still faulty. */
+  finish?(): Promise<void>;
+  /** Describes each operation that should reach a final state by itself, and has not. */
   listUnresolved(): Promise<string[]>;
+  /** Called once nothing more resolves by itself, for what only a person can decide. */
+  decide?(): Promise<void>;
   /** Called once the faults have stopped and nothing more resolves. */
   judge(): Promise<{ outcomes: Counts; violations: Violations }>;
 }

@@ -28,7 +28,7 @@ export type Customer = ReturnType<typeof createCustomer>;
 /** One customer's browser, without the browser: cookies, and tRPC over plain HTTP. */
 export function createCustomer(shopUrl: string) {
   const jar = new Map<string, string>();
-  const cookie = () => [...jar].map(([name, value]) => `${name}=${value}`).join("; ");
+  const cookie = () => cookieHeader(jar);
 
   async function send(path: string, init: RequestInit, options: RequestOptions): Promise<Reply> {
     const headers = new Headers(init.headers);
@@ -77,7 +77,11 @@ export function createCustomer(shopUrl: string) {
   return { query, mutate, auth, cookie, prepareCheckout };
 }
 
-function storeCookies(jar: Map<string, string>, headers: Headers): void {
+export function cookieHeader(jar: Map<string, string>): string {
+  return [...jar].map(([name, value]) => `${name}=${value}`).join("; ");
+}
+
+export function storeCookies(jar: Map<string, string>, headers: Headers): void {
   for (const header of headers.getSetCookie()) {
     const [, name, value] = header.match(/^([^=]+)=([^;]*)/) ?? [];
     if (!name) continue;

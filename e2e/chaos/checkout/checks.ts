@@ -1,22 +1,29 @@
+import { type Books, indexByPayment, isPaidByCreditAlone, paymentIdOf, type Sale } from "../books";
+import { describeAnswers, hasDifferingAnswers, type Testimony } from "../browser/testimony";
+import { indexBy, sumOf } from "../lists";
 import type { Violations } from "../workload";
-import type { Books, Sale } from "./books";
-import type { Testimony } from "./testimony";
 
-/** Holds the shop's rows, and what customers were told, against Stripe's ledger. */
+/** Holds the shop's rows, and what customers were told, against Stripe's ledger. Top-ups too. */
 export function checkPromises(books: Books, testimony: Testimony, firstStock: number): Violations {
   return { ...checkLedger(books, firstStock), ...checkAnswers(books, testimony) };
 }
 
-function checkLedger({ sales, charges, stockLeft }: Books, firstStock: number): Violations {
+function checkLedger(books: Books, firstStock: number): Violations {
+  const { sales, charges, refundRows, stockLeft } = books;
   const salesOf = indexBy(sales, (sale) => [sale.paymentId]);
   const chargesOf = indexByPayment(charges);
   const chargesFor = (sale: Sale) => chargesOf(sale.paymentId);
   const salesIn = indexBy(sales, (sale) => [sale.cartId]);
   const isPaidWith = (sale: Sale, { amount }: { amount: number }) =>
-    sale.orderStatus === "paid" && sale.total === amount;
-  const unitsGone = sales
-    .filter((sale) => chargesFor(sale).length > 0 || sale.orderStatus === "pending")
-    .reduce((sum, sale) => sum + sale.limitedUnits, 0);
+    sale.orderStatus === "paid" && sale.total - sale.credit === amount;
+  const isPaidFor = (sale: Sale) => chargesFor(sale).length > 0 || isPaidByCreditAlone(sale);
+  const refundsOf = indexBy(refundRows, (row) => [row.paymentId]);
+  const unitsBack = (sale: Sale) =>
+    sumOf(refundsOf(sale.paymentId), (row) => (row.hasSucceeded ? row.unitsToRestock : 0));
+  const unitsGone = sumOf(
+    sales.filter((sale) => isPaidFor(sale) || sale.orderStatus === "pending"),
+    (sale) => Math.max(sale.limitedUnits - unitsBack(sale), 0),
+  );
 
   return {
     "Carts charged twice": [...new Set(sales.map((sale) => sale.cartId))]
@@ -26,7 +33,7 @@ function checkLedger({ sales, charges, stockLeft }: Books, firstStock: number): 
       .filter((charge) => !salesOf(paymentIdOf(charge)).some((sale) => isPaidWith(sale, charge)))
       .map((charge) => `Charge ${charge.id} of payment ${paymentIdOf(charge)}`),
     "Paid orders without a charge": sales
-      .filter((sale) => sale.orderStatus === "paid" && chargesFor(sale).length === 0)
+      .filter((sale) => sale.orderStatus === "paid" && !isPaidFor(sale))
       .map((sale) => `Order ${sale.orderId}`),
     "Wrong stock sums":
       stockLeft + unitsGone === firstStock
@@ -42,18 +49,19 @@ function checkAnswers(
   const chargesOf = indexByPayment(charges);
   const intentsOf = indexByPayment(intents);
   const salesUnder = indexBy(sales, (sale) => [...sale.keys, sale.token, sale.orderId]);
+  const paidByCredit = new Set(sales.filter(isPaidByCreditAlone).map((sale) => sale.paymentId));
+  const timesPaid = (id: string) => chargesOf(id).length + Number(paidByCredit.has(id));
   const couldCharge = createChargeTest({ sales, events });
 
   const keys = [...testimony.keys].map(([key, history]) => {
     // Three ways to a key's payments, so that one wrong row cannot hide a charge.
     const rows = [...salesUnder(key), ...salesUnder(history.input?.confirmationToken)];
     const ids = [...new Set([...history.paymentIds, ...rows.map((sale) => sale.paymentId)])];
-    const said = [...history.verdicts, ...history.finalReplies].join(", ");
     return {
       ...history,
-      chargeCount: ids.flatMap(chargesOf).length,
+      chargeCount: sumOf(ids, timesPaid),
       couldCharge: ids.flatMap(intentsOf).some(couldCharge),
-      description: `Key ${key}, of payments [${ids.join(", ")}], was told: ${said}`,
+      description: `Key ${key}, of payments [${ids.join(", ")}], was told: ${describeAnswers(history)}`,
     };
   });
   const describe = (isBroken: (key: (typeof keys)[number]) => boolean) =>
@@ -61,16 +69,16 @@ function checkAnswers(
 
   return {
     "Keys charged twice": describe((key) => key.chargeCount > 1),
-    'False "failed"': describe((key) => key.verdicts.has("failed") && key.couldCharge),
+    'False "failed"': describe(
+      (key) => key.verdicts.has("failed") && (key.couldCharge || key.chargeCount > 0),
+    ),
     'False "paid"': [
-      ...describe((key) => key.verdicts.has("paid") && key.chargeCount === 0),
+      ...describe((key) => key.verdicts.has("succeeded") && key.chargeCount === 0),
       ...[...testimony.ordersShownAsPaid]
-        .filter((id) => !salesUnder(id).some((sale) => chargesOf(sale.paymentId).length > 0))
+        .filter((id) => !salesUnder(id).some((sale) => timesPaid(sale.paymentId) > 0))
         .map((id) => `Order ${id}`),
     ],
-    "Keys with differing final answers": describe(
-      (key) => key.verdicts.size > 1 || key.finalReplies.size > 1,
-    ),
+    "Keys with differing final answers": describe(hasDifferingAnswers),
   };
 }
 
@@ -86,20 +94,4 @@ function createChargeTest({ sales, events }: Pick<Books, "sales" | "events">) {
       .map((event) => (event.data.object as { id: string }).id),
   ]);
   return ({ id, status }: Books["intents"][number]) => status !== "canceled" && inUse.has(id);
-}
-
-type StripeObject = { metadata: Record<string, string> };
-
-const paymentIdOf = ({ metadata }: StripeObject) => metadata.payment_id;
-
-function indexByPayment<Item extends StripeObject>(items: Item[]) {
-  return indexBy(items, (item) => [paymentIdOf(item)]);
-}
-
-function indexBy<Item>(items: Item[], namesOf: (item: Item) => (string | undefined)[]) {
-  const index = new Map<string | undefined, Item[]>();
-  for (const item of items) {
-    for (const name of namesOf(item)) index.set(name, [...(index.get(name) ?? []), item]);
-  }
-  return (name: string | undefined) => index.get(name) ?? [];
 }

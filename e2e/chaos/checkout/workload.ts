@@ -1,37 +1,20 @@
-import { inLanes } from "../lanes";
+import { LIMITED_PRODUCT, readBooks } from "../books";
 import type { Stage, Workload } from "../workload";
-import { readBooks } from "./books";
 import { checkPromises } from "./checks";
-import { createCustomers, LIMITED_PRODUCT } from "./customers";
-import { TIMINGS } from "./tab";
-import { createTestimony } from "./testimony";
+import { createCustomers } from "./customers";
 
 /** A little under the demand, so that the last units are fought over. */
 const STOCK_PER_CHECKOUT = 0.18;
-const ASK_AGAIN_EVERY = 5;
 /** A shop that refused everyone would break no other check. */
 const MIN_PAID_SHARE = 0.5;
 
 export async function startCheckouts(stage: Stage): Promise<Workload> {
-  const { shop, checkouts } = stage;
+  const { shop, checkouts, testimony } = stage;
   const firstStock = Math.ceil(checkouts * STOCK_PER_CHECKOUT);
   await shop.sql`
     update products set stock = ${firstStock}, units_stocked = ${firstStock}
     where id = ${LIMITED_PRODUCT}`;
-  const testimony = createTestimony();
-  const customers = createCustomers(stage, testimony);
-
-  /** Resends some finished requests, after all the crashes. The testimony hears the replies. */
-  async function askAgain(): Promise<void> {
-    const finished = [...testimony.keys].filter(([, { verdicts }]) => verdicts.size > 0);
-    const chosen = finished.filter((_, index) => index % ASK_AGAIN_EVERY === 0);
-    await inLanes(chosen, async ([idempotencyKey, { input }]) => {
-      if (!input) return;
-      const signal = AbortSignal.timeout(TIMINGS.tryTimeoutMs);
-      const api = customers.apisByCart.get(input.cartId);
-      await api?.checkout.pay.mutate({ ...input, idempotencyKey }, { signal }).catch(() => {});
-    });
-  }
+  const customers = createCustomers(stage);
 
   return {
     act: customers.visit,
@@ -44,25 +27,25 @@ export async function startCheckouts(stage: Stage): Promise<Workload> {
     },
 
     async judge() {
-      await askAgain();
+      await testimony.askAgain();
       const books = await readBooks(shop);
       const countOrders = (status: string) =>
         books.sales.filter((sale) => sale.orderStatus === status).length;
-      const histories = [...testimony.keys.values()];
-      const paid = countOrders("paid");
+      const paid = books.sales.filter(
+        (sale) => sale.orderStatus === "paid" && customers.cartIds.has(sale.cartId),
+      ).length;
       return {
         outcomes: {
           "charges at Stripe": books.charges.length,
-          "paid orders": paid,
+          "paid orders": countOrders("paid"),
           "canceled orders": countOrders("canceled"),
-          'keys told "paid"': histories.filter((it) => it.verdicts.has("paid")).length,
-          'keys told "failed"': histories.filter((it) => it.verdicts.has("failed")).length,
-          "keys never told": histories.filter((it) => it.verdicts.size === 0).length,
+          'keys told "paid"': testimony.countKeys((it) => it.verdicts.has("succeeded")),
+          'keys told "failed"': testimony.countKeys((it) => it.verdicts.has("failed")),
+          "keys never told": testimony.countKeys((it) => it.verdicts.size === 0),
           "limited units left": books.stockLeft,
         },
         violations: {
           ...checkPromises(books, testimony, firstStock),
-          "Customers kept waiting": customers.stuck,
           "Too few paid": paid < checkouts * MIN_PAID_SHARE ? [`${paid} of ${checkouts}`] : [],
         },
       };

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { systemClock, withDeadline } from "@/lib/attempt/waiting";
+import { cookieHeader, storeCookies } from "../../support/customer";
 import { namesOf, type Random } from "../random";
 import type { Tally } from "../tally";
 
@@ -10,7 +12,7 @@ const FAULTS_PER_HUNDRED = {
 };
 /** Long enough for a retry, or a Cancel, to overtake the request. */
 const MAX_LATENESS_MS = 3_000;
-const UNATTENDED_TIMEOUT_MS = 15_000;
+const MAX_EXCHANGE_MS = 15_000;
 
 export interface Exchange {
   path: string;
@@ -44,26 +46,32 @@ export function createNetwork(urls: string[], random: Random, tally: Tally) {
 
   return {
     /** One browser's `fetch`, for paths. `onExchange` also sees the replies that are then lost. */
-    connect(browserNumber: number, onExchange: (exchange: Exchange) => void) {
+    connect(browserNumber: number, onExchange: (exchange: Exchange) => void, cookie = "") {
+      const jar = new Map(cookie ? [cookie.split(/=(.*)/, 2) as [string, string]] : []);
       // From the range kept for documentation. It is only ever a header, for the rate limits.
       const address = `2001:db8:${(browserNumber % 0x10000).toString(16)}::1`;
-      let cookie = "";
 
       return async (path: string, init: RequestInit = {}): Promise<Response> => {
         const headers = new Headers(init.headers);
         headers.set("x-forwarded-for", address);
-        if (cookie) headers.set("cookie", cookie);
+        if (jar.size > 0) headers.set("cookie", cookieHeader(jar));
 
-        async function deliver(signal = AbortSignal.timeout(UNATTENDED_TIMEOUT_MS)) {
-          const response = await fetch(random.pick(urls) + path, { ...init, headers, signal });
+        async function exchange(signal: AbortSignal) {
+          // Each server takes its own address for the shop's.
+          const origin = random.pick(urls);
+          headers.set("origin", origin);
+          const response = await fetch(origin + path, { ...init, headers, signal });
           const text = await response.text();
           onExchange({ path, requestBody: String(init.body ?? ""), status: response.status, text });
           return new Response(text, response);
         }
 
+        // A fetch to a server that is being killed has been seen to outlive its timeout signal.
+        const deliver = (signal = new AbortController().signal) =>
+          withDeadline({ clock: systemClock, signal, timeoutMs: MAX_EXCHANGE_MS }, exchange);
+
         const response = await carry(deliver, init.signal ?? undefined);
-        const newCookies = response.headers.getSetCookie().map((header) => header.split(";")[0]);
-        if (newCookies.length > 0) cookie = newCookies.join("; ");
+        storeCookies(jar, response.headers);
         return response;
       };
     },

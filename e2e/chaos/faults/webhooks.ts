@@ -13,24 +13,32 @@ export function startWebhookFaults(
   random: Random,
   tally: Tally,
 ) {
-  const count = tally.declare("Webhooks", Object.values(LABELS));
-  const drawFate = random.deck(FATES);
+  const createGroup = (name: string, types: RegExp) => ({
+    types,
+    count: tally.declare(name, Object.values(LABELS)),
+    drawFate: random.fork(name).deck(FATES),
+  });
+  const general = createGroup("Webhooks", /./);
+  const groups: (typeof general)[] = [];
   const silenced = new Set<string>();
   const url = () => `${random.pick(urls)}/api/webhooks/stripe`;
 
   simulator.setWebhooks({
     url,
     fate(event) {
-      const { id } = event.data.object as { id: string };
-      const fate = silenced.has(id) ? "lose" : drawFate();
+      const { count, drawFate } = groups.find(({ types }) => types.test(event.type)) ?? general;
+      const object = event.data.object as { id: string; payment_intent?: string };
+      const fate = silenced.has(object.payment_intent ?? object.id) ? "lose" : drawFate();
       if (fate !== "deliver") count(LABELS[fate]);
       return fate;
     },
   });
 
   return {
-    /** Loses every later event about this object. */
-    silence: (objectId: string) => void silenced.add(objectId),
+    /** Deals these events their own fates, so that they meet every one however few they are. */
+    treatApart: (name: string, types: RegExp) => void groups.push(createGroup(name, types)),
+    /** Loses every later event about this intent, its refunds and its disputes. */
+    silence: (intentId: string) => void silenced.add(intentId),
     async stop(): Promise<void> {
       simulator.setWebhooks({ url });
       await simulator.webhooksSettled();

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Browser, openTab, type Tab } from "./tab";
+import { GOOD_CARD } from "../cards";
+import type { Browser } from "./browsers";
+import type { Tab } from "./tab";
 
-export const GOOD_CARD = "pm_card_visa";
 const MAX_TRIES = 3;
 /** About as long as a payment takes under load. */
 const MAX_INTERRUPTION_DELAY_MS = 800;
@@ -18,34 +19,36 @@ export type Habit = keyof typeof HABIT_SHARES;
 
 export interface Visit {
   browser: Browser;
-  firstCard: string;
+  openTab(): Tab;
+  firstCard?: string;
   /** Called only if the habit came into play, as a payment may end before it is interrupted. */
   count(): void;
 }
 
-/** Each resolves when the customer has no more to do, and closes the browser. */
+/** Each resolves when the customer has no more to do. */
 export const HABITS: Record<Habit, (visit: Visit) => Promise<unknown>> = {
   async waits(visit) {
-    visit.count();
-    await seeThrough(await clickPay(visit));
+    const tab = await clickPay(visit);
+    if (tab.runner.state.key) visit.count();
+    await seeThrough(tab);
   },
 
   async "pays in two tabs"(visit) {
     // Opened before the first click, so that it knows nothing of that payment and makes its own key.
-    const second = openTab(visit.browser);
+    const second = visit.openTab();
     await second.offersPayment();
     const first = await clickPay(visit);
-    await someMoment(visit);
+    await someMoment(visit.browser);
     second.pay(GOOD_CARD);
     visit.count();
     await Promise.all([first, second].map(seeThrough));
   },
 
-  "duplicates the tab": interrupting((tab, browser) => [tab, openTab(browser, tab.stored())]),
+  "duplicates the tab": interrupting((tab) => [tab, tab.duplicate()]),
 
-  reloads: interrupting((tab, browser) => {
+  reloads: interrupting((tab) => {
     tab.runner.close();
-    return [openTab(browser, tab.stored())];
+    return [tab.duplicate()];
   }),
 
   cancels: interrupting((tab) => {
@@ -57,29 +60,28 @@ export const HABITS: Record<Habit, (visit: Visit) => Promise<unknown>> = {
 };
 
 /** `interrupt` runs in the middle of the first payment, and returns the tabs that stay open. */
-function interrupting(interrupt: (tab: Tab, browser: Browser) => Tab[]) {
+function interrupting(interrupt: (tab: Tab) => Tab[]) {
   return async (visit: Visit) => {
     const tab = await clickPay(visit);
-    await someMoment(visit);
+    await someMoment(visit.browser);
     if (!tab.runner.state.key) return seeThrough(tab);
     visit.count();
-    return Promise.all(interrupt(tab, visit.browser).map(seeThrough));
+    return Promise.all(interrupt(tab).map(seeThrough));
   };
 }
 
-async function clickPay({ browser, firstCard }: Visit): Promise<Tab> {
-  const tab = openTab(browser);
-  await tab.offersPayment();
-  tab.pay(firstCard);
+async function clickPay({ openTab, firstCard = GOOD_CARD }: Visit): Promise<Tab> {
+  const tab = openTab();
+  if (await tab.offersPayment()) tab.pay(firstCard);
   return tab;
 }
 
 /** Squared, so that the early steps are hit on a fast machine too. */
-function someMoment({ browser: { random, signal } }: Visit): Promise<void> {
+export function someMoment({ random, signal }: Browser): Promise<void> {
   return sleep(random.next() ** 2 * MAX_INTERRUPTION_DELAY_MS, undefined, { signal });
 }
 
 /** A customer who is told "failed" pays again, which is what makes a false one costly. */
-async function seeThrough(tab: Tab): Promise<void> {
+export async function seeThrough(tab: Tab): Promise<void> {
   for (let tries = 1; (await tab.offersPayment()) && tries < MAX_TRIES; tries++) tab.pay(GOOD_CARD);
 }

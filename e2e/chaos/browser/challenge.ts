@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Answer, Environment } from "@/lib/attempt/types";
 import type { Random } from "../random";
-import type { Stage } from "../workload";
-import type { Browser } from "./tab";
+import type { Surroundings } from "../workload";
 
 const MAX_THINKING_MS = 300;
 
@@ -16,6 +16,8 @@ export const REACTION_SHARES = {
 };
 export type Reaction = keyof typeof REACTION_SHARES;
 
+export type Challenge = Environment<unknown, Answer>["challenge"];
+
 interface Challenged {
   random: Random;
   react(): Reaction;
@@ -24,9 +26,9 @@ interface Challenged {
 
 /** A customer in front of the bank's 3-D Secure dialog. */
 export function answerChallenges(
-  { shop, webhooks }: Stage,
+  { shop, webhooks }: Surroundings,
   { random, react, leave }: Challenged,
-): Browser["challenge"] {
+): Challenge {
   return async (clientSecret, signal) => {
     await sleep(random.between(0, MAX_THINKING_MS), undefined, { signal });
     const intentId = clientSecret.replace(/_secret_.*/, "");

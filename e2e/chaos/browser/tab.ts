@@ -1,0 +1,96 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
+import { AttemptRunner } from "@/lib/attempt/runner";
+import type { Answer, Attempt, Failure, Transport } from "@/lib/attempt/types";
+import { systemClock } from "@/lib/attempt/waiting";
+import { type Browser, TIMINGS } from "./browsers";
+import type { Sent } from "./testimony";
+
+type Output = Answer & { orderId?: string | null };
+
+/** One of the shop's pages that move money, without React. */
+export interface Page<Input> {
+  transport: Transport<Input, Output>;
+  /** What a click would ask for now, if one is worth making after the last `failure`. */
+  offer(failure: Failure | null): { subject: string; fillIn(card: string): Input } | undefined;
+}
+
+export interface Tab {
+  runner: Pick<AttemptRunner<unknown, Output>, "state" | "cancel" | "close">;
+  /** Opens a tab with a copy of this one's sessionStorage, as a reload also does. */
+  duplicate(): Tab;
+  /** Waits until the page has stopped working, and tells whether its button is worth a click. */
+  offersPayment(): Promise<boolean>;
+  pay(card: string): void;
+}
+
+/** `stored` is what the tab's sessionStorage holds. */
+export function openTab<Input extends Sent>(
+  browser: Browser,
+  loadPage: (browser: Browser) => Page<Input>,
+  stored: Attempt<Input> | null = null,
+): Tab {
+  const { testimony, signal } = browser;
+  signal.throwIfAborted();
+  const { transport, offer } = loadPage(browser);
+  const changes = new EventEmitter();
+  let shownKey: string | null = null;
+
+  const runner = new AttemptRunner<Input, Output>(
+    {
+      transport,
+      store: {
+        load: () => stored,
+        save(attempt) {
+          stored = attempt;
+        },
+      },
+      clock: systemClock,
+      timings: TIMINGS,
+      random: browser.random.next,
+      newKey: randomUUID,
+      onWake: () => () => {},
+      challenge: browser.challenge,
+    },
+    ({ phase, key, answer, failure }) => {
+      const verdict = (answer && "succeeded") ?? (failure && "failed");
+      if (shownKey && !key && verdict) testimony.of(shownKey).verdicts.add(verdict);
+      if (answer?.orderId) testimony.ordersShownAsPaid.add(answer.orderId);
+      if (phase === "signed-out") browser.onSignedOut?.();
+      shownKey = key;
+      changes.emit("change");
+    },
+  );
+  signal.addEventListener("abort", () => runner.close());
+  runner.open();
+
+  function record(idempotencyKey: string, input: Input): void {
+    const resend = () =>
+      transport.send({ ...input, idempotencyKey }, AbortSignal.timeout(TIMINGS.tryTimeoutMs));
+    Object.assign(testimony.of(idempotencyKey), { input, resend });
+  }
+
+  const isAtRest = () => ["ready", "succeeded"].includes(runner.state.phase);
+
+  return {
+    runner,
+    duplicate: () => openTab(browser, loadPage, stored),
+    async offersPayment() {
+      while (!isAtRest()) await once(changes, "change", { signal });
+      return runner.state.phase === "ready" && Boolean(offer(runner.state.failure));
+    },
+    pay(card) {
+      signal.throwIfAborted();
+      const offered = offer(runner.state.failure);
+      if (!offered) throw new Error("This page has nothing to pay for");
+      runner.start({
+        subject: offered.subject,
+        async prepare() {
+          const input = offered.fillIn(card);
+          if (runner.state.key) record(runner.state.key, input);
+          return input;
+        },
+      });
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import type { Cart, Inputs } from "@/app/_lib/api";
+import type { Browser } from "../browser/browsers";
+import type { Page } from "../browser/tab";
+
+export type PayInput = Omit<Inputs["checkout"]["pay"], "idempotencyKey">;
+
+export const purchaseOf = (cartId: string, expectedTotal: number) => ({
+  cartId,
+  expectedTotal,
+  email: "buyer@example.com",
+});
+
+/** The calls that name an earlier payment by its key. */
+export function followUps({ api }: Browser, cartId: () => string | undefined = () => undefined) {
+  return {
+    resume: (idempotencyKey: string, signal: AbortSignal) =>
+      api.payments.resume.mutate({ idempotencyKey }, { signal }),
+    abandon: (idempotencyKey: string, signal: AbortSignal) =>
+      api.payments.abandon.mutate({ idempotencyKey, cartId: cartId() }, { signal }),
+  };
+}
+
+export function checkoutPage(browser: Browser): Page<PayInput> {
+  const { api, testimony, tokenize } = browser;
+  let cart: Cart | undefined;
+  return {
+    transport: {
+      async lookUp(signal) {
+        cart = await api.cart.get.query(undefined, { signal });
+        const { id: subject, payment } = cart;
+        if (payment?.status === "succeeded") testimony.ordersShownAsPaid.add(payment.orderId);
+        return { subject, liveKey: payment?.status === "pending" ? payment.idempotencyKey : null };
+      },
+      send: (request, signal) => api.checkout.pay.mutate(request, { signal }),
+      ...followUps(browser, () => cart?.id ?? undefined),
+    },
+    offer(failure) {
+      if (!cart?.id || failure?.reason === "out_of_stock") return undefined;
+      const purchase = purchaseOf(cart.id, cart.total);
+      return {
+        subject: cart.id,
+        fillIn: (card) => ({ ...purchase, confirmationToken: tokenize(card) }),
+      };
+    },
+  };
+}
