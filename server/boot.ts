@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { subscribe } from "node:diagnostics_channel";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { createConfig, readStripeConfig, type StripeConfig } from "./config";
@@ -35,14 +37,23 @@ async function start(): Promise<Runtime> {
   const config = createConfig(settings, stripe, settings.APP_SECRET ?? readDevSecret());
   const runtime = { config, db, log, installationId: await registerInstallation(db, config.mode) };
 
-  if (settings.RECONCILER === "on") {
-    const stopping = new AbortController();
-    // Next has its own listener, which drains requests and then exits.
-    process.once("SIGTERM", () => stopping.abort());
-    createReconciler(createServices(runtime)).start(stopping.signal);
-  }
+  const stopping = watchForShutdown();
+  if (settings.RECONCILER === "on") createReconciler(createServices(runtime)).start(stopping);
   log.info({ mode: config.mode, embeddedDatabase: !config.databaseUrl }, "PayOnce is ready");
   return runtime;
+}
+
+/** Next has its own listener, which waits for connections to end and then exits. */
+function watchForShutdown(): AbortSignal {
+  const stopping = new AbortController();
+  process.once("SIGTERM", () => {
+    stopping.abort();
+    // A proxy's kept-alive connection would otherwise bring new payments until the process is killed.
+    subscribe("http.server.request.start", (message) => {
+      (message as { response: ServerResponse }).response.setHeader("Connection", "close");
+    });
+  });
+  return stopping.signal;
 }
 
 function devFile(name: string): string {

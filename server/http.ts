@@ -52,6 +52,8 @@ export function headersFor(error: TRPCError | undefined): Headers {
   const headers = new Headers({ "Cache-Control": "no-store" });
   const retryAfterSeconds = error && isRefusal(error) && error.data.retryAfterSeconds;
   if (retryAfterSeconds) headers.set("Retry-After", String(retryAfterSeconds));
+  // The rest of that body is never read, so the connection is of no use for another request.
+  if (error?.code === "PAYLOAD_TOO_LARGE") headers.set("Connection", "close");
   return headers;
 }
 

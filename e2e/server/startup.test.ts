@@ -63,3 +63,18 @@ test("the embedded database is refused while another process has it, and not onc
   await close();
   expect(sums.map(([row]) => row.sum)).toEqual(Array.from({ length: 40 }, (_, index) => index + 1));
 });
+
+test.skipIf(!hasPostgres)(
+  "`npm run seed` migrates and loads the catalog, and again changes nothing",
+  async () => {
+    const database = await createDatabase();
+    onTestFinished(database.drop);
+    const env = cleanEnvironment({ DATABASE_URL: database.url, NODE_ENV: "production" });
+    const seed = () =>
+      spawnSync("npm", ["run", "--silent", "seed"], { env, encoding: "utf8" }).stdout;
+    expect([seed(), seed()].map((it) => it.match(/\d+ products/)[0])).toEqual([
+      "9 products",
+      "0 products",
+    ]);
+  },
+);

@@ -1,9 +1,11 @@
 import postgres from "postgres";
+import { openDatabase } from "@/server/db/open";
+import { readSettings } from "@/server/settings";
+import { loadDemoCatalog } from "@/server/shop/seed";
 import { startSimulator } from "@/simulator";
 import { type AppServer, type AppServerOptions, startAppServer } from "./app-server";
 import { createDatabase, databaseSettings, isEmbedded } from "./database";
-import { cleanEnvironment, type Settings } from "./environment";
-import { runProcess } from "./processes";
+import type { Settings } from "./environment";
 
 export type ShopOptions = {
   servers?: number;
@@ -69,9 +71,7 @@ export async function startShop(options: ShopOptions = {}) {
   };
 }
 
-function seed(databaseUrl: string): Promise<void> {
-  // What `npm run seed` runs, without the time that npm takes to start.
-  return runProcess(process.execPath, ["--import", "tsx", "server/cli/seed.ts"], {
-    env: cleanEnvironment(databaseSettings(databaseUrl)),
-  });
+async function seed(databaseUrl: string): Promise<void> {
+  const { db, close } = await openDatabase(readSettings(databaseSettings(databaseUrl)));
+  await loadDemoCatalog(db).finally(close);
 }
