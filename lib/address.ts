@@ -17,3 +17,18 @@ export function addressLines(address: Address, locale = "en-US"): string[] {
   const town = [city, region, postalCode].filter(Boolean).join(" ");
   return [name, line1, line2, town, countryName].filter((line): line is string => Boolean(line));
 }
+
+/** The parts of an address that do not bear on the price, and so are asked for only at the payment. */
+export function findGaps(
+  quote: { needs: string; needsPostalCode: boolean },
+  address: Address | undefined,
+): Record<string, string> {
+  if (quote.needs !== "address" || !address) return {};
+  return {
+    ...(!address.name && { "address.name": "Enter the recipient's name." }),
+    ...(!address.line1 && { "address.line1": "Enter the street address." }),
+    ...(!address.city && { "address.city": "Enter the city or town." }),
+    ...(quote.needsPostalCode &&
+      !address.postalCode && { "address.postalCode": "Enter the postal code." }),
+  };
+}

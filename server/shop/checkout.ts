@@ -1,3 +1,4 @@
+import { findGaps } from "@/lib/address";
 import { amountStep, chargeLimits, formatMoney } from "@/lib/money";
 import { type Customer, signInRequired } from "../auth/customers";
 import type { Visitor } from "../auth/visitor";
@@ -8,7 +9,7 @@ import { fieldRefusal, preconditionFailed } from "../refusal";
 import { lockCartForPayment } from "./cart";
 import { takeUse } from "./discounts";
 import { insertOrder } from "./orders";
-import { type Choices, findGaps, type Quote, quoteCart } from "./quote";
+import { type Choices, type Quote, quoteCart } from "./quote";
 import { readShop } from "./settings";
 import { takeStock } from "./stock";
 import { lockWallet } from "./wallet";

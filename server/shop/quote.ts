@@ -101,18 +101,6 @@ export async function quoteCart(db: Database, shop: Shop, lines: CartLine[], cho
   };
 }
 
-/** The parts of an address that do not bear on the price, and so are asked for only at the payment. */
-export function findGaps(quote: Quote, address: Address | undefined): Record<string, string> {
-  if (quote.needs !== "address" || !address) return {};
-  return {
-    ...(!address.name && { "address.name": "Enter the recipient's name." }),
-    ...(!address.line1 && { "address.line1": "Enter the street address." }),
-    ...(!address.city && { "address.city": "Enter the city or town." }),
-    ...(quote.needsPostalCode &&
-      !address.postalCode && { "address.postalCode": "Enter the postal code." }),
-  };
-}
-
 /** Every country, each marked with whether the shop ships there. */
 export async function listDestinations(db: Database, locale: string) {
   const rates = await db.selectDistinct({ country: shippingRates.country }).from(shippingRates);
