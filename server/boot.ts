@@ -28,14 +28,20 @@ async function start(): Promise<Runtime> {
   const settings = readSettings(process.env);
   const log = createLogger(settings.LOG_LEVEL);
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();
-  const { db } = await openDatabase(settings);
+  const { db, patientDb } = await openDatabase(settings);
   if (!settings.DATABASE_URL) await loadDemoCatalogIfEmpty(db);
 
   // Next sets PORT once it listens.
   const webhookUrl = () => `http://127.0.0.1:${process.env.PORT}/api/webhooks/stripe`;
   const stripe = await openStripe(settings, { url: webhookUrl });
   const config = createConfig(settings, stripe, settings.APP_SECRET ?? readDevSecret());
-  const runtime = { config, db, log, installationId: await registerInstallation(db, config.mode) };
+  const runtime = {
+    config,
+    db,
+    patientDb,
+    log,
+    installationId: await registerInstallation(db, config.mode),
+  };
 
   const stopping = watchForShutdown();
   if (settings.RECONCILER === "on") createReconciler(createServices(runtime)).start(stopping);

@@ -6,6 +6,8 @@ import type { Logger } from "./log";
 export interface Runtime {
   config: Config;
   db: Database;
+  /** With no time limit on a statement. */
+  patientDb: Database;
   log: Logger;
   installationId: string;
 }

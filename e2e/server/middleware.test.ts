@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { TRPCError } from "@trpc/server";
 import { sql } from "drizzle-orm";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -314,6 +316,32 @@ describe.skipIf(!hasPostgres)("across instances", () => {
     await woke.opened;
     expect((await stalled).status).toBe(503);
     expect(await effects()).toEqual(["waited"]);
+  });
+
+  test("a database that has gone silent ends in a 503 too", async () => {
+    const { backend, handler, send } = await setUp();
+    const url = new URL(backend.services.config.databaseUrl);
+    const sockets = [];
+    let isSilent = false;
+    const target = { host: url.hostname, port: Number(url.port || 5432) };
+    const relay = createServer((client) => {
+      sockets.push(client.on("error", () => {}));
+      if (isSilent) return;
+      const server = connect(target).on("error", () => {});
+      sockets.push(server);
+      client.pipe(server).pipe(client);
+    });
+    await once(relay.listen(0, "127.0.0.1"), "listening");
+    url.host = `127.0.0.1:${relay.address().port}`;
+    const cutOff = await backend.addInstance({ DATABASE_URL: url.href });
+
+    isSilent = true;
+    for (const socket of sockets) socket.unpipe();
+    const { status } = await send({}, cutOff);
+    relay.close();
+    for (const socket of sockets) socket.destroy();
+    expect(status).toBe(503);
+    expect(handler).not.toHaveBeenCalled();
   });
 
   test("with the database down the answer is 503, and nothing runs unprotected", async () => {

@@ -12,7 +12,9 @@ const PROGRESS_INTERVAL_MS = 2_000;
 await runCommand(async () => {
   const settings = readSettings(process.env, "command");
   // A newer checkout must not change a running shop's tables by looking at them.
-  const { db, close } = await openDatabase(settings, { shouldMigrate: !settings.DATABASE_URL });
+  const { patientDb: db, close } = await openDatabase(settings, {
+    shouldMigrate: !settings.DATABASE_URL,
+  });
   const [installed] = await db.select().from(installation);
   if (!installed)
     throw new SetupError("No server has ever started on this database. Check DATABASE_URL.");

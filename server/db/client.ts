@@ -14,6 +14,8 @@ export interface ConnectOptions {
   poolSize: number;
   /** How long a transaction may sit idle before PostgreSQL ends it. Unset means for ever. */
   idleTransactionMs?: number;
+  /** When to give up on a statement, as on a database that has gone silent. Unset means never. */
+  querySeconds?: number;
   socketPath?: string;
 }
 
@@ -28,7 +30,9 @@ export function connect(url: string, options: ConnectOptions): Connection {
     prepare: false,
     fetch_types: false,
     connect_timeout: 3,
-    queue_timeout: 10,
+    queue_timeout: options.querySeconds,
+    query_timeout: options.querySeconds,
+    cancel_timeout: 2,
     // The driver's own back-off grows to 20 s, and would prolong an outage by as much.
     backoff: () => 0.1 + Math.random() * 0.2,
     onnotice: () => {},

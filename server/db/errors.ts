@@ -1,6 +1,6 @@
 const UNAVAILABLE_CODES = [
   // The socket, and the driver's words for it.
-  /^(ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH|CONNECT.*|QUEUE_TIMEOUT)$/,
+  /^(ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH|CONNECT.*|QUE(UE|RY)_TIMEOUT)$/,
   // Connection failure, no resources, and shutdown or start-up.
   /^(08|53|57P)/,
   // Idle transaction ended, lock wait ended, deadlock, and a primary that has become a standby.

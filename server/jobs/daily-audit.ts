@@ -22,6 +22,7 @@ export async function runDailyAudit(services: Services): Promise<void> {
   try {
     for await (const difference of audit({
       ...services,
+      db: services.patientDb,
       mode: services.config.mode,
       onProgress() {},
     })) {
