@@ -9,11 +9,11 @@ import { isRefusal, Refusal, unavailable } from "./refusal";
 const MAX_BODY_KILOBYTES = 64;
 
 /** Stops reading at the limit. Next has none of its own. */
-export async function readBody(request: Request, maxKilobytes: number): Promise<string> {
-  if (!request.body) return "";
+export async function readBytes(request: Request, maxKilobytes: number): Promise<Buffer> {
+  if (!request.body) return Buffer.alloc(0);
   try {
     const bytes = await getStreamAsArrayBuffer(request.body, { maxBuffer: maxKilobytes * 1000 });
-    return Buffer.from(bytes).toString();
+    return Buffer.from(bytes);
   } catch (error) {
     throw error instanceof MaxBufferError
       ? new Refusal("PAYLOAD_TOO_LARGE", `The request body is over ${maxKilobytes} kB.`, {
@@ -21,6 +21,10 @@ export async function readBody(request: Request, maxKilobytes: number): Promise<
         })
       : new Refusal("BAD_REQUEST", "The request body was cut off.", { reason: "body_cut_off" });
   }
+}
+
+export async function readBody(request: Request, maxKilobytes: number): Promise<string> {
+  return (await readBytes(request, maxKilobytes)).toString();
 }
 
 /** The shop's address, as this customer reaches it. */
