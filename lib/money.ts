@@ -46,10 +46,15 @@ export function formatMoney(amount: number, currency: string, locale = "en-US"):
   return format.format(units);
 }
 
-/** In major units with no symbol or grouping, as in `1250.00`: for a field or a spreadsheet. */
+/** In major units with no symbol or grouping, as in `1250.00`: for a spreadsheet. */
 export function plainAmount(amount: number, currency: string): string {
   const decimals = stripeDecimals(currency);
   return (amount / 10 ** decimals).toFixed(decimals);
+}
+
+/** For a field. `parseMoney` would refuse `1.250`, and Stripe has no use for that third decimal. */
+export function editableAmount(amount: number, currency: string): string {
+  return plainAmount(amount, currency).replace(/(\.\d\d)0$/, "$1");
 }
 
 /** As much credit as can be used, while leaving the card either nothing or enough to be charged. */
@@ -58,16 +63,25 @@ export function creditToUse(balance: number, total: number, currency: string): n
   return Math.max(Math.min(balance, total - chargeLimits(currency).min), 0);
 }
 
-/**
- * Reads an amount as people type it: `12.50`, `12,50`, `$ 12.5` or `1,250.00`. A lone mark before
- * three digits is refused, since half the world reads `1,250` as one and a quarter.
- */
+/** A lone mark before three digits: half the world reads `1,250` as one and a quarter. */
+export const isAmbiguousNumber = (text: string) => /^[1-9]\d{0,2}[.,]\d{3}$/.test(text);
+
+/** The digits on each side of the decimal mark, whichever marks the writer uses. */
+export function splitNumber(text: string): { whole: string; fraction: string } | undefined {
+  const grouped = text.match(/^([1-9]\d{0,2}([.,' ’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?$/);
+  const plain = text.match(/^(\d*)(?:[.,](\d*))?$/);
+  const [whole = "", fraction = ""] = grouped ? [grouped[1], grouped[3]] : (plain?.slice(1) ?? []);
+  return whole || fraction ? { whole: whole.replace(/\D/g, ""), fraction } : undefined;
+}
+
+/** Reads an amount as people type it: `12.50`, `12,50`, `$ 12.5` or `1,250.00`, but not `1,250`. */
 export function parseMoney(
   typed: string,
   currency: string,
+  { mayBeZero = false } = {},
 ): { amount: number } | { error: string } {
   const decimals = stripeDecimals(currency);
-  const example = (12.5).toFixed(decimals);
+  const example = (12.5).toFixed(Math.min(decimals, 2));
   const symbol = formatMoney(0, currency).replace(/[\d\s.,]/g, "");
   const text = typed
     .normalize("NFKC")
@@ -75,21 +89,20 @@ export function parseMoney(
     .replace(currency, "")
     .replace(symbol.toLowerCase(), "")
     .trim();
-  if (decimals > 0 && /^[1-9]\d{0,2}[.,]\d{3}$/.test(text)) {
+  if (decimals > 0 && isAmbiguousNumber(text)) {
     const thousands = text.replace(/\D/, "");
     return {
       error: `“${text}” could be ${thousands} or a decimal. Type ${thousands}, or use ${decimals === 3 ? "fewer decimals" : `${decimals} decimals`}.`,
     };
   }
 
-  const grouped = text.match(/^([1-9]\d{0,2}([.,' ’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?$/);
-  const plain = text.match(/^(\d*)(?:[.,](\d*))?$/);
-  const [whole = "", fraction = ""] = grouped ? [grouped[1], grouped[3]] : (plain?.slice(1) ?? []);
-  if (!whole && !fraction) return { error: `Enter an amount, such as ${example}.` };
+  const digits = splitNumber(text);
+  if (!digits) return { error: `Enter an amount, such as ${example}.` };
+  const { whole, fraction } = digits;
   if (fraction.length > decimals)
     return { error: `Use at most ${decimals} decimals, as in ${example}.` };
-  const amount = Number(whole.replace(/\D/g, "") + fraction.padEnd(decimals, "0"));
-  if (amount === 0) return { error: "The amount must be more than zero." };
+  const amount = Number(whole + fraction.padEnd(decimals, "0"));
+  if (amount === 0 && !mayBeZero) return { error: "The amount must be more than zero." };
   const step = amountStep(currency);
   if (amount % step)
     return { error: `The amount must be a multiple of ${formatMoney(step, currency)}.` };
