@@ -1,6 +1,7 @@
 import { mails } from "../mail/schema";
 import { nextRefundStep } from "../payments/refunds/next-step";
 import { alarms, disputes, type Refund } from "../payments/schema";
+import { orders } from "../shop/schema";
 import { iso } from "./rows";
 
 // What staff see of each kind of row, on an order's page and on the attention list alike.
@@ -30,6 +31,18 @@ export const alarmColumns = {
   message: alarms.message,
   createdAt: iso(alarms.createdAt),
   resolvedAt: iso(alarms.resolvedAt),
+};
+
+/** Where an order goes, and how its total came about. */
+export const termColumns = {
+  address: orders.address,
+  subtotal: orders.subtotal,
+  discount: orders.discount,
+  discountCode: orders.discountCode,
+  shipping: orders.shipping,
+  shippingName: orders.shippingName,
+  tax: orders.tax,
+  isTaxIncluded: orders.isTaxIncluded,
 };
 
 export function presentRefund(refund: Refund) {

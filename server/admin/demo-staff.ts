@@ -2,9 +2,10 @@ import { createHmac } from "node:crypto";
 import { isAPIError } from "better-auth/api";
 import type { Auth } from "../auth/better-auth";
 import { saveStaffLogin } from "../auth/staff";
-import { originOf, plainError } from "../http";
+import { plainError } from "../http";
 import { Refusal } from "../refusal";
 import type { Runtime } from "../runtime";
+import { requireOwnOrigin } from "./own-origin";
 
 /** A reserved domain, so that mail for staff reaches nobody if SMTP_URL is set. */
 const DEMO_EMAIL = "demo-staff@payonce.invalid";
@@ -17,12 +18,7 @@ export async function serveDemoStaff(deps: Dependencies, { headers }: Request): 
     if (!deps.config.isDemo) {
       throw new Refusal("NOT_FOUND", "There is no such endpoint.", { reason: "unknown_path" });
     }
-    // Stricter than tRPC's check: this takes a plain form, and a browser always names its Origin.
-    if (headers.get("origin") !== originOf(deps.config, headers)) {
-      throw new Refusal("FORBIDDEN", "Only the shop's own pages can open the console.", {
-        reason: "foreign_origin",
-      });
-    }
+    requireOwnOrigin(deps.config, headers);
     const cookies = (await signIn(deps, headers)).getSetCookie();
     return new Response(null, {
       status: 303,

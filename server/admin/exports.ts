@@ -5,6 +5,7 @@ import { payments, refunds } from "../payments/schema";
 import { Refusal } from "../refusal";
 import type { Runtime } from "../runtime";
 import { orders } from "../shop/schema";
+import { termColumns } from "./columns";
 import { type CsvSource, streamCsv } from "./csv";
 import { byAge } from "./rows";
 
@@ -40,6 +41,7 @@ function paymentsSource(db: Database) {
       .select({
         ...{ id, orderId, status, amount, creditAmount, currency, intentId, chargeId },
         ...{ createdAt, settledAt, cancelReason, kind, email, refunded },
+        ...termColumns,
       })
       .from(payments)
       .innerJoin(orders, eq(orders.id, orderId))
@@ -63,6 +65,20 @@ function paymentsSource(db: Database) {
     stripe_charge: (it) => it.chargeId,
     // A payment that was being canceled can still succeed.
     failure_reason: (it) => (it.status === "failed" ? it.cancelReason : null),
+    subtotal: (it) => plainAmount(it.subtotal, it.currency),
+    discount_code: (it) => it.discountCode,
+    discount: (it) => plainAmount(it.discount, it.currency),
+    shipping_option: (it) => it.shippingName,
+    shipping: (it) => plainAmount(it.shipping, it.currency),
+    tax: (it) => plainAmount(it.tax, it.currency),
+    tax_included: (it) => (it.isTaxIncluded ? "yes" : "no"),
+    name: (it) => it.address?.name ?? null,
+    address_line1: (it) => it.address?.line1 ?? null,
+    address_line2: (it) => it.address?.line2 ?? null,
+    city: (it) => it.address?.city ?? null,
+    region: (it) => it.address?.region ?? null,
+    postal_code: (it) => it.address?.postalCode ?? null,
+    country: (it) => it.address?.country ?? null,
   });
 }
 

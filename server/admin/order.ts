@@ -12,7 +12,7 @@ import { readTimeline } from "../payments/timeline";
 import type { Runtime } from "../runtime";
 import { orderNotFound, readOrderLines } from "../shop/orders";
 import { type Order, orders } from "../shop/schema";
-import { alarmColumns, disputeColumns, mailColumns, presentRefund } from "./columns";
+import { alarmColumns, disputeColumns, mailColumns, presentRefund, termColumns } from "./columns";
 import { iso, orderSummary, PAGE_SIZE } from "./rows";
 
 const MAX_TIMELINE_ENTRIES = 2_000;
@@ -35,7 +35,13 @@ const paymentColumns = {
 /** All that is known about an order, apart from its access token and what was sent to Stripe. */
 export async function inspectOrder({ db, config }: Runtime, orderId: string) {
   const [found] = await db
-    .select({ order: orders, payment: payments, summary: orderSummary, shown: paymentColumns })
+    .select({
+      order: orders,
+      payment: payments,
+      summary: orderSummary,
+      terms: termColumns,
+      shown: paymentColumns,
+    })
     .from(orders)
     .innerJoin(payments, eq(payments.orderId, orders.id))
     .where(eq(orders.id, orderId));
@@ -54,6 +60,7 @@ export async function inspectOrder({ db, config }: Runtime, orderId: string) {
   return {
     order: {
       ...found.summary,
+      ...found.terms,
       requiresShipping: order.requiresShipping,
       shippedAt: order.shippedAt?.toISOString() ?? null,
       hasAccount: accountId !== undefined,

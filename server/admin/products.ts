@@ -5,13 +5,13 @@ import { preconditionFailed } from "../refusal";
 import { pictureUrl } from "../shop/catalog";
 import { orderLines, orders, products } from "../shop/schema";
 import { checkPrices } from "./prices";
-import { checkVersion } from "./versions";
+import { checkVersion, isSavedAs, type Resendable } from "./versions";
 
 export const MAX_PRODUCTS = 1_000;
 
 type Product = typeof products.$inferSelect;
 
-export interface ProductEdit extends Omit<Product, "unitsStocked" | "position"> {
+export interface ProductEdit extends Omit<Product, "unitsStocked" | "position">, Resendable {
   currency: string;
   /** The stock that the form showed. Units that were sold since stay sold. */
   stockSeen: number | null;
@@ -27,12 +27,13 @@ export async function listAllProducts(db: Database) {
 
 export function saveProduct(
   db: Database,
-  { currency, stockSeen, ...edit }: ProductEdit,
+  { currency, stockSeen, isResend, ...edit }: ProductEdit,
 ): Promise<Product> {
   return db.transaction(async (tx) => {
     await checkPrices(tx, currency, { price: edit.price });
     const isThis = eq(products.id, edit.id);
     const [current] = await tx.select().from(products).where(isThis).for("no key update");
+    if (isResend && current && isSavedAs(current, edit)) return current;
     checkVersion(current, edit.version);
     const values = {
       ...edit,

@@ -1,4 +1,4 @@
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { isChargebackOf } from "../payments/disputes";
 import { disputes, payments, refunds } from "../payments/schema";
@@ -19,10 +19,12 @@ export async function listToShip(db: Database, cursor?: string | null) {
     ${calledOff} >= greatest(${orders.total}, 1) or exists (select from ${disputes} where ${isChargebackOf(sql`payment.id`)})))`;
   const isWaiting = and(isShippable, isNull(orders.shippedAt), isStillOwed);
   const page = await pageOfOrders(db, isWaiting, "oldest", cursor);
-  const lines = await readOrderLines(
-    db,
-    page.orders.map((order) => order.id),
-  );
+  const ids = page.orders.map((order) => order.id);
+  const { id, address, shippingName } = orders;
+  const [lines, destinations] = await Promise.all([
+    readOrderLines(db, ids),
+    db.select({ id, address, shippingName }).from(orders).where(inArray(id, ids)),
+  ]);
   const parcelOf = (orderId: string) =>
     lines
       .filter((line) => line.orderId === orderId && line.requiresShipping)
@@ -32,7 +34,14 @@ export async function listToShip(db: Database, cursor?: string | null) {
         quantity,
         restocked,
       }));
-  return { ...page, orders: page.orders.map((order) => ({ ...order, lines: parcelOf(order.id) })) };
+  return {
+    ...page,
+    orders: page.orders.map((order) => ({
+      ...order,
+      ...destinations.find((it) => it.id === order.id),
+      lines: parcelOf(order.id),
+    })),
+  };
 }
 
 export async function markShipped(db: Database, orderId: string) {

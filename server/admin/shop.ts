@@ -6,16 +6,21 @@ import { onlyRow } from "../db/sql";
 import { fieldRefusal } from "../refusal";
 import { discountCodes, products, shippingRates, shopSettings } from "../shop/schema";
 import type { Shop } from "../shop/settings";
-import { checkVersion } from "./versions";
+import { checkVersion, isSavedAs, type Resendable } from "./versions";
 
-type ShopEdit = Omit<Shop, "singleton"> & {
-  /** What one unit of the old currency is in the new one. Needed when the currency changes. */
-  exchangeRate?: number;
-};
+type ShopEdit = Omit<Shop, "singleton"> &
+  Resendable & {
+    /** What one unit of the old currency is in the new one. Needed when the currency changes. */
+    exchangeRate?: number;
+  };
 
-export function saveShop(db: Database, { exchangeRate, ...edit }: ShopEdit): Promise<Shop> {
+export function saveShop(
+  db: Database,
+  { exchangeRate, isResend, ...edit }: ShopEdit,
+): Promise<Shop> {
   return db.transaction(async (tx) => {
     const current = onlyRow(await tx.select().from(shopSettings).for("no key update"));
+    if (isResend && isSavedAs(current, edit)) return current;
     checkVersion(current, edit.version);
     if (edit.currency !== current.currency) {
       // Left as they were, $19.00 would become ¥1,900 or KWD 1.900 without anyone deciding so.
@@ -34,6 +39,26 @@ export function saveShop(db: Database, { exchangeRate, ...edit }: ShopEdit): Pro
   });
 }
 
+function converter(from: string, to: string, exchangeRate: number) {
+  const step = amountStep(to);
+  const shift = stripeDecimals(to) - stripeDecimals(from);
+  return (price: PgColumn | SQL): SQL<number> => {
+    const steps = sql`round(${price} * ${exchangeRate}::numeric * 10::numeric ^ ${shift} / ${step})`;
+    // What had a price does not become free.
+    return sql`case when ${price} > 0 then greatest(${steps}, 1) * ${step} else ${price} end`;
+  };
+}
+
+/** What a change of currency would make of a price of 100, by the same arithmetic. */
+export async function previewConversion(
+  db: Database,
+  { from, to, exchangeRate }: { from: string; to: string; exchangeRate: number },
+) {
+  const before = 100 * 10 ** stripeDecimals(from);
+  const after = converter(from, to, exchangeRate)(sql`${before}::bigint`).mapWith(Number);
+  return { before, ...onlyRow(await db.select({ after }).from(shopSettings)) };
+}
+
 /** Orders and store credit keep their own currency. */
 async function convertPrices(
   tx: Database,
@@ -41,14 +66,7 @@ async function convertPrices(
   to: string,
   exchangeRate: number,
 ): Promise<void> {
-  const step = amountStep(to);
-  const shift = stripeDecimals(to) - stripeDecimals(from);
-  const convert = (price: PgColumn): SQL<number> => {
-    const steps = sql`round(${price} * ${exchangeRate}::numeric * 10::numeric ^ ${shift} / ${step})`;
-    // What had a price does not become free.
-    return sql`case when ${price} > 0 then greatest(${steps}, 1) * ${step} else ${price} end`;
-  };
-
+  const convert = converter(from, to, exchangeRate);
   if ((await tx.$count(products, sql`${convert(products.price)} > ${MAX_PRICE}`)) > 0) {
     throw fieldRefusal("price_too_large", {
       exchangeRate: "At that rate a price would be more than Stripe can charge.",

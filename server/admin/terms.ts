@@ -1,17 +1,17 @@
-import { and, desc, eq, type SQL } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, type SQL } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { fieldRefusal, preconditionFailed } from "../refusal";
 import { findRegionCode } from "../shop/places";
 import { discountCodes, shippingRates, taxRates } from "../shop/schema";
 import { checkPrices } from "./prices";
-import { checkVersion } from "./versions";
+import { checkVersion, isSavedAs, type Resendable } from "./versions";
 
 // Shipping rates, tax rates and discount codes.
 
 const MAX_ROWS = 2_000;
 
-type Priced<Table extends PgTable> = Table["$inferSelect"] & { currency: string };
+type Priced<Table extends PgTable> = Table["$inferSelect"] & Resendable & { currency: string };
 
 export async function listTerms(db: Database) {
   const [shipping, taxes, codes] = await Promise.all([
@@ -36,16 +36,17 @@ async function save<Table extends typeof shippingRates | typeof taxRates | typeo
   tx: Database,
   typed: Table,
   isThis: SQL | undefined,
-  edit: Table["$inferInsert"] & { version: number },
+  { isResend, ...edit }: Table["$inferInsert"] & Resendable & { version: number },
 ): Promise<{ version: number }> {
   const table: PgTable = typed;
   const [current] = await tx
-    .select({ version: typed.version })
+    .select({ ...getTableColumns(table), version: typed.version })
     .from(table)
     .where(isThis)
     .for("no key update");
-  checkVersion(current, edit.version);
   const values = { ...edit, version: edit.version + 1 };
+  if (isResend && isSavedAs(current, edit)) return { version: values.version };
+  checkVersion(current, edit.version);
   if (current) {
     await tx.update(table).set(values).where(isThis);
   } else {
@@ -74,7 +75,7 @@ export async function removeShippingRate(db: Database, id: string): Promise<void
 const isTaxFor = ({ country, region }: { country: string; region: string }) =>
   and(eq(taxRates.country, country), eq(taxRates.region, region));
 
-export function saveTaxRate(db: Database, edit: typeof taxRates.$inferSelect) {
+export function saveTaxRate(db: Database, edit: typeof taxRates.$inferSelect & Resendable) {
   const region = edit.region && findRegionCode(edit.country, edit.region);
   if (region === undefined)
     throw fieldRefusal("unknown_region", { region: "That country has no such region." });

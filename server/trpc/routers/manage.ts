@@ -3,7 +3,7 @@ import { CURRENCIES } from "@/lib/currencies";
 import { MAX_PRICE } from "@/lib/money";
 import { WHOLE_RATE } from "@/lib/pricing";
 import { listAllProducts, saveProduct } from "../../admin/products";
-import { saveShop } from "../../admin/shop";
+import { previewConversion, saveShop } from "../../admin/shop";
 import {
   listTerms,
   removeShippingRate,
@@ -16,7 +16,7 @@ import { regionsOf } from "../../shop/places";
 import { country, discountCode, line, paragraphs, productId } from "../inputs";
 import { router, staffProcedure } from "../procedures";
 
-const version = z.int().min(0).max(2e9);
+const edit = z.object({ version: z.int().min(0).max(2e9), isResend: z.boolean().optional() });
 const name = line(200).refine(Boolean, "Enter a name.");
 const price = z
   .int("Enter a price.")
@@ -31,6 +31,8 @@ const currency = z
   .trim()
   .toLowerCase()
   .refine((it) => CURRENCIES.includes(it), "Stripe has no such currency.");
+const EXCHANGE_RULE = "Enter a rate from 0.000001 to 1,000,000.";
+const exchangeRate = z.number().min(1e-6, EXCHANGE_RULE).max(1e6, EXCHANGE_RULE);
 
 /** These become links, so no scheme that runs code gets through. */
 const link = (protocol: RegExp, error: string) =>
@@ -46,9 +48,9 @@ export const manage = router({
 
   saveProduct: save
     .input(
-      z
-        .object({
-          ...{ id: productId, version, name, description: paragraphs(5000), price, currency },
+      edit
+        .extend({
+          ...{ id: productId, name, description: paragraphs(5000), price, currency },
           ...{
             stock: units,
             stockSeen: units,
@@ -72,9 +74,8 @@ export const manage = router({
 
   saveShippingRate: save
     .input(
-      z.object({
+      edit.extend({
         id: z.uuid(),
-        version,
         name,
         country: country.nullable(),
         price,
@@ -89,7 +90,7 @@ export const manage = router({
     .mutation(({ ctx, input }) => removeShippingRate(ctx.services.db, input.id)),
 
   saveTaxRate: save
-    .input(z.object({ version, country, region: line(200), rate, appliesToDownloads: z.boolean() }))
+    .input(edit.extend({ country, region: line(200), rate, appliesToDownloads: z.boolean() }))
     .mutation(({ ctx, input }) => saveTaxRate(ctx.services.db, input)),
 
   removeTaxRate: remove
@@ -98,11 +99,10 @@ export const manage = router({
 
   saveDiscountCode: save
     .input(
-      z
-        .object({
+      edit
+        .extend({
           code: discountCode.refine(Boolean, "Enter a code."),
           ...{
-            version,
             rate: rate.nullable(),
             amount: price.nullable(),
             currency,
@@ -125,11 +125,14 @@ export const manage = router({
     )
     .mutation(({ ctx, input }) => saveDiscountCode(ctx.services.db, input)),
 
+  previewConversion: staffProcedure
+    .input(z.object({ from: currency, to: currency, exchangeRate }))
+    .query(({ ctx, input }) => previewConversion(ctx.services.db, input)),
+
   saveShop: save
     .input(
-      z.object({
+      edit.extend({
         ...{
-          version,
           name,
           currency,
           pricesIncludeTax: z.boolean(),
@@ -137,7 +140,7 @@ export const manage = router({
           refundPolicyUrl: webLink,
         },
         contactUrl: link(/^(https?|mailto)$/, "Enter a link that starts with https:// or mailto:."),
-        exchangeRate: z.number().min(1e-6).max(1e6).optional(),
+        exchangeRate: exchangeRate.optional(),
       }),
     )
     .mutation(({ ctx, input }) => saveShop(ctx.services.db, input)),

@@ -1,0 +1,6 @@
+import { uploadPicture } from "@/server/admin/upload-picture";
+import { getServices } from "@/server/services";
+
+export async function PUT(request: Request, context: { params: Promise<{ productId: string }> }) {
+  return uploadPicture(await getServices(), request, (await context.params).productId);
+}
