@@ -1,15 +1,23 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { createPageCaller } from "@/server/trpc/page-caller";
-import { ConsoleNav } from "./_components/console-nav";
+import { Tabs } from "./_components/tabs";
 
 export const metadata: Metadata = { robots: { index: false } };
+
+const PAGES = {
+  "/admin": "Overview",
+  "/admin/attention": "Attention",
+  "/admin/to-ship": "To ship",
+  "/admin/products": "Products",
+  "/admin/settings": "Settings",
+};
 
 export default async function AdminLayout({ children }: { children: ReactNode }) {
   const account = await (await createPageCaller()).account.get();
   return (
     <div className="[&_time]:whitespace-nowrap">
-      {account?.isStaff && <ConsoleNav />}
+      {account?.isStaff && <Tabs label="Console" pages={PAGES} />}
       {children}
     </div>
   );

@@ -1,10 +1,11 @@
 import { expect, type Page, type Route } from "@playwright/test";
 import { orderNumber } from "@/lib/protocol";
-import { addStaff, password, uniqueEmail } from "../support/accounts";
+import { addStaff, uniqueEmail } from "../support/accounts";
 import { createCustomer } from "../support/customer";
 import { hasPostgres } from "../support/database";
 import type { Shop } from "../support/shop";
-import { test as base } from "./fixtures";
+import { expectAccessible } from "./accessibility";
+import { authenticate, test } from "./admin-staff";
 import { button, delayRequests, heading } from "./shopper";
 
 const REFUND_URL = "**/api/trpc/refunds.create";
@@ -14,19 +15,7 @@ const panel = (page: Page) => page.getByRole("region", { name: "Refund", exact: 
 const amount = (page: Page) => panel(page).getByLabel("Amount");
 const refundButton = (page: Page) => panel(page).getByRole("button", { name: /^Refund/ });
 
-const test = base.extend<object, { staffEmail: string }>({
-  staffEmail: [async ({ shop }, use) => use(await addStaff(shop)), { scope: "worker" }],
-});
-
 test.skip(!hasPostgres, "A staff login is added from a second process");
-
-async function authenticate(page: Page, shop: Shop, path: "sign-in" | "sign-up", email: string) {
-  const reply = await page.request.post(`${shop.url}/api/auth/${path}/email`, {
-    headers: { origin: shop.url },
-    data: { name: "", email, password },
-  });
-  await expect(reply).toBeOK();
-}
 
 async function placeOrder(shop: Shop, purchase?: { productId?: string; card?: string }) {
   const customer = createCustomer(shop.url);
@@ -59,6 +48,7 @@ test.describe("staff", () => {
     await Promise.all([order.pay(), order.pay()]);
     await page.goto("/admin");
     await expect(heading(page, "Sales, last 30 days")).toBeVisible();
+    await expectAccessible(page);
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.getByRole("link", { name: "Export payments" }).click(),
@@ -86,6 +76,8 @@ test.describe("staff", () => {
     await button(page, "Mark shipped").click();
     await expect(page.getByText("Nothing to ship")).toBeVisible();
     await page.getByRole("link", { name: "Attention" }).click();
+    await expect(button(page, "Mark dealt with")).toBeEnabled();
+    await expectAccessible(page);
     await button(page, "Mark dealt with").click();
     await expect(page.getByText("Nothing needs attention")).toBeVisible();
   });
@@ -199,7 +191,10 @@ test.describe("staff", () => {
 
 test("nobody but staff gets a page or an export", async ({ page, shop }) => {
   const { email, orderId } = await placeOrder(shop);
-  const paths = ["/admin", "/admin/attention", "/admin/to-ship", `/admin/orders/${orderId}`];
+  const paths = [
+    ...["", "/attention", "/to-ship", `/orders/${orderId}`, "/products"],
+    ...["/settings", "/settings/shipping", "/settings/tax", "/settings/codes"],
+  ].map((it) => `/admin${it}`);
   async function expectRefusals(status: number, expectPage: (path: string) => Promise<void>) {
     for (const path of paths) {
       expect(await (await page.request.get(path, { maxRedirects: 0 })).text()).not.toContain(email);
@@ -216,6 +211,7 @@ test("nobody but staff gets a page or an export", async ({ page, shop }) => {
   );
   await authenticate(page, shop, "sign-up", uniqueEmail());
   await expectRefusals(403, () => expect(heading(page, "The console is for staff")).toBeVisible());
+  await expectAccessible(page);
 });
 
 test("production has no demo login", async ({ request, shop }) => {

@@ -6,7 +6,7 @@ import { createLogger } from "@/server/log";
 import { raiseAlarm, strayCharge } from "@/server/payments/alarms";
 import { signUp } from "../support/accounts";
 import { consoleForTest, copyOrder } from "../support/console";
-import { cards } from "../support/fixtures";
+import { atCheckout, cards } from "../support/fixtures";
 
 const HOUR_MS = 3_600_000;
 
@@ -110,6 +110,22 @@ test("exports keep customers' text as text, and have every row once", async () =
   expect(await download("refunds.csv")).toEqual([
     expect.stringContaining(`"succeeded","'=cmd|x@example.com","USD","12.50","0.00"`),
   ]);
+});
+
+test("the payments export has the terms, and an address in any script as text", async () => {
+  const { backend } = await consoleForTest();
+  const { pay } = await atCheckout(backend, { productId: "stoneware-mug" });
+  const address = {
+    ...{ name: 'مشتري "اختبار", 試験', line1: "=1+1", line2: "@Тест", city: "-Δοκιμή" },
+    ...{ region: "NY", postalCode: "+00501", country: "US" },
+  };
+  await pay({ address, discountCode: "welcome10", expectedTotal: 3397 });
+
+  const text = await (await exportCsv(backend.services, "payments.csv")).text();
+  const [header, row] = text.split("\r\n");
+  expect(header).toContain(`"subtotal","discount_code","discount","shipping_option","shipping"`);
+  expect(row).toContain(`"28.00","WELCOME10","2.80","Standard","6.00","2.77","no",`);
+  expect(row).toContain(`"مشتري ""اختبار"", 試験","'=1+1","'@Тест","'-Δοκιμή","NY","'+00501","US"`);
 });
 
 test("an export reads only as fast as it is taken, and a failure breaks it visibly", async () => {

@@ -5,8 +5,17 @@ import { useRouter } from "next/navigation";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import { api, messageOf, useTRPC } from "@/app/_lib/api";
 
+interface Props {
+  label: string;
+  /** Tells the buttons of a list apart for a screen reader. */
+  subject?: string;
+  /** Asked first. */
+  question?: string;
+  run(): Promise<unknown>;
+}
+
 /** For a mutation that is safe to repeat, and so needs no key. */
-function ActionButton({ label, run }: { label: string; run(): Promise<unknown> }) {
+export function ActionButton({ label, subject, question, run }: Props) {
   const router = useRouter();
   const queryClient = useQueryClient();
   const orderQueries = useTRPC().admin.order.pathFilter();
@@ -23,9 +32,12 @@ function ActionButton({ label, run }: { label: string; run(): Promise<unknown> }
     <div className="max-w-60">
       <button
         type="button"
+        aria-label={subject && `${label} ${subject}`}
         disabled={!useHydrated() || action.isPending}
         // When a row leaves the list, the next one's button slides under a double click.
-        onClick={(event) => event.detail <= 1 && action.mutate()}
+        onClick={(event) =>
+          event.detail <= 1 && (!question || confirm(question)) && action.mutate()
+        }
         className="button-quiet"
       >
         {label}

@@ -1,6 +1,8 @@
+"use client";
+
 import Link from "next/link";
+import { useMoney } from "@/app/_hooks/use-money";
 import { LocalTime } from "@/app/orders/local-time";
-import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
 import type { OrderRow } from "../_lib/types";
 import { OrderBadge } from "./badge";
@@ -14,6 +16,7 @@ export function OrderLink({ id }: { id: string }) {
 }
 
 export function OrderList({ orders }: { orders: OrderRow[] }) {
+  const money = useMoney();
   return (
     <ul className="-mx-2 -my-2 divide-y divide-line">
       {orders.map((order) => (
@@ -31,7 +34,7 @@ export function OrderList({ orders }: { orders: OrderRow[] }) {
               </p>
             </div>
             <div className="shrink-0 space-y-1 text-right">
-              <p className="font-medium tabular-nums">{formatMoney(order.total, order.currency)}</p>
+              <p className="font-medium tabular-nums">{money(order.total, order.currency)}</p>
               <OrderBadge {...order} />
             </div>
           </Link>

@@ -1,6 +1,8 @@
+"use client";
+
 import type { ReactNode } from "react";
+import { useMoney } from "@/app/_hooks/use-money";
 import { LocalTime } from "@/app/orders/local-time";
-import { formatMoney } from "@/lib/money";
 import type { OrderDetails, RefundRow } from "../_lib/types";
 import { inWords } from "../_lib/words";
 import { ResolveAlarm, WriteOff } from "./actions";
@@ -41,9 +43,10 @@ export function RefundItem({
   currency,
   ...refund
 }: RefundRow & Place & { currency: string }) {
+  const money = useMoney();
   const parts = [
-    refund.cardAmount > 0 && `${formatMoney(refund.cardAmount, currency)} to the card`,
-    refund.creditAmount > 0 && `${formatMoney(refund.creditAmount, currency)} as store credit`,
+    refund.cardAmount > 0 && `${money(refund.cardAmount, currency)} to the card`,
+    refund.creditAmount > 0 && `${money(refund.creditAmount, currency)} as store credit`,
   ];
   return (
     <Row aside={refund.canWriteOff && <WriteOff refundId={refund.id} />}>
@@ -69,10 +72,11 @@ export function RefundItem({
 }
 
 export function DisputeItem(dispute: Item<"disputes"> & Place & { currency: string }) {
+  const money = useMoney();
   return (
     <Row>
       <p className="font-medium">
-        {formatMoney(dispute.amount, dispute.currency)}: {inWords(dispute.status)}
+        {money(dispute.amount, dispute.currency)}: {inWords(dispute.status)}
       </p>
       <When iso={dispute.createdAt} linkTo={dispute.linkTo}>
         the bank says “{inWords(dispute.reason)}”

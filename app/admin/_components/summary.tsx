@@ -1,6 +1,8 @@
+"use client";
+
 import Link from "next/link";
 import { Icon } from "@/app/_components/icon";
-import { formatMoney } from "@/lib/money";
+import { useMoney } from "@/app/_hooks/use-money";
 import type { Attention, Stats } from "../_lib/types";
 import { counted } from "../_lib/words";
 import { TONES } from "./badge";
@@ -20,14 +22,15 @@ export function AttentionCount({ count, mayHaveMore }: Attention) {
 }
 
 export function Charts({ currency, days }: Stats) {
+  const money = useMoney();
   const total = (figure: "orders" | "refunded") => days.reduce((sum, day) => sum + day[figure], 0);
   return (
     <div className="grid items-start gap-6 md:grid-cols-2">
       <DailyChart
         title="Sales, last 30 days"
-        detail={`From ${counted(total("orders"), "order")}, with ${formatMoney(total("refunded"), currency)} refunded since`}
+        detail={`From ${counted(total("orders"), "order")}, with ${money(total("refunded"), currency)} refunded since`}
         points={days.map(({ day, sales }) => ({ day, value: sales }))}
-        format={(amount) => formatMoney(amount, currency)}
+        format={(amount) => money(amount, currency)}
       />
       <DailyChart
         title="Duplicates absorbed, last 30 days"

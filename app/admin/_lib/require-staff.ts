@@ -6,5 +6,12 @@ import { createPageCaller } from "@/server/trpc/page-caller";
 export async function requireStaff(path: string) {
   const { email, isStaff } = await requireAccount(path);
   if (!isStaff) redirect("/admin/staff-only");
-  return { email, admin: (await createPageCaller()).admin };
+  const { admin, manage, shop } = await createPageCaller();
+  return { email, admin, manage, shop };
+}
+
+/** The currency is read before any price. If it changes in between, a save is then refused. */
+export async function requireManager(path: string) {
+  const { manage, shop } = await requireStaff(path);
+  return { manage, shop, currency: (await shop.get()).currency };
 }

@@ -4,6 +4,7 @@ import { Notice } from "@/app/_components/notice";
 import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
 import { LocalTime } from "@/app/orders/local-time";
 import { MarkShipped } from "../_components/actions";
+import { AddressLabel } from "../_components/address-label";
 import { OrderBadge } from "../_components/badge";
 import { OrderLink } from "../_components/order-list";
 import { ListSection, Row } from "../_components/section";
@@ -32,6 +33,12 @@ export default async function ToShipPage(props: { searchParams: Promise<{ cursor
                 {restocked > 0 && ` (${restocked} refunded and restocked)`}
               </p>
             ))}
+            {order.address && <AddressLabel address={order.address} />}
+            {order.shippingName && (
+              <p>
+                Send by <bdi>{order.shippingName}</bdi>
+              </p>
+            )}
             <p className="text-muted">
               <OrderLink id={order.id} /> · <LocalTime iso={order.createdAt} /> · {order.email}
             </p>

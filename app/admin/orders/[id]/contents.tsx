@@ -1,11 +1,18 @@
+import { useMoney } from "@/app/_hooks/use-money";
 import { LocalTime } from "@/app/orders/local-time";
-import { formatMoney } from "@/lib/money";
 import { MarkShipped } from "../../_components/actions";
+import { AddressLabel } from "../../_components/address-label";
 import { Id, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";
 
 export function Contents({ details: { order, lines, payment } }: { details: OrderDetails }) {
-  const show = (amount: number) => formatMoney(amount, order.currency);
+  const money = useMoney();
+  const show = (amount: number) => money(amount, order.currency);
+  const adjustments = [
+    { label: "Discount", detail: order.discountCode, amount: -order.discount || 0 },
+    { label: "Shipping", detail: order.shippingName, amount: order.shipping },
+    { label: order.isTaxIncluded ? "Tax, included" : "Tax", amount: order.tax },
+  ].filter((it) => it.amount !== 0 || it.detail);
   const ids = {
     Order: order.id,
     Payment: payment.id,
@@ -26,10 +33,28 @@ export function Contents({ details: { order, lines, payment } }: { details: Orde
           </li>
         ))}
       </ul>
+      {adjustments.length > 0 && (
+        <dl className="mt-3 space-y-2 border-t border-line pt-3">
+          {adjustments.map(({ label, detail, amount }) => (
+            <div key={label} className="flex justify-between gap-4">
+              <dt>
+                {label} <bdi className="text-muted">{detail}</bdi>
+              </dt>
+              <dd className="shrink-0 tabular-nums">{show(amount)}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
       <p className="mt-3 flex justify-between border-t border-line pt-3 font-semibold">
         <span>Total</span>
         <span className="tabular-nums">{show(order.total)}</span>
       </p>
+      {order.address && (
+        <div className="mt-4">
+          <h3 className="text-xs font-medium">{order.requiresShipping ? "Ship to" : "Taxed in"}</h3>
+          <AddressLabel address={order.address} />
+        </div>
+      )}
       {order.requiresShipping && order.status === "paid" && (
         <div className="mt-4">
           {order.shippedAt ? (

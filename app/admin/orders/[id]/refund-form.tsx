@@ -1,7 +1,9 @@
 import { type ComponentProps, type SubmitEvent, useState } from "react";
 import { Field } from "@/app/_components/field";
-import { formatMoney, parseMoney, plainAmount } from "@/lib/money";
+import { useMoney } from "@/app/_hooks/use-money";
+import { editableAmount, parseMoney } from "@/lib/money";
 import type { OrderDetails } from "../../_lib/types";
+import { UnitPicker } from "./unit-picker";
 import type { RefundChoice } from "./use-refund";
 
 interface Props {
@@ -11,12 +13,18 @@ interface Props {
 }
 
 export function RefundForm({ details, canSubmit, onSubmit }: Props) {
+  const money = useMoney();
   const { order, lines, refundSums } = details;
   const { currency } = order;
-  const [typed, setTyped] = useState(plainAmount(refundSums.refundable, currency));
+  const [typed, setTyped] = useState(editableAmount(refundSums.refundable, currency));
   const [error, setError] = useState<string>();
-  const parsed = readAmount(typed, refundSums.refundable, currency);
+  const parsed = readAmount(typed, refundSums.refundable, currency, money);
   const restockable = lines.filter((line) => line.tookStock && line.restocked < line.quantity);
+
+  function type(text: string) {
+    setTyped(text);
+    setError(undefined);
+  }
 
   function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
@@ -42,12 +50,12 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
           inputMode="decimal"
           autoComplete="off"
           value={typed}
-          onChange={(event) => {
-            setTyped(event.target.value);
-            setError(undefined);
-          }}
+          onChange={(event) => type(event.target.value)}
           error={error}
         />
+        {lines.length > 0 && (
+          <UnitPicker details={details} onAmount={(it) => type(editableAmount(it, currency))} />
+        )}
         <Destination details={details} />
         {restockable.map(({ productId, name, quantity, restocked }) => (
           <Field
@@ -61,17 +69,22 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
           />
         ))}
         <button type="submit" className="button">
-          Refund {"amount" in parsed && formatMoney(parsed.amount, currency)}
+          Refund {"amount" in parsed && money(parsed.amount, currency)}
         </button>
       </fieldset>
     </form>
   );
 }
 
-function readAmount(typed: string, refundable: number, currency: string) {
+function readAmount(
+  typed: string,
+  refundable: number,
+  currency: string,
+  money: ReturnType<typeof useMoney>,
+) {
   const parsed = parseMoney(typed, currency);
   return "amount" in parsed && parsed.amount > refundable
-    ? { error: `Only ${formatMoney(refundable, currency)} is left to refund.` }
+    ? { error: `Only ${money(refundable, currency)} is left to refund.` }
     : parsed;
 }
 

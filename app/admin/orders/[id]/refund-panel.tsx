@@ -1,7 +1,7 @@
 import type { MouseEvent } from "react";
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { Notice } from "@/app/_components/notice";
-import { formatMoney } from "@/lib/money";
+import { useMoney } from "@/app/_hooks/use-money";
 import { Section } from "../../_components/section";
 import { RefundForm } from "./refund-form";
 import type { LiveOrder } from "./use-order";
@@ -11,9 +11,10 @@ import { useRefund } from "./use-refund";
 const onFirstClick = (act: () => void) => (event: MouseEvent) => event.detail <= 1 && act();
 
 export function RefundPanel({ live }: { live: LiveOrder }) {
+  const money = useMoney();
   const { attempt, notice, hasChanged, acceptChange, startAnother, submit } = useRefund(live);
   const { order, payment, refundSums } = live.details;
-  const show = (amount: number) => formatMoney(amount, order.currency);
+  const show = (amount: number) => money(amount, order.currency);
   const canRefund = refundSums.refundable > 0 && !payment.isDisputed;
   const { answer } = attempt;
   const view = answer ? "done" : hasChanged ? "changed" : "form";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Icon, type IconName } from "@/app/_components/icon";
-import { formatMoney } from "@/lib/money";
+import { useMoney } from "@/app/_hooks/use-money";
 import { TONES, type Tone } from "../../_components/badge";
 import { OrderLink } from "../../_components/order-list";
 import type { OrderDetails } from "../../_lib/types";
@@ -27,8 +27,9 @@ function Finding({ tone, title, children }: { tone: Tone; title: string; childre
 
 /** Answers "was I charged twice?", and says what staff must know before they refund. */
 export function Verdict({ details }: { details: OrderDetails }) {
+  const money = useMoney();
   const { order, lookalikes, refunds, refundSums } = details;
-  const show = (amount: number) => formatMoney(amount, order.currency);
+  const show = (amount: number) => money(amount, order.currency);
   const onItsWay = refundSums.reserved - refundSums.refunded;
   return (
     <div className="space-y-3">
@@ -56,8 +57,9 @@ export function Verdict({ details }: { details: OrderDetails }) {
 }
 
 function Charge({ details }: { details: OrderDetails }) {
+  const money = useMoney();
   const { order, payment, cartPayments, alarms, timeline, refundSums } = details;
-  const show = (amount: number) => formatMoney(amount, order.currency);
+  const show = (amount: number) => money(amount, order.currency);
 
   // These mean that Stripe and the shop disagree, so the shop's own rows prove nothing.
   const doubt = alarms.find(({ kind }) => kind === "stray_charge" || kind === "wrong_amount");

@@ -1,0 +1,49 @@
+"use client";
+
+import { useMoney } from "@/app/_hooks/use-money";
+import { LocalTime } from "@/app/orders/local-time";
+import { Badge } from "../../_components/badge";
+import { EditableList } from "../../_form/editable-list";
+import { editablePercent } from "../../_form/typed";
+import type { DiscountCode } from "../../_lib/types";
+import { counted } from "../../_lib/words";
+import { CodeForm } from "./code-form";
+
+const BLANK: DiscountCode = {
+  ...{ code: "", version: 0, rate: null, amount: null },
+  ...{ expiresAt: null, useLimit: null, uses: 0, isArchived: false },
+};
+
+export function DiscountCodes({ codes, currency }: { codes: DiscountCode[]; currency: string }) {
+  const show = useMoney();
+  return (
+    <EditableList
+      title="Discount codes"
+      noun="code"
+      empty="There are no codes yet."
+      items={codes}
+      currency={currency}
+      create={() => BLANK}
+      keyOf={(it) => it.code}
+      nameOf={(it) => it.code}
+      edit={(props) => <CodeForm {...props} />}
+      describe={({ code, rate, amount, uses, useLimit, expiresAt, isArchived }) => (
+        <>
+          <p className="font-medium">
+            <bdi>{code}</bdi> {isArchived && <Badge tone="quiet">Archived</Badge>}
+          </p>
+          <p className="text-muted">
+            {rate === null ? show(amount ?? 0, currency) : `${editablePercent(rate)}%`} off ·{" "}
+            {useLimit === null ? counted(uses, "use") : `${uses} of ${counted(useLimit, "use")}`}
+            {expiresAt && (
+              <>
+                {" "}
+                · until <LocalTime iso={expiresAt} />
+              </>
+            )}
+          </p>
+        </>
+      )}
+    />
+  );
+}

@@ -1,0 +1,105 @@
+"use client";
+
+import { v4 as randomUuid } from "uuid";
+import { useMoney } from "@/app/_hooks/use-money";
+import { api } from "@/app/_lib/api";
+import { editableAmount } from "@/lib/money";
+import { Amount, Pair, Select, Text } from "../../_form/controls";
+import { EditableList, type EditorProps } from "../../_form/editable-list";
+import { Form } from "../../_form/form";
+import { money, optional } from "../../_form/typed";
+import { useForm } from "../../_form/use-form";
+import type { Choice, ShippingRate } from "../../_lib/types";
+import { nameIn } from "../../_lib/words";
+
+const ELSEWHERE = "Everywhere else";
+
+interface Props {
+  rates: ShippingRate[];
+  countries: Choice[];
+  currency: string;
+}
+
+export function ShippingRates({ rates, countries, currency }: Props) {
+  const show = useMoney();
+  const nameOf = ({ name, country }: ShippingRate) =>
+    `${country ? nameIn(countries, country) : ELSEWHERE}: ${name}`;
+  return (
+    <EditableList<ShippingRate>
+      title="Shipping rates"
+      noun="shipping rate"
+      empty="There are no rates yet, so nothing that needs shipping can be bought."
+      items={rates}
+      currency={currency}
+      create={() => ({
+        id: randomUuid(),
+        version: 0,
+        name: "",
+        country: null,
+        price: 0,
+        freeFrom: null,
+      })}
+      keyOf={(it) => it.id}
+      nameOf={nameOf}
+      edit={(props) => <RateForm {...props} countries={countries} />}
+      remove={({ id }) => api.manage.removeShippingRate.mutate({ id })}
+      describe={(it) => (
+        <>
+          <p className="font-medium">{nameOf(it)}</p>
+          <p className="text-muted">
+            {show(it.price, currency)}
+            {it.freeFrom !== null && ` · free from ${show(it.freeFrom, currency)}`}
+          </p>
+        </>
+      )}
+    />
+  );
+}
+
+function RateForm(props: EditorProps<ShippingRate> & { countries: Choice[] }) {
+  const { item, countries, onSaved, onCancel } = props;
+  const { currency } = item;
+  const form = useForm({
+    initial: {
+      name: item.name,
+      country: item.country ?? "",
+      price: item.version === 0 ? "" : editableAmount(item.price, currency),
+      freeFrom: item.freeFrom === null ? "" : editableAmount(item.freeFrom, currency),
+    },
+    read: ({ name, country }, parse) => ({
+      ...item,
+      name,
+      country: country || null,
+      price: parse("price", money(currency)),
+      freeFrom: parse("freeFrom", optional(money(currency))),
+    }),
+    send: (input, options) => api.manage.saveShippingRate.mutate(input, options),
+    onSaved,
+  });
+  return (
+    <Form form={form} onCancel={onCancel}>
+      <Text
+        {...form.text("name")}
+        label="Name"
+        hint="As customers see it, such as Express."
+        dir="auto"
+      />
+      <Select
+        {...form.text("country")}
+        label="Country"
+        hint="A country's own rates replace those for everywhere else."
+        none={ELSEWHERE}
+        options={countries}
+      />
+      <Pair>
+        <Amount {...form.text("price")} label="Price" currency={currency} />
+        <Amount
+          {...form.text("freeFrom")}
+          label="Free from"
+          hint="After any discount. Empty for never."
+          currency={currency}
+        />
+      </Pair>
+    </Form>
+  );
+}

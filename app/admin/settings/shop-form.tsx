@@ -1,0 +1,64 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { api, type Shop } from "@/app/_lib/api";
+import { Check, Select, Text } from "../_form/controls";
+import { Form } from "../_form/form";
+import { exchangeRate, optional, text } from "../_form/typed";
+import { useForm } from "../_form/use-form";
+import type { Choice } from "../_lib/types";
+import { Conversion } from "./conversion";
+
+export function ShopForm({ shop, currencies }: { shop: Shop; currencies: Choice[] }) {
+  const router = useRouter();
+  // Not the prop, which a refresh could move to a version that this form has not shown.
+  const [saved, setSaved] = useState({ version: shop.version, currency: shop.currency });
+  const form = useForm({
+    initial: {
+      name: shop.name,
+      currency: shop.currency,
+      exchangeRate: "",
+      pricesIncludeTax: shop.pricesIncludeTax,
+      termsUrl: shop.termsUrl ?? "",
+      refundPolicyUrl: shop.refundPolicyUrl ?? "",
+      contactUrl: shop.contactUrl ?? "",
+    },
+    read: (values, parse) => ({
+      ...values,
+      version: saved.version,
+      exchangeRate:
+        values.currency === saved.currency ? undefined : parse("exchangeRate", exchangeRate),
+      termsUrl: parse("termsUrl", optional(text)),
+      refundPolicyUrl: parse("refundPolicyUrl", optional(text)),
+      contactUrl: parse("contactUrl", optional(text)),
+    }),
+    send: (input, options) => api.manage.saveShop.mutate(input, options).then(setSaved),
+    onSaved: router.refresh,
+  });
+  const { currency } = form.values;
+
+  return (
+    <Form form={form}>
+      <Text {...form.text("name")} label="Name" dir="auto" />
+      <Select
+        {...form.text("currency")}
+        onChange={(it) => form.set({ currency: it, exchangeRate: "" })}
+        label="Currency"
+        options={currencies}
+      />
+      {currency !== saved.currency && (
+        <Conversion from={saved.currency} to={currency} field={form.text("exchangeRate")} />
+      )}
+      <Check {...form.flag("pricesIncludeTax")} label="Prices include tax" />
+      <Text {...form.text("termsUrl")} label="Link to the terms" inputMode="url" />
+      <Text {...form.text("refundPolicyUrl")} label="Link to the refund policy" inputMode="url" />
+      <Text
+        {...form.text("contactUrl")}
+        label="Link for contact"
+        hint="A page, or mailto: and an address. Any link can be left empty."
+        inputMode="url"
+      />
+    </Form>
+  );
+}

@@ -1,0 +1,89 @@
+"use client";
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { api, messageOf, useTRPC } from "@/app/_lib/api";
+import { Check, Pair, Select, Text } from "../../_form/controls";
+import { EditableList, type EditorProps } from "../../_form/editable-list";
+import { Form } from "../../_form/form";
+import { editablePercent, percent } from "../../_form/typed";
+import { useForm } from "../../_form/use-form";
+import type { Choice, TaxRate } from "../../_lib/types";
+import { nameIn } from "../../_lib/words";
+
+interface Props {
+  rates: TaxRate[];
+  countries: Choice[];
+  currency: string;
+}
+
+export function TaxRates({ rates, countries, currency }: Props) {
+  const nameOf = ({ country, region }: TaxRate) =>
+    [nameIn(countries, country), region].filter(Boolean).join(", ");
+  return (
+    <EditableList<TaxRate>
+      title="Tax rates"
+      noun="tax rate"
+      empty="There are no rates yet, so no tax is charged."
+      items={rates}
+      currency={currency}
+      create={() => ({ version: 0, country: "", region: "", rate: 0, appliesToDownloads: false })}
+      keyOf={(it) => `${it.country} ${it.region}`}
+      nameOf={nameOf}
+      edit={(props) => <RateForm {...props} countries={countries} />}
+      remove={({ country, region }) => api.manage.removeTaxRate.mutate({ country, region })}
+      describe={(it) => (
+        <>
+          <p className="font-medium">{nameOf(it)}</p>
+          <p className="text-muted">
+            {editablePercent(it.rate)}% · {it.appliesToDownloads ? "also" : "not"} on downloads
+          </p>
+        </>
+      )}
+    />
+  );
+}
+
+function RateForm(props: EditorProps<TaxRate> & { countries: Choice[] }) {
+  const { item, countries, onSaved, onCancel } = props;
+  const isNew = item.version === 0;
+  const form = useForm({
+    initial: { ...item, rate: isNew ? "" : editablePercent(item.rate) },
+    read: (values, parse) => ({ ...values, rate: parse("rate", percent) }),
+    send: (input, options) => api.manage.saveTaxRate.mutate(input, options),
+    onSaved,
+  });
+  const { country } = form.values;
+  const regions = useQuery(
+    useTRPC().manage.regions.queryOptions(country ? { country } : skipToken),
+  );
+  return (
+    <Form form={form} onCancel={onCancel}>
+      {/* The place is what names a rate, so it cannot change. */}
+      {isNew && (
+        <Pair>
+          <Select
+            {...form.text("country")}
+            onChange={(it) => form.set({ country: it, region: "" })}
+            label="Country"
+            none="Choose…"
+            options={countries}
+          />
+          <Select
+            {...form.text("region")}
+            label="Region"
+            hint={regions.error ? messageOf(regions.error) : undefined}
+            none="All of it"
+            options={regions.data ?? []}
+          />
+        </Pair>
+      )}
+      <Text
+        {...form.text("rate")}
+        label="Rate (%)"
+        hint="A region's rate replaces its country's, so enter the combined rate."
+        inputMode="decimal"
+      />
+      <Check {...form.flag("appliesToDownloads")} label="Downloads are taxed too" />
+    </Form>
+  );
+}

@@ -1,0 +1,164 @@
+import { expect, type Page } from "@playwright/test";
+import sharp from "sharp";
+import { createCustomer } from "../support/customer";
+import { hasPostgres } from "../support/database";
+import type { Shop } from "../support/shop";
+import { expectAccessible } from "./accessibility";
+import { authenticate, test } from "./admin-staff";
+import { button } from "./shopper";
+
+test.skip(!hasPostgres, "A staff login is added from a second process");
+// Settings of its own give this file a shop of its own, whose prices it can change.
+test.use({ shopSettings: {}, timezoneId: "Asia/Tokyo" });
+test.beforeEach(({ page, shop, staffEmail }) => authenticate(page, shop, "sign-in", staffEmail));
+
+const field = (page: Page, label: string) => page.getByRole("main").getByLabel(label).first();
+const row = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
+const expectText = (page: Page, text: string) => expect(page.getByRole("main")).toContainText(text);
+
+async function fill(page: Page, values: Record<string, string>) {
+  for (const [label, value] of Object.entries(values)) await field(page, label).fill(value);
+}
+
+async function save(page: Page, outcome: string) {
+  await button(page, "Save").click();
+  await expectText(page, outcome);
+}
+
+/** The server saves, and the browser never hears of it. */
+async function saveWithoutReply(page: Page, outcome: string) {
+  await page.route("**/manage.save*", (it) => it.fetch().then(() => it.abort()), { times: 1 });
+  await save(page, "We couldn't confirm that this was saved");
+  await button(page, "Try again").click();
+  await expectText(page, outcome);
+}
+
+async function cartOf(shop: Shop, quantity: number) {
+  const customer = createCustomer(shop.url);
+  const purchase = { productId: "stoneware-mug", quantity };
+  const input = await customer.prepareCheckout(shop.simulator, purchase);
+  const quote = async (choices: object) =>
+    (await customer.mutate("checkout.quote", { cartId: input.cartId, ...choices })).data;
+  return { customer, input, quote };
+}
+
+test("an order shows its address and terms, and is refunded by units", async ({ page, shop }) => {
+  const { customer, input, quote } = await cartOf(shop, 3);
+  const name = "مشتري <b>試験</b>";
+  const address = { country: "DE", name, line1: "Тест 1", city: "Testort", postalCode: "10115" };
+  const choices = { address, discountCode: "WELCOME10" };
+  const expectedTotal = (await quote(choices)).total;
+  await customer.mutate("checkout.pay", { ...input, ...choices, expectedTotal });
+
+  await page.goto("/admin/to-ship");
+  await expectText(page, `${name} Тест 1 Testort 10115 Germany`);
+  await expectText(page, "Send by International");
+  await expectAccessible(page);
+  await page.getByRole("link", { name: /^Order \w{8}/ }).click();
+  await expectText(page, "Discount WELCOME10-$8.40Shipping International$14.00Tax$17.02");
+  await expectText(page, name);
+  await page.getByText("Work it out from items").click();
+  await field(page, "Units of").selectOption("2");
+  await expectAccessible(page);
+  await button(page, "Refund $59.97").click();
+  await expectText(page, "$59.97 refunded");
+  expect(shop.simulator.refunds().map((it) => it.amount)).toEqual([5997]);
+
+  await button(page, "Make another refund").click();
+  await page.getByText("Work it out from items").click();
+  await field(page, "Units of").selectOption("3");
+  await expect(field(page, "Amount")).toHaveValue(((expectedTotal - 5997) / 100).toFixed(2));
+});
+
+test("a product is made once, with a picture, and a stale form is refused", async ({ page }) => {
+  const choose = (buffer: Buffer) =>
+    field(page, "Picture").setInputFiles({ name: "a.png", mimeType: "image/png", buffer });
+  await page.goto("/admin/products");
+  await expectAccessible(page);
+  await button(page, "Add a product").click();
+  await fill(page, { Name: "Teapot", Price: "1,250", Stock: "1,000" });
+  await save(page, "Check the marked fields");
+  await expect(field(page, "Price")).toBeFocused();
+  await expect(field(page, "Price")).toHaveAccessibleDescription(/could be 1250 or a decimal/);
+  await expectAccessible(page);
+
+  await fill(page, { Price: "12,50" });
+  await choose(Buffer.from("no picture"));
+  await saveWithoutReply(page, "The product is saved, but not this picture");
+  const canvas = { width: 1600, height: 1200, channels: 3, background: "teal" } as const;
+  await choose(await sharp({ create: canvas }).png().toBuffer());
+  await button(page, "Save").click();
+  await expect(row(page, "Teapot")).toContainText("$12.50 · shipped · 1,000 left");
+
+  const other = await page.context().newPage();
+  await other.goto("/");
+  await expect(row(other, "Teapot").locator("img")).toHaveJSProperty("naturalWidth", 1200);
+  await other.goto("/admin/products");
+  for (const it of [page, other]) await button(it, "Edit Teapot").click();
+  await field(other, "Archived").check();
+  await save(other, "Teapot Archived");
+  await fill(page, { Name: "Kettle" });
+  await save(page, "This has been saved since you opened it");
+  await expect(field(page, "Name")).toHaveValue("Kettle");
+  expect(await (await page.request.get("/api/trpc/catalog.list")).text()).not.toMatch(
+    /Teapot|Kettle/,
+  );
+});
+
+test("rates, a code and the currency all reach the checkout", async ({ page, shop }) => {
+  const { quote } = await cartOf(shop, 1);
+  const choices = { address: { country: "CA", region: "Ontario" }, discountCode: "spring" };
+
+  await page.goto("/admin/settings/shipping");
+  await button(page, "Add a shipping rate").click();
+  await field(page, "Country").selectOption("Canada");
+  await fill(page, { Price: "0", "Free from": "1,000.00" });
+  await save(page, "Enter a name.");
+  await fill(page, { Name: "Post" });
+  await save(page, "$0.00 · free from $1,000.00");
+  await button(page, "Edit Canada: Post").click();
+  await fill(page, { Price: "$5" });
+  await save(page, "$5.00 · free");
+  page.once("dialog", (dialog) => dialog.accept());
+  await button(page, "Remove United States: Express").click();
+  await expect(row(page, "Express")).toBeHidden();
+  await expectAccessible(page);
+
+  await page.getByRole("link", { name: "Tax" }).click();
+  await button(page, "Add a tax rate").click();
+  await field(page, "Country").selectOption("Canada");
+  await field(page, "Region").selectOption("Ontario");
+  await fill(page, { Rate: "8,875 %" });
+  await save(page, "Canada, ON8.875%");
+  await button(page, "Edit Canada, ON").click();
+  await fill(page, { Rate: "10" });
+  await save(page, "Canada, ON10%");
+  await expectAccessible(page);
+
+  await page.getByRole("link", { name: "Discount codes" }).click();
+  await button(page, "Add a code").click();
+  await field(page, "Takes off").selectOption("A fixed sum");
+  await fill(page, { Code: "spring", Amount: "3", Expires: "2040-01-01T09:00", "Use limit": "2" });
+  await save(page, "$3.00 off · 0 of 2 uses");
+  await expect(row(page, "SPRING").locator("time")).toHaveAttribute("datetime", /2040-01-01T00:00/);
+  await expectAccessible(page);
+  await button(page, "Edit SPRING").click();
+  await expect(field(page, "Expires")).toHaveValue("2040-01-01T09:00");
+  await fill(page, { Amount: "4" });
+  await save(page, "$4.00 off");
+  expect(await quote(choices)).toMatchObject({ discount: 400, shipping: 500, tax: 290 });
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await field(page, "Currency").selectOption("jpy");
+  await save(page, "Enter a rate above zero");
+  await expectText(page, "Existing store credit stays in USD");
+  await expectAccessible(page);
+  await fill(page, { Name: "Tea House", "Exchange rate": "150", "Link to the terms": "terms" });
+  await expectText(page, "A price of $100.00 becomes ¥15,000.");
+  await save(page, "Enter a link that starts with https://.");
+  await fill(page, { "Link to the terms": "https://example.com/terms" });
+  await field(page, "Prices include tax").check();
+  await saveWithoutReply(page, "Saved");
+  await expect(page.getByRole("banner")).toContainText("Tea House");
+  expect(await quote(choices)).toMatchObject({ currency: "jpy", shipping: 750, total: 4350 });
+});
