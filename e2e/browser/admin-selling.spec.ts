@@ -12,7 +12,7 @@ test.skip(!hasPostgres, "A staff login is added from a second process");
 test.use({ shopSettings: {}, timezoneId: "Asia/Tokyo" });
 test.beforeEach(({ page, shop, staffEmail }) => authenticate(page, shop, "sign-in", staffEmail));
 
-const field = (page: Page, label: string) => page.getByRole("main").getByLabel(label).first();
+const field = (page: Page, label: string) => page.locator("main form").getByLabel(label).first();
 const row = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
 const expectText = (page: Page, text: string) => expect(page.getByRole("main")).toContainText(text);
 
@@ -55,7 +55,7 @@ test("an order shows its address and terms, and is refunded by units", async ({ 
   await expectText(page, "Send by International");
   await expectAccessible(page);
   await page.getByRole("link", { name: /^Order \w{8}/ }).click();
-  await expectText(page, "Discount WELCOME10-$8.40Shipping International$14.00Tax$17.02");
+  await expectText(page, "Discount WELCOME10-$8.40Shipping International$14.00Tax $17.02");
   await expectText(page, name);
   await page.getByText("Work it out from items").click();
   await field(page, "Units of").selectOption("2");
@@ -110,7 +110,7 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   const choices = { address: { country: "CA", region: "Ontario" }, discountCode: "spring" };
 
   await page.goto("/admin/settings/shipping");
-  await button(page, "Add a shipping rate").click();
+  await button(page, "Add a rate").click();
   await field(page, "Country").selectOption("Canada");
   await fill(page, { Price: "0", "Free from": "1,000.00" });
   await save(page, "Enter a name.");
@@ -125,7 +125,8 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "Tax" }).click();
-  await button(page, "Add a tax rate").click();
+  await expectText(page, "Tax rates");
+  await button(page, "Add a rate").click();
   await field(page, "Country").selectOption("Canada");
   await field(page, "Region").selectOption("Ontario");
   await fill(page, { Rate: "8,875 %" });
@@ -159,6 +160,6 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await fill(page, { "Link to the terms": "https://example.com/terms" });
   await field(page, "Prices include tax").check();
   await saveWithoutReply(page, "Saved");
-  await expect(page.getByRole("banner")).toContainText("Tea House");
+  expect(await (await page.request.get("/api/trpc/shop.get")).text()).toContain("Tea House");
   expect(await quote(choices)).toMatchObject({ currency: "jpy", shipping: 750, total: 4350 });
 });

@@ -116,13 +116,14 @@ test("a resend says when mail is off, and refuses an order that is not paid", as
 test("the to-ship list has paid goods until they are shipped or wholly refunded", async () => {
   const { backend, staff, read, buy, refund } = await consoleForTest();
   await backend.sql`update products set requires_shipping = true where id = 'numbered-print'`;
-  const print = { productId: "numbered-print" };
+  const address = { country: "HK", name: "試験", line1: "1 Test Street", city: "Testville" };
+  const print = { productId: "numbered-print", changes: { address, expectedTotal: 5900 } };
   const unshippable = [await buy(), await buy({ ...print, card: cards.declined })];
   const [first, partly, wholly] = [await buy(print), await buy(print), await buy(print)];
   await refund(partly.paymentId, 100);
-  await refund(wholly.paymentId, 4500);
+  await refund(wholly.paymentId, 5900);
   expect((await read("toShip")).orders).toMatchObject([
-    { id: first.orderId, lines: [{ ...print, quantity: 1 }] },
+    { id: first.orderId, address, lines: [{ productId: print.productId, quantity: 1 }] },
     { id: partly.orderId },
   ]);
 

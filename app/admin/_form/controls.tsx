@@ -87,7 +87,7 @@ export function Select({ value, onChange, options, none, ...labels }: SelectProp
           {...wiring}
           value={value}
           onChange={(event) => onChange(event.target.value)}
-          className="input bg-white text-ink not-aria-invalid:border-edge"
+          className="input enabled:bg-white enabled:text-ink enabled:not-aria-invalid:border-edge"
         >
           {none && <option value="">{none}</option>}
           {options.map(({ code, name }) => (

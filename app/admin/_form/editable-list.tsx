@@ -72,9 +72,11 @@ export function EditableList<Item extends { version: number }>(props: Props<Item
         {view?.isSaved && <Notice tone="good" title={`The ${noun} is saved`} />}
       </div>
       {item ? (
-        <Section title={item.version === 0 ? `New ${noun}` : `Edit ${nameOf(item)}`}>
-          {props.edit({ item, onSaved: () => close(true), onCancel: () => close(false) })}
-        </Section>
+        <div className="max-w-2xl">
+          <Section title={item.version === 0 ? `New ${noun}` : `Edit ${nameOf(item)}`}>
+            {props.edit({ item, onSaved: () => close(true), onCancel: () => close(false) })}
+          </Section>
+        </div>
       ) : items.length === 0 ? (
         <p className="panel p-10 text-center text-muted">{props.empty}</p>
       ) : (

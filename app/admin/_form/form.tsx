@@ -30,11 +30,10 @@ export function Form({ form: { status, submit }, onCancel, children }: Props) {
         element.current?.querySelector<HTMLElement>("[type=submit]")?.focus();
         submit();
       }}
-      className="max-w-xl"
     >
       <fieldset
         disabled={!isHydrated || phase === "saving" || phase === "unknown"}
-        className="grid min-w-0 gap-4"
+        className="grid min-w-0 gap-4 **:scroll-mt-8"
       >
         {children}
       </fieldset>

@@ -17,6 +17,12 @@ export const optional =
 
 export const text: Parser<string> = (value) => ({ value });
 
+/** The server would refuse it too, but only once every number in the form can be read. */
+export const required =
+  (error: string): Parser<string> =>
+  (value) =>
+    value.trim() ? { value } : { error };
+
 export const money =
   (currency: string): Parser<number> =>
   (typed) => {

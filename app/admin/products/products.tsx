@@ -36,7 +36,7 @@ export function Products({ products, currency }: { products: ProductRow[]; curre
             </p>
             <p className="text-muted">
               {show(it.price, currency)} · {it.requiresShipping ? "shipped" : "download"} ·{" "}
-              {it.stock === null ? "unlimited" : `${it.stock.toLocaleString("en-US")} left`}
+              {it.stock === null ? "unlimited" : `${it.stock.toLocaleString("en-US")}\u00a0left`}
             </p>
           </div>
         </div>

@@ -2,7 +2,7 @@ import { useRef } from "react";
 import { api } from "@/app/_lib/api";
 import { editableAmount } from "@/lib/money";
 import type { EditorProps } from "../_form/editable-list";
-import { count, money, optional, text } from "../_form/typed";
+import { count, money, optional, required, text } from "../_form/typed";
 import { useForm } from "../_form/use-form";
 import type { ProductRow } from "../_lib/types";
 import { checkPicture, sendPicture } from "./send-picture";
@@ -24,6 +24,7 @@ export function useProductForm({ item, onSaved }: EditorProps<ProductRow>) {
     },
     read: ({ delivery, ...values }, parse) => ({
       ...{ ...values, ...base.current, id, currency },
+      name: parse("name", required("Enter a name.")),
       picture: parse("picture", checkPicture),
       price: parse("price", money(currency)),
       stock: parse("stock", optional(count)),

@@ -17,7 +17,7 @@ export default async function ShopPage() {
   return (
     <div className="space-y-6">
       <h1 className="title flex min-h-11 items-center">Shop</h1>
-      <div className="panel p-4 text-sm sm:p-6">
+      <div className="panel max-w-2xl p-4 text-sm sm:p-6">
         <ShopForm shop={await shop.get()} currencies={currencies} />
       </div>
     </div>

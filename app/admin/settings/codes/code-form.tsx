@@ -11,6 +11,7 @@ import {
   money,
   optional,
   percent,
+  required,
 } from "../../_form/typed";
 import { useForm } from "../../_form/use-form";
 import type { DiscountCode } from "../../_lib/types";
@@ -33,8 +34,9 @@ export function CodeForm({ item, onSaved, onCancel }: EditorProps<DiscountCode>)
       useLimit: String(item.useLimit ?? ""),
       isArchived: item.isArchived,
     },
-    read: ({ code, kind, isArchived }, parse) => ({
-      ...{ code, isArchived, version, currency },
+    read: ({ kind, isArchived }, parse) => ({
+      ...{ isArchived, version, currency },
+      code: parse("code", required("Enter a code.")),
       rate: kind === "rate" ? parse("rate", percent) : null,
       amount: kind === "amount" ? parse("amount", money(currency)) : null,
       expiresAt: parse("expiresAt", optional(localTime)),

@@ -7,7 +7,7 @@ import { editableAmount } from "@/lib/money";
 import { Amount, Pair, Select, Text } from "../../_form/controls";
 import { EditableList, type EditorProps } from "../../_form/editable-list";
 import { Form } from "../../_form/form";
-import { money, optional } from "../../_form/typed";
+import { money, optional, required } from "../../_form/typed";
 import { useForm } from "../../_form/use-form";
 import type { Choice, ShippingRate } from "../../_lib/types";
 import { nameIn } from "../../_lib/words";
@@ -27,7 +27,7 @@ export function ShippingRates({ rates, countries, currency }: Props) {
   return (
     <EditableList<ShippingRate>
       title="Shipping rates"
-      noun="shipping rate"
+      noun="rate"
       empty="There are no rates yet, so nothing that needs shipping can be bought."
       items={rates}
       currency={currency}
@@ -66,9 +66,9 @@ function RateForm(props: EditorProps<ShippingRate> & { countries: Choice[] }) {
       price: item.version === 0 ? "" : editableAmount(item.price, currency),
       freeFrom: item.freeFrom === null ? "" : editableAmount(item.freeFrom, currency),
     },
-    read: ({ name, country }, parse) => ({
+    read: ({ country }, parse) => ({
       ...item,
-      name,
+      name: parse("name", required("Enter a name.")),
       country: country || null,
       price: parse("price", money(currency)),
       freeFrom: parse("freeFrom", optional(money(currency))),

@@ -5,7 +5,7 @@ import { api, messageOf, useTRPC } from "@/app/_lib/api";
 import { Check, Pair, Select, Text } from "../../_form/controls";
 import { EditableList, type EditorProps } from "../../_form/editable-list";
 import { Form } from "../../_form/form";
-import { editablePercent, percent } from "../../_form/typed";
+import { editablePercent, percent, required } from "../../_form/typed";
 import { useForm } from "../../_form/use-form";
 import type { Choice, TaxRate } from "../../_lib/types";
 import { nameIn } from "../../_lib/words";
@@ -22,7 +22,7 @@ export function TaxRates({ rates, countries, currency }: Props) {
   return (
     <EditableList<TaxRate>
       title="Tax rates"
-      noun="tax rate"
+      noun="rate"
       empty="There are no rates yet, so no tax is charged."
       items={rates}
       currency={currency}
@@ -48,7 +48,11 @@ function RateForm(props: EditorProps<TaxRate> & { countries: Choice[] }) {
   const isNew = item.version === 0;
   const form = useForm({
     initial: { ...item, rate: isNew ? "" : editablePercent(item.rate) },
-    read: (values, parse) => ({ ...values, rate: parse("rate", percent) }),
+    read: (values, parse) => ({
+      ...values,
+      country: parse("country", required("Choose a country.")),
+      rate: parse("rate", percent),
+    }),
     send: (input, options) => api.manage.saveTaxRate.mutate(input, options),
     onSaved,
   });
