@@ -4,7 +4,10 @@
 const NO_DECIMALS = "bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf".split(" ");
 const THREE_DECIMALS = "bhd jod kwd omr tnd".split(" ");
 
-const MINIMUM_CHARGES: Record<string, number> = { gbp: 30, huf: 17_500 };
+const MINIMUM_CHARGES: Record<string, number> = {
+  ...{ aed: 200, czk: 1_500, dkk: 250, gbp: 30, hkd: 400, huf: 17_500, mxn: 1_000 },
+  ...{ myr: 200, nok: 300, pln: 200, ron: 200, sek: 300, thb: 1_000 },
+};
 const USUAL_MINIMUM_CHARGE = 50;
 export const MAX_PRICE = 99_999_999;
 
@@ -92,7 +95,7 @@ export function parseMoney(
   if (decimals > 0 && isAmbiguousNumber(text)) {
     const thousands = text.replace(/\D/, "");
     return {
-      error: `“${text}” could be ${thousands} or a decimal. Type ${thousands}, or use ${decimals === 3 ? "fewer decimals" : `${decimals} decimals`}.`,
+      error: `“${text}” could be ${thousands} or a decimal. Leave out the mark for a whole number, or write two decimals.`,
     };
   }
 

@@ -1,4 +1,6 @@
+import { sql } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
+import { hasPostgres } from "../support/database";
 import { atCheckout, backendForTest, cards, withWallet } from "../support/fixtures";
 
 const MUG = { productId: "stoneware-mug" };
@@ -134,6 +136,22 @@ describe("shipping and tax", () => {
     expect(await quote({ address: { country: "FR" } })).toMatchObject({ tax: 317, total: 1900 });
   });
 
+  test("a region that spares downloads is asked for, and is known by either of its names", async () => {
+    const { manage, quote } = await setUp();
+    const spain = { country: "ES", region: "", rate: 21_000, appliesToDownloads: true };
+    await manage("saveTaxRate", spain);
+    await manage("saveTaxRate", { ...spain, region: "las palmas", appliesToDownloads: false });
+    const to = (region) => quote({ address: { country: "ES", region } });
+    expect(Object.keys((await to()).problems)).toEqual(["address.region"]);
+    expect([await to("Las Palmas"), await to("València")]).toMatchObject([
+      { tax: 0 },
+      { tax: 399 },
+    ]);
+    expect((await to("Navarra")).problems).toEqual({});
+    await manage("removeTaxRate", { country: "ES", region: "Las Palmas" });
+    expect((await to()).problems).toEqual({});
+  });
+
   test("names in any script reach the order and its mail as they were typed", async () => {
     const { backend, payQuote, order } = await setUp(MUG);
     const typed = {
@@ -212,6 +230,24 @@ describe("the shop's currency", () => {
         amount: 101,
       });
       expect(odd.status).toBe(["kwd", "isk"].includes(currency) ? 412 : 200);
+    },
+  );
+
+  test.skipIf(!hasPostgres)(
+    "that changes in the middle of pricing charges no old number in the new one",
+    async () => {
+      const { backend, editShop, editProduct, pay, charged } = await setUp();
+      let paying;
+      await backend.services.db.transaction(async (blocker) => {
+        await blocker.execute(sql`lock table cart_items`);
+        paying = pay({ expectedTotal: 285_000 });
+        const waiting = () =>
+          backend.sql`select from pg_locks where relation = 'cart_items'::regclass and not granted`;
+        await expect.poll(waiting).toHaveLength(1);
+        await editShop({ currency: "jpy", exchangeRate: 15_000 });
+      });
+      expect([(await paying).error.data.reason, charged()]).toEqual(["shop_changed", []]);
+      expect((await editProduct("field-guide", { version: 1, currency: "jpy" })).status).toBe(412);
     },
   );
 
@@ -300,6 +336,16 @@ describe("a product", () => {
       paymentId: data.paymentId,
       amount: 1900,
     });
+    expect((await order(data)).downloads).toEqual([]);
+  });
+
+  test("keeps its link for past buyers once it is shipped instead, but not after a chargeback", async () => {
+    const { backend, simulator, editProduct, pay, order } = await setUp();
+    const { data } = await pay();
+    await editProduct("field-guide", { requiresShipping: true, downloadUrl: null });
+    expect((await order(data)).downloads).toHaveLength(1);
+    simulator.openDispute(simulator.intents()[0].id);
+    await backend.reconcile();
     expect((await order(data)).downloads).toEqual([]);
   });
 

@@ -33,6 +33,8 @@ export function saveProduct(
     await checkPrices(tx, currency, { price: edit.price });
     const isThis = eq(products.id, edit.id);
     const [current] = await tx.select().from(products).where(isThis).for("no key update");
+    // Past buyers keep their download when a product becomes one that is shipped.
+    edit.downloadUrl ??= current?.downloadUrl ?? null;
     if (isResend && current && isSavedAs(current, edit)) return current;
     checkVersion(current, edit.version);
     const values = {

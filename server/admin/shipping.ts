@@ -1,9 +1,8 @@
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
-import { isChargebackOf } from "../payments/disputes";
-import { disputes, payments, refunds } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
 import { orderNotFound, readOrderLines } from "../shop/orders";
+import { isStillOwed } from "../shop/owed";
 import { orders } from "../shop/schema";
 import { iso, pageOfOrders } from "./rows";
 
@@ -12,11 +11,6 @@ const isShippable = sql`${orders.status} = 'paid' and ${orders.requiresShipping}
 
 /** The longest wait comes first. */
 export async function listToShip(db: Database, cursor?: string | null) {
-  // A refund that is on its way, or that failed after the customer was told of it, calls an order off too.
-  const calledOff = sql`(select coalesce(sum(${refunds.cardAmount} + ${refunds.creditAmount}), 0) from ${refunds}
-    where ${refunds.paymentId} = payment.id and (${refunds.status} <> 'failed' or ${refunds.succeededAt} is not null))`;
-  const isStillOwed = sql`not exists (select from ${payments} as payment where payment.order_id = ${orders.id} and (
-    ${calledOff} >= greatest(${orders.total}, 1) or exists (select from ${disputes} where ${isChargebackOf(sql`payment.id`)})))`;
   const isWaiting = and(isShippable, isNull(orders.shippedAt), isStillOwed);
   const page = await pageOfOrders(db, isWaiting, "oldest", cursor);
   const ids = page.orders.map((order) => order.id);

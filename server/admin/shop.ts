@@ -67,23 +67,34 @@ async function convertPrices(
   exchangeRate: number,
 ): Promise<void> {
   const convert = converter(from, to, exchangeRate);
-  if ((await tx.$count(products, sql`${convert(products.price)} > ${MAX_PRICE}`)) > 0) {
+  const countTooLarge = (price: PgColumn) =>
+    tx.$count(price.table, sql`${convert(price)} > ${MAX_PRICE}`);
+  const counts = await Promise.all(
+    [products.price, shippingRates.price, discountCodes.amount].map(countTooLarge),
+  );
+  if (counts.some(Boolean)) {
     throw fieldRefusal("price_too_large", {
       exchangeRate: "At that rate a price would be more than Stripe can charge.",
     });
   }
+  // A form that is open still has the old numbers, and must not be able to save them.
+  const version = sql`version + 1`;
   // In the order in which payments lock them.
   await tx
     .update(discountCodes)
-    .set({ amount: convert(discountCodes.amount) })
+    .set({ amount: convert(discountCodes.amount), version })
     .where(isNotNull(discountCodes.amount));
   await tx
     .select({ id: products.id })
     .from(products)
     .orderBy(sql`${products.id} collate "C"`)
     .for("no key update");
-  await tx.update(products).set({ price: convert(products.price) });
+  await tx.update(products).set({ price: convert(products.price), version });
   await tx
     .update(shippingRates)
-    .set({ price: convert(shippingRates.price), freeFrom: convert(shippingRates.freeFrom) });
+    .set({
+      price: convert(shippingRates.price),
+      freeFrom: convert(shippingRates.freeFrom),
+      version,
+    });
 }

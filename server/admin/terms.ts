@@ -75,10 +75,15 @@ export async function removeShippingRate(db: Database, id: string): Promise<void
 const isTaxFor = ({ country, region }: { country: string; region: string }) =>
   and(eq(taxRates.country, country), eq(taxRates.region, region));
 
+/** Empty for a whole country. */
+function regionCodeOf({ country, region }: { country: string; region: string }): string {
+  const code = region && findRegionCode(country, region);
+  if (code !== undefined) return code;
+  throw fieldRefusal("unknown_region", { region: "That country has no such region." });
+}
+
 export function saveTaxRate(db: Database, edit: typeof taxRates.$inferSelect & Resendable) {
-  const region = edit.region && findRegionCode(edit.country, edit.region);
-  if (region === undefined)
-    throw fieldRefusal("unknown_region", { region: "That country has no such region." });
+  const region = regionCodeOf(edit);
   const rate = { ...edit, region };
   return db.transaction((tx) => save(tx, taxRates, isTaxFor(rate), rate));
 }
@@ -87,7 +92,7 @@ export async function removeTaxRate(
   db: Database,
   place: { country: string; region: string },
 ): Promise<void> {
-  await db.delete(taxRates).where(isTaxFor(place));
+  await db.delete(taxRates).where(isTaxFor({ ...place, region: regionCodeOf(place) }));
 }
 
 /** A code is archived and never deleted, since orders hold its uses. */

@@ -5,12 +5,12 @@ import type { Visitor } from "../auth/visitor";
 import type { Database } from "../db/client";
 import type { Payment } from "../payments/schema";
 import type { Purchase } from "../payments/start";
-import { fieldRefusal, preconditionFailed } from "../refusal";
+import { fieldRefusal, preconditionFailed, Refusal } from "../refusal";
 import { lockCartForPayment } from "./cart";
 import { takeUse } from "./discounts";
 import { insertOrder } from "./orders";
 import { type Choices, type Quote, quoteCart } from "./quote";
-import { readShop } from "./settings";
+import { readShop, type Shop } from "./settings";
 import { takeStock } from "./stock";
 import { lockWallet } from "./wallet";
 
@@ -41,10 +41,8 @@ export async function purchaseOfCart(
 ): Promise<Purchase> {
   const { customer, origin, locale, visitor } = buyer;
   const { cartId, credit = 0, email, confirmationToken } = input;
-  const [cartLines, shop] = await Promise.all([
-    lockCartForPayment(tx, customer, cartId),
-    readShop(tx),
-  ]);
+  const shop = await readShop(tx);
+  const cartLines = await lockCartForPayment(tx, customer, cartId);
   const quote = await quoteCart(tx, shop, cartLines, input);
   const { total, currency } = quote;
 
@@ -58,17 +56,20 @@ export async function purchaseOfCart(
       if (payment.amount > 0) checkCardAmount(payment.amount, currency, locale);
       const address = quote.needs === "nothing" ? undefined : input.address;
       const { lines, subtotal, discount, shipping, tax, isTaxIncluded, discountCode } = quote;
-      await insertOrder(tx, payment, lines, {
-        ...{ kind: "purchase", email, locale, address, discountCode },
-        ...{
-          subtotal,
-          discount,
-          shipping,
-          tax,
-          isTaxIncluded,
-          shippingName: quote.shippingRate?.name,
-        },
-      });
+      await Promise.all([
+        checkShopUnchanged(tx, shop),
+        insertOrder(tx, payment, lines, {
+          ...{ kind: "purchase", email, locale, address, discountCode },
+          ...{
+            subtotal,
+            discount,
+            shipping,
+            tax,
+            isTaxIncluded,
+            shippingName: quote.shippingRate?.name,
+          },
+        }),
+      ]);
       if (credit > 0) await spendCredit(tx, payment, locale);
       // Last, because every buyer with this code or a limited product waits for these locks.
       if (discountCode) await takeUse(tx, discountCode);
@@ -99,6 +100,18 @@ export async function purchaseOfCredit(
     placeOrder: (payment) =>
       insertOrder(tx, payment, [], { kind: "top_up", email, locale, subtotal: amount }),
   };
+}
+
+/**
+ * The prices were read in several statements. A change of currency among them would pair the old
+ * numbers with the new currency, and it cannot have happened if the version is the same after them.
+ */
+async function checkShopUnchanged(tx: Database, before: Shop): Promise<void> {
+  if ((await readShop(tx)).version === before.version) return;
+  throw new Refusal("CONFLICT", "The shop's settings have only just changed.", {
+    reason: "shop_changed",
+    retryAfterSeconds: 1,
+  });
 }
 
 function checkQuote(quote: Quote, input: CheckoutInput, locale: string): void {

@@ -7,6 +7,7 @@ import { readRefunds } from "../payments/refunds/transitions";
 import { type Payment, payments } from "../payments/schema";
 import { Refusal } from "../refusal";
 import { pictureUrl } from "./catalog";
+import { isStillOwed } from "./owed";
 import type { Quote } from "./quote";
 import { type Order, type OrderLine, orderLines, orders, products } from "./schema";
 
@@ -106,13 +107,12 @@ export async function getOrder(
     token ? eq(orders.accessToken, token) : undefined,
   );
   const [found] = await db
-    .select({ order: orders, payment: payments })
+    .select({ order: orders, payment: payments, isOwed: isStillOwed })
     .from(orders)
     .innerJoin(payments, eq(payments.orderId, orders.id))
     .where(and(eq(orders.id, orderId), mayRead));
   if (!found) throw orderNotFound();
-  const { order, payment } = found;
-  const isOwed = order.status === "paid" && (order.refunded < order.total || order.total === 0);
+  const { order, payment, isOwed } = found;
   const [lines, refunds, downloads] = await Promise.all([
     readOrderLines(db, [orderId]),
     readRefunds(db, payment.id),

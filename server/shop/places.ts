@@ -1,9 +1,14 @@
 import { allCountries } from "country-region-data";
 
+/** Spain's list is of provinces. These contain some, so one place could be taxed in two ways. */
+const OVERLAPPING = ["ES-AN", "ES-AR", "ES-CN"];
+
 const REGIONS = new Map<string, { name: string; code: string }[]>(
   allCountries.map(([, country, regions]) => [
     country,
-    regions.map(([name, code]) => ({ name, code: code && code !== "undefined" ? code : name })),
+    regions
+      .map(([name, code]) => ({ name, code: code && code !== "undefined" ? code : name }))
+      .filter(({ code }) => !OVERLAPPING.includes(`${country}-${code}`)),
   ]),
 );
 
@@ -35,6 +40,8 @@ const fold = (text: string) =>
 /** By code or name, whatever the case, accents and punctuation: `ny`, `N.Y.` and `new york`. */
 export function findRegionCode(country: string, typed: string): string | undefined {
   const wanted = fold(typed);
-  return regionsOf(country).find(({ name, code }) => fold(code) === wanted || fold(name) === wanted)
-    ?.code;
+  // A region with two languages is listed as "Navarra/Nafarroa".
+  return regionsOf(country).find(({ name, code }) =>
+    [code, name, ...name.split("/")].map(fold).includes(wanted),
+  )?.code;
 }

@@ -53,12 +53,14 @@ export async function quoteCart(db: Database, shop: Shop, lines: CartLine[], cho
   ]);
 
   const applicable = taxes.filter((rate) => isShipped || rate.appliesToDownloads);
-  const taxesHere = applicable.filter((rate) => rate.country === address?.country);
-  const needsRegion = taxesHere.some((rate) => rate.region);
+  const isInCountry = (rate: (typeof taxes)[number]) => rate.country === address?.country;
+  // Also where the region's own rate spares downloads that its country's taxes.
+  const needsRegion =
+    applicable.some(isInCountry) && taxes.some((rate) => isInCountry(rate) && rate.region);
   const region = address?.region ? findRegionCode(address.country, address.region) : undefined;
-  const isHere = (rate: (typeof taxes)[number], where?: string) =>
-    rate.country === address?.country && rate.region === where;
-  const tax = taxes.find((rate) => isHere(rate, region)) ?? taxes.find((rate) => isHere(rate, ""));
+  const isHere = (where?: string) => (rate: (typeof taxes)[number]) =>
+    isInCountry(rate) && rate.region === where;
+  const tax = taxes.find(isHere(region)) ?? taxes.find(isHere(""));
 
   const terms = {
     currency: shop.currency,

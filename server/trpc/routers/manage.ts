@@ -79,7 +79,8 @@ export const manage = router({
         name,
         country: country.nullable(),
         price,
-        freeFrom: price.nullable(),
+        // Never charged, so it may be above Stripe's limit.
+        freeFrom: z.int().min(0).nullable(),
         currency,
       }),
     )
