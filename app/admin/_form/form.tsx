@@ -17,7 +17,10 @@ export function Form({ form: { status, submit }, onCancel, children }: Props) {
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => {
     if (!status.message) return;
-    element.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
+    const field = element.current?.querySelector<HTMLElement>("[aria-invalid]");
+    field?.focus();
+    // The focus alone can leave it, or its label, under the sticky header.
+    field?.scrollIntoView({ block: "center" });
   }, [status]);
 
   return (
@@ -33,7 +36,7 @@ export function Form({ form: { status, submit }, onCancel, children }: Props) {
     >
       <fieldset
         disabled={!isHydrated || phase === "saving" || phase === "unknown"}
-        className="grid min-w-0 gap-4 **:scroll-mt-8"
+        className="grid min-w-0 gap-4"
       >
         {children}
       </fieldset>
