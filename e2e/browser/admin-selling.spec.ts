@@ -16,6 +16,12 @@ const field = (page: Page, label: string) => page.locator("main form").getByLabe
 const row = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
 const expectText = (page: Page, text: string) => expect(page.getByRole("main")).toContainText(text);
 
+/** axe takes a link that has scrolled partly under the sticky header for one that is too small. */
+async function expectAccessibleFromTop(page: Page) {
+  await page.evaluate(() => scrollTo(0, 0));
+  await expectAccessible(page);
+}
+
 async function fill(page: Page, values: Record<string, string>) {
   for (const [label, value] of Object.entries(values)) await field(page, label).fill(value);
 }
@@ -53,13 +59,13 @@ test("an order shows its address and terms, and is refunded by units", async ({ 
   await page.goto("/admin/to-ship");
   await expectText(page, `${name} Тест 1 Testort 10115 Germany`);
   await expectText(page, "Send by International");
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
   await page.getByRole("link", { name: /^Order \w{8}/ }).click();
   await expectText(page, "Discount WELCOME10-$8.40Shipping International$14.00Tax $17.02");
   await expectText(page, name);
   await page.getByText("Work it out from items").click();
   await field(page, "Units of").selectOption("2");
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
   await button(page, "Refund $59.97").click();
   await expectText(page, "$59.97 refunded");
   expect(shop.simulator.refunds().map((it) => it.amount)).toEqual([5997]);
@@ -74,13 +80,13 @@ test("a product is made once, with a picture, and a stale form is refused", asyn
   const choose = (buffer: Buffer) =>
     field(page, "Picture").setInputFiles({ name: "a.png", mimeType: "image/png", buffer });
   await page.goto("/admin/products");
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
   await button(page, "Add a product").click();
   await fill(page, { Name: "Teapot", Price: "1,250", Stock: "1,000" });
   await save(page, "Check the marked fields");
   await expect(field(page, "Price")).toBeFocused();
   await expect(field(page, "Price")).toHaveAccessibleDescription(/could be 1250 or a decimal/);
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
 
   await fill(page, { Price: "12,50" });
   await choose(Buffer.from("no picture"));
@@ -122,7 +128,7 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Remove United States: Express").click();
   await expect(row(page, "Express")).toBeHidden();
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
 
   await page.getByRole("link", { name: "Tax" }).click();
   await expectText(page, "Tax rates");
@@ -134,7 +140,7 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await button(page, "Edit Canada, ON").click();
   await fill(page, { Rate: "10" });
   await save(page, "Canada, ON10%");
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
 
   await page.getByRole("link", { name: "Discount codes" }).click();
   await button(page, "Add a code").click();
@@ -142,7 +148,7 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await fill(page, { Code: "spring", Amount: "3", Expires: "2040-01-01T09:00", "Use limit": "2" });
   await save(page, "$3.00 off · 0 of 2 uses");
   await expect(row(page, "SPRING").locator("time")).toHaveAttribute("datetime", /2040-01-01T00:00/);
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
   await button(page, "Edit SPRING").click();
   await expect(field(page, "Expires")).toHaveValue("2040-01-01T09:00");
   await fill(page, { Amount: "4" });
@@ -153,7 +159,7 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await field(page, "Currency").selectOption("jpy");
   await save(page, "Enter a rate above zero");
   await expectText(page, "Existing store credit stays in USD");
-  await expectAccessible(page);
+  await expectAccessibleFromTop(page);
   await fill(page, { Name: "Tea House", "Exchange rate": "150", "Link to the terms": "terms" });
   await expectText(page, "A price of $100.00 becomes ¥15,000.");
   await save(page, "Enter a link that starts with https://.");

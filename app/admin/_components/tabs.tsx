@@ -18,7 +18,7 @@ export function Tabs({ label, pages }: { label: string; pages: Record<string, st
           key={href}
           href={href}
           aria-current={isCurrent(href, index) ? "page" : undefined}
-          className="-mb-px flex h-11 items-center border-b-2 border-transparent text-sm font-medium text-muted hover:text-ink aria-[current]:border-brand aria-[current]:text-ink"
+          className="-mb-px flex h-11 min-w-6 items-center border-b-2 border-transparent text-sm font-medium text-muted hover:text-ink aria-[current]:border-brand aria-[current]:text-ink"
         >
           {name}
         </Link>
