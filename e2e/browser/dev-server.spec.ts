@@ -13,7 +13,7 @@ import { button, payButton, receiptHeading } from "./shopper";
 // With no lockfile of its own, the copy uses the project's node_modules.
 const SOURCES = [
   ...["app", "drizzle", "lib", "server", "simulator"],
-  ...["instrumentation.ts", "next.config.js", "package.json", "tsconfig.json"],
+  ...["instrumentation.ts", "next.config.js", "package.json", "proxy.ts", "tsconfig.json"],
 ];
 
 let copy: string;

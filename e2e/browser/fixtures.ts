@@ -11,6 +11,8 @@ interface Stripe {
 }
 
 interface TestFixtures {
+  /** Otherwise, anything that the Content-Security-Policy blocks fails the test. */
+  allowsViolations: boolean;
   stripe: Stripe;
   /** The body of every `checkout.pay` and `wallet.topUp` that any tab has tried to send. */
   sent: { idempotencyKey: string }[];
@@ -30,11 +32,16 @@ export const test = base.extend<TestFixtures, { shopSettings: Settings; shop: Sh
     { scope: "worker" },
   ],
   baseURL: ({ shop }, use) => use(shop.url),
-  async context({ context }, use) {
-    const errors: Error[] = [];
+  allowsViolations: [false, { option: true }],
+  async context({ context, allowsViolations }, use) {
+    const errors: unknown[] = [];
     context.on("weberror", (event) => errors.push(event.error()));
+    context.on("console", (message) => {
+      const isViolation = /Content.Security.Policy/.test(message.text());
+      if (isViolation && !allowsViolations) errors.push(message.text());
+    });
     await use(context);
-    expect(errors, "uncaught errors in the browser").toEqual([]);
+    expect(errors, "uncaught errors and policy violations in the browser").toEqual([]);
   },
   stripe: [
     async ({ shop: { simulator } }, use) => {

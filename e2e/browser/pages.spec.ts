@@ -51,3 +51,27 @@ test("a receipt is found only by its customer", async ({ page, context, expectPa
     await expect(heading(page, "We can't find that page")).toBeVisible();
   }
 });
+
+test.describe("the Content-Security-Policy", () => {
+  test.use({ allowsViolations: true });
+
+  test("is on pages only, with a fresh nonce, and stops an injected script", async ({ page }) => {
+    const headersOf = async (path: string) => (await page.request.get(path)).headers();
+    const [first, second] = [await headersOf("/cart"), await headersOf("/cart")];
+    expect(first["content-security-policy"]).toMatch(/'nonce-.*frame-ancestors 'none'/);
+    expect(first["content-security-policy"]).not.toBe(second["content-security-policy"]);
+    expect(first["x-content-type-options"]).toBe("nosniff");
+    expect(await headersOf("/api/health")).not.toHaveProperty("content-security-policy");
+
+    await page.route("**/cart", async (route) => {
+      const response = await route.fetch();
+      const script = "<script>window.hasRun = true</script>";
+      const body = (await response.text()).replace("</body>", `${script}</body>`);
+      await route.fulfill({ response, body });
+    });
+    const violation = page.waitForEvent("console", (it) => /inline script/.test(it.text()));
+    await page.goto("/cart");
+    await violation;
+    expect(await page.evaluate(() => "hasRun" in window)).toBe(false);
+  });
+});

@@ -10,7 +10,12 @@ const cardInput = (page: Page) => page.getByLabel("Stand-in card");
 test.use({ shopSettings: { STRIPE_CARD_FORM: "element" } });
 
 test.beforeEach(async ({ page, shop }) => {
-  const body = `(${installStripeStandIn})(${JSON.stringify(shop.simulator.url)})`;
+  const body = `(${installStripeStandIn})()`;
+  // At Stripe's own address, so that the policy is tested as a live shop has it.
+  await page.route("https://api.stripe.com/**", async (route) => {
+    const url = shop.simulator.url + new URL(route.request().url()).pathname;
+    await route.fulfill({ response: await route.fetch({ url }) });
+  });
   await page.route(STRIPE_JS, (route) => route.fulfill({ contentType: "text/javascript", body }));
   await setCartItem(page);
   await page.goto("/checkout");
@@ -38,6 +43,15 @@ test("the Payment Element gets the cart's amount, and its token pays once", asyn
   await expectPaidOnce(page);
 });
 
+test("the policy leaves out the simulator when the Payment Element is in use", async ({
+  page,
+  shop,
+}) => {
+  const policy = (await page.request.get("/checkout")).headers()["content-security-policy"];
+  expect(policy).toContain("frame-src https://js.stripe.com");
+  expect(policy).not.toContain(shop.simulator.url);
+});
+
 test("the Payment Element's own complaint is shown, and nothing is sent", async ({
   page,
   sent,
@@ -54,6 +68,8 @@ test("a changed total reaches the Payment Element", async ({ page }) => {
   await payWith(page, CARDS.good);
   await expect(payButton(page)).toHaveText("Pay $38.00");
   await expect(cardInput(page)).toHaveAttribute("data-options", /"amount":3800/);
+  await page.getByLabel("Discount code").fill("welcome10");
+  await expect(cardInput(page)).toHaveAttribute("data-options", /"amount":3420/);
 });
 
 test("the Payment Element gets the card's part of a split, and a top-up's amount", async ({

@@ -9,10 +9,10 @@ import type {
 } from "@stripe/stripe-js";
 
 /**
- * Defines `window.Stripe` with the part of Stripe.js that the checkout uses, backed by the
- * simulator. It is sent to the browser as source text, so it can use nothing from outside itself.
+ * Defines `window.Stripe` with the part of Stripe.js that the checkout uses, whose calls the
+ * test hands to the simulator. It is sent as source text, so it can use nothing from outside itself.
  */
-export function installStripeStandIn(simulatorUrl: string): void {
+export function installStripeStandIn(): void {
   const number = Object.assign(document.createElement("input"), { ariaLabel: "Stand-in card" });
   let submittedNumber: string | undefined;
   let key = "";
@@ -20,7 +20,11 @@ export function installStripeStandIn(simulatorUrl: string): void {
   async function post<Reply>(path: string, form: Record<string, string>) {
     const headers = { Authorization: `Bearer ${key}` };
     const body = new URLSearchParams(form);
-    const response = await fetch(simulatorUrl + path, { method: "POST", headers, body });
+    const response = await fetch(`https://api.stripe.com${path}`, {
+      method: "POST",
+      headers,
+      body,
+    });
     return (await response.json()) as Reply & { error?: StripeError };
   }
 
