@@ -1,4 +1,4 @@
-import Link from "next/link";
+import { Link } from "./_components/link";
 import { PageMessage } from "./_components/page-message";
 
 export default function NotFound() {

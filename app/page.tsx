@@ -3,12 +3,15 @@ import { formatMoney } from "@/lib/money";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { AddToCart } from "./_components/add-to-cart";
 import { CartBar } from "./_components/cart-bar";
+import { Icon } from "./_components/icon";
 import { Picture } from "./_components/picture";
 import type { Product } from "./_lib/api";
+import { getShop } from "./_lib/get-shop";
 
 export default async function CatalogPage() {
   await connection();
-  const { products } = await (await createPageCaller()).catalog.list();
+  const caller = await createPageCaller();
+  const [{ products }, { locale }] = await Promise.all([caller.catalog.list(), getShop()]);
   return (
     <>
       <h1 className="title sm:text-4xl">Good things, paid for once</h1>
@@ -21,7 +24,7 @@ export default async function CatalogPage() {
       )}
       <ul className="mt-8 grid gap-5 sm:grid-cols-2 lg:grid-cols-3">
         {products.map((product) => (
-          <ProductCard key={product.id} {...product} />
+          <ProductCard key={product.id} {...product} locale={locale} />
         ))}
       </ul>
       <CartBar />
@@ -29,16 +32,23 @@ export default async function CatalogPage() {
   );
 }
 
-function ProductCard({ id, name, description, price, currency, stock, pictureUrl }: Product) {
+function ProductCard({ locale, ...product }: Product & { locale: string }) {
+  const { id, name, description, price, currency, stock, requiresShipping, pictureUrl } = product;
   return (
     <li className="panel relative flex flex-col overflow-hidden">
       <Picture url={pictureUrl} className="w-full" />
       <div className="flex flex-1 flex-col p-5">
         <div className="flex justify-between gap-3 font-semibold">
-          <h2>{name}</h2>
-          <p className="tabular-nums">{formatMoney(price, currency)}</p>
+          <h2 className="wrap-anywhere">{name}</h2>
+          <p className="tabular-nums">{formatMoney(price, currency, locale)}</p>
         </div>
-        <p className="mt-1.5 mb-5 flex-1 text-sm text-muted">{description}</p>
+        <p className="mt-1.5 flex-1 text-sm whitespace-pre-line text-muted wrap-anywhere">
+          {description}
+        </p>
+        <p className="my-4 flex items-center gap-1.5 text-xs font-medium text-muted">
+          <Icon name={requiresShipping ? "parcel" : "download"} className="size-4" />
+          {requiresShipping ? "Shipped to you" : "Download"}
+        </p>
         {stock !== null && stock > 0 && (
           <p className="absolute top-3 left-3 rounded-full bg-white px-2.5 py-1 text-xs font-medium">
             {stock} left

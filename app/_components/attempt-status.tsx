@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { AttemptNotice } from "@/app/_lib/attempt-notice";
 import { accountPath } from "@/app/_lib/next-path";
+import { Link } from "./link";
 import { Notice } from "./notice";
 
 interface Props {

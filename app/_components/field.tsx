@@ -1,30 +1,50 @@
-import { type ComponentProps, useId } from "react";
+import { type ComponentProps, type ReactNode, useId } from "react";
 
-interface Props extends ComponentProps<"input"> {
+interface Labels {
   label: string;
   error?: string;
 }
 
-/** Uncontrolled, so that what was typed before hydration is kept. */
-export function Field({ label, error, ...input }: Props) {
+/** Best left uncontrolled, so that what was typed before hydration is kept. */
+export function Field({ label, error, ...input }: Labels & ComponentProps<"input">) {
+  return (
+    <Labeled label={label} error={error}>
+      {(control) => <input {...input} {...control} />}
+    </Labeled>
+  );
+}
+
+export function SelectField({ label, error, ...select }: Labels & ComponentProps<"select">) {
+  return (
+    <Labeled label={label} error={error}>
+      {(control) => <select {...select} {...control} />}
+    </Labeled>
+  );
+}
+
+/** Ties a control to its error, and returns the error to place beside it. */
+export function useFieldError(error: string | undefined) {
   const id = useId();
+  return {
+    attributes: error ? { "aria-invalid": true, "aria-describedby": id } : {},
+    message: error && (
+      <p id={id} className="mt-1.5 text-sm text-danger">
+        {error}
+      </p>
+    ),
+  };
+}
+
+function Labeled({ label, error, children }: Labels & { children(control: object): ReactNode }) {
+  const id = useId();
+  const { attributes, message } = useFieldError(error);
   return (
     <div>
       <label htmlFor={id} className="mb-1.5 block text-sm font-medium">
         {label}
       </label>
-      <input
-        {...input}
-        id={id}
-        className="input"
-        aria-invalid={error ? true : undefined}
-        aria-describedby={error ? `${id}-error` : undefined}
-      />
-      {error && (
-        <p id={`${id}-error`} className="mt-1.5 text-sm text-danger">
-          {error}
-        </p>
-      )}
+      {children({ id, className: "input", ...attributes })}
+      {message}
     </div>
   );
 }

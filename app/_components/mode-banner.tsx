@@ -1,6 +1,6 @@
-import Link from "next/link";
 import { hasInbox } from "@/app/inbox/has-inbox";
 import { getServices } from "@/server/services";
+import { Link } from "./link";
 
 const ACTION = "py-1 font-semibold text-white underline underline-offset-4 outline-white";
 

@@ -1,10 +1,20 @@
-import { type ReactNode, type SubmitEvent, useEffect, useRef } from "react";
+import {
+  type ReactNode,
+  type RefObject,
+  type SubmitEvent,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import type { CardPayment } from "@/app/_hooks/use-card-payment";
 import type { Failure } from "@/lib/attempt/types";
 import type { CardFormConfig } from "@/server/config";
 import { AttemptStatus } from "./attempt-status";
 import { CardForm } from "./card-form/card-form";
 import { Icon } from "./icon";
+import { PolicyLinks } from "./policy-links";
+
+const INVALID = "[aria-invalid=true]";
 
 interface Props {
   title: string;
@@ -12,7 +22,10 @@ interface Props {
   /** What the card is charged. Null when no card is needed. */
   card: { settings: CardFormConfig; amount: number; currency: string } | null;
   submitLabel: string;
-  onSubmit(values: FormData): void;
+  /** The amount is not settled. The button can still be pressed, which points out why. */
+  isHeld?: boolean;
+  /** Returns false if it has marked fields as invalid instead of paying. */
+  onSubmit(): boolean;
   /** The fields above the card. */
   children: ReactNode;
   /** Whatever must be answered last, just above the button. */
@@ -23,10 +36,11 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
   const { isBusy } = attempt;
   const canSubmit = attempt.canStart && (attempt.hasCard || !card);
   const form = useFocusOnNews(attempt.failure, attempt.canCancel);
+  const focusFirstError = useFocusOnError(form);
 
   function onSubmit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
-    props.onSubmit(new FormData(event.currentTarget));
+    if (!props.onSubmit()) focusFirstError();
   }
 
   return (
@@ -34,6 +48,7 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
     <form
       ref={form}
       method="dialog"
+      noValidate
       onSubmit={onSubmit}
       aria-label={title}
       className="panel p-5 sm:p-6"
@@ -44,7 +59,12 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
         {card && <CardForm {...card} isLocked={isBusy} onReady={attempt.onCardReady} />}
         {props.question}
       </div>
-      <button type="submit" disabled={!canSubmit} className="button mt-6 min-h-12 w-full text-base">
+      <button
+        type="submit"
+        disabled={!canSubmit}
+        aria-disabled={props.isHeld || undefined}
+        className="button mt-6 min-h-12 w-full text-base"
+      >
         <Icon name={isBusy ? "spinner" : "lock"} className="size-4.5" />
         {isBusy ? "Processing…" : submitLabel}
       </button>
@@ -57,6 +77,7 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
           You'll be charged once, even if you reload or lose your connection.
         </p>
       )}
+      <PolicyLinks className="mt-2 justify-center text-xs" />
     </form>
   );
 }
@@ -67,7 +88,16 @@ function useFocusOnNews(failure: Failure | null, isWaiting: boolean) {
   useEffect(() => {
     if (!failure && !isWaiting) return;
     const find = (selector: string) => form.current?.querySelector<HTMLElement>(selector);
-    (find("[aria-invalid=true]") ?? find("[role=status]"))?.focus();
+    (find(INVALID) ?? find("[role=status]"))?.focus();
   }, [failure, isWaiting]);
   return form;
+}
+
+/** Returns a function that focuses the first invalid field, once the errors have been rendered. */
+function useFocusOnError(form: RefObject<HTMLFormElement | null>) {
+  const [requests, setRequests] = useState(0);
+  useEffect(() => {
+    if (requests > 0) form.current?.querySelector<HTMLElement>(INVALID)?.focus();
+  }, [requests, form]);
+  return () => setRequests(requests + 1);
 }

@@ -1,12 +1,13 @@
 "use client";
 
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useCart } from "@/app/_hooks/use-cart";
+import { useShop } from "@/app/_hooks/use-shop";
 import type { Account } from "@/app/_lib/api";
 import { accountPath } from "@/app/_lib/next-path";
 import { Icon } from "./icon";
+import { Link } from "./link";
 import { SignOutButton } from "./sign-out-button";
 
 const ITEM =
@@ -16,14 +17,20 @@ const WIDE_ONLY = "max-md:hidden";
 
 export function SiteHeader({ account }: { account: Account }) {
   const path = usePathname();
+  const { name } = useShop();
   const count = useCart().lines.reduce((sum, line) => sum + line.quantity, 0);
   return (
     <header className="sticky top-0 z-10 border-b border-line bg-paper/90 backdrop-blur">
-      <div className="mx-auto flex h-16 max-w-5xl items-center justify-between px-4 sm:px-6">
-        <Link href="/" className="flex items-center gap-2 text-lg font-semibold tracking-tight">
+      <div className="mx-auto flex h-16 max-w-5xl items-center justify-between gap-2 px-4 sm:px-6">
+        <Link
+          href="/"
+          className="flex min-w-0 items-center gap-2 text-lg font-semibold tracking-tight"
+        >
           <Icon name="one" className="size-7 rounded-lg bg-brand text-white" />
-          <span className={account?.isStaff ? "max-sm:sr-only" : "max-[22rem]:sr-only"}>
-            PayOnce
+          <span
+            className={`truncate ${account?.isStaff ? "max-sm:sr-only" : "max-[22rem]:sr-only"}`}
+          >
+            {name}
           </span>
         </Link>
         <nav aria-label="Main" className="-mr-2 flex items-center text-sm font-medium sm:gap-3">

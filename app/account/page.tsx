@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import { Icon, type IconName } from "@/app/_components/icon";
+import { Link } from "@/app/_components/link";
 import { SignOutButton } from "@/app/_components/sign-out-button";
 import { requireAccount } from "@/app/_lib/require-account";
 

@@ -3,8 +3,9 @@ import { Icon } from "@/app/_components/icon";
 import { Picture } from "@/app/_components/picture";
 import { useSetQuantity } from "@/app/_hooks/use-cart";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useMoney } from "@/app/_hooks/use-money";
 import { type Cart, messageOf } from "@/app/_lib/api";
-import { formatMoney } from "@/lib/money";
+import { describeShortage } from "@/app/_lib/shortage";
 import { MAX_QUANTITY } from "@/lib/protocol";
 
 interface Props {
@@ -15,13 +16,14 @@ interface Props {
 
 export function CartLine({ line, currency, isFrozen }: Props) {
   const { mutate, error } = useSetQuantity(line.productId);
+  const money = useMoney();
   const isHydrated = useHydrated();
   // Quick clicks count from the last quantity asked for, not from the last one confirmed.
   const [askedFor, setAskedFor] = useState<number | null>(null);
   const quantity = askedFor ?? line.quantity;
-  const available = Math.min(line.stock ?? MAX_QUANTITY, MAX_QUANTITY);
+  const available = line.isArchived ? 0 : Math.min(line.stock ?? MAX_QUANTITY, MAX_QUANTITY);
   // A frozen cart's own payment holds its stock, so none being left is no shortage.
-  const isShort = !isFrozen && quantity > available;
+  const shortage = !isFrozen && describeShortage({ ...line, quantity });
 
   const stepTo = (target: number) => ({
     isPossible: target >= 1 && target <= available,
@@ -37,8 +39,8 @@ export function CartLine({ line, currency, isFrozen }: Props) {
       <Picture url={line.pictureUrl} className="w-20 rounded-xl sm:w-28" />
       <div className="min-w-0 flex-1">
         <div className="flex justify-between gap-3 font-medium">
-          <h2>{line.name}</h2>
-          <p className="tabular-nums">{formatMoney(line.unitPrice * quantity, currency)}</p>
+          <h2 className="wrap-anywhere">{line.name}</h2>
+          <p className="tabular-nums">{money(line.unitPrice * quantity, currency)}</p>
         </div>
         <fieldset
           disabled={isFrozen || !isHydrated}
@@ -65,9 +67,7 @@ export function CartLine({ line, currency, isFrozen }: Props) {
           </button>
         </fieldset>
         <p role="alert" className="text-sm text-danger not-empty:mt-2">
-          {error
-            ? messageOf(error)
-            : isShort && (available ? `Only ${available} left.` : "Sold out.")}
+          {error ? messageOf(error) : shortage}
         </p>
       </div>
     </li>

@@ -1,14 +1,15 @@
 "use client";
 
-import Link from "next/link";
 import { EmptyCart } from "@/app/_components/empty-cart";
+import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { useCart } from "@/app/_hooks/use-cart";
-import { formatMoney } from "@/lib/money";
+import { useMoney } from "@/app/_hooks/use-money";
 import { CartLine } from "./cart-line";
 
 export function CartView() {
   const { lines, total, currency, payment } = useCart({ refetch: true });
+  const money = useMoney();
   if (lines.length === 0) return <EmptyCart />;
   const isFrozen = payment?.status === "pending";
 
@@ -26,10 +27,15 @@ export function CartView() {
             <CartLine key={line.productId} line={line} currency={currency} isFrozen={isFrozen} />
           ))}
         </ul>
-        <p role="status" className="flex justify-between border-t border-line py-5 font-semibold">
-          <span>Total</span>
-          <span className="tabular-nums">{formatMoney(total, currency)}</span>
-        </p>
+        <div className="border-t border-line py-5">
+          <p role="status" className="flex justify-between font-semibold">
+            <span>Subtotal</span>
+            <span className="tabular-nums">{money(total, currency)}</span>
+          </p>
+          <p className="mt-1 text-sm text-muted">
+            Any shipping, tax and discount are worked out at the checkout.
+          </p>
+        </div>
       </div>
       <div className="flex flex-col gap-3 sm:flex-row-reverse sm:justify-between">
         <Link href="/checkout" className="button sm:px-10">

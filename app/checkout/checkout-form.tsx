@@ -1,81 +1,132 @@
-import Link from "next/link";
 import { Field } from "@/app/_components/field";
+import { Notice } from "@/app/_components/notice";
 import { PaymentForm } from "@/app/_components/payment-form";
-import { formatMoney } from "@/lib/money";
+import { useMoney } from "@/app/_hooks/use-money";
+import type { Countries } from "@/app/_lib/api";
+import { chargeLimits } from "@/lib/money";
 import type { CardFormConfig } from "@/server/config";
+import { AddressFields } from "./address-fields";
+import { bindField } from "./bind-field";
+import { RepeatQuestion } from "./repeat-question";
+import { ShippingOptions } from "./shipping-options";
 import type { CheckoutState } from "./use-checkout";
 
-interface Props extends CheckoutState {
+interface Props {
+  checkout: CheckoutState;
   cardForm: CardFormConfig;
-  email?: string;
-  /** A recent order for exactly the things in this cart. */
-  repeatedOrderId?: string;
+  countries?: Countries;
 }
 
-export function CheckoutForm(props: Props) {
-  const { cart, attempt, credit, needsCard, pay, repeatedOrderId } = props;
-  const { total, currency } = cart;
-  const amount = total - credit.amount;
-  const show = (money: number) => formatMoney(money, currency);
-  const cardLabel = credit.amount > 0 ? `Pay ${show(amount)} by card` : `Pay ${show(amount)}`;
+export function CheckoutForm({ checkout, cardForm, countries }: Props) {
+  const { attempt, pricing, bill, credit, cardAmount } = checkout;
+  const { currency } = bill;
+  const money = useMoney();
+  const asksAddress = pricing.quote.needs !== "nothing";
+  // The Payment Element will not load below the minimum. The server explains it at the click.
+  const amount = Math.max(cardAmount, chargeLimits(currency).min);
+
+  function describePayment(): string {
+    if (checkout.awaitsAddress) return "Pay";
+    if (bill.total === 0) return "Place your order";
+    if (cardAmount === 0) return `Pay ${money(bill.total, currency)} with credit`;
+    return `Pay ${money(cardAmount, currency)}${credit.amount > 0 ? " by card" : ""}`;
+  }
 
   return (
     <PaymentForm
-      title="Payment"
+      title={asksAddress ? "Your details" : "Payment"}
       attempt={attempt}
-      card={needsCard ? { settings: props.cardForm, amount, currency } : null}
-      submitLabel={needsCard ? cardLabel : `Pay ${show(total)} with credit`}
-      onSubmit={(values) => pay(String(values.get("email")))}
+      card={cardAmount > 0 ? { settings: cardForm, amount, currency } : null}
+      submitLabel={describePayment()}
+      isHeld={!checkout.isPriced}
+      onSubmit={checkout.pay}
       question={
-        repeatedOrderId && <RepeatQuestion orderId={repeatedOrderId} isLocked={attempt.isBusy} />
+        <>
+          <RepeatQuestion {...checkout} />
+          <Obstacle {...checkout} />
+        </>
       }
     >
       <Field
         label="Email"
-        name="email"
         type="email"
         autoComplete="email"
         placeholder="you@example.com"
-        defaultValue={props.email}
         required
-        readOnly={attempt.isBusy}
-        error={attempt.failure?.fieldErrors?.email}
+        {...bindField(checkout, "email")}
       />
-      {credit.offered > 0 && (
-        <label className="flex items-center gap-3 rounded-xl bg-brand-soft p-4 text-sm">
-          <input
-            type="checkbox"
-            checked={credit.amount > 0}
-            disabled={!attempt.canStart}
-            onChange={(event) => credit.choose(event.target.checked)}
-            className="size-5 shrink-0 accent-brand"
-          />
-          <span>
-            <span className="block font-medium">Use {show(credit.offered)} of store credit</span>
-            <span className={attempt.isBusy ? "invisible" : "text-muted"}>
-              You have {show(credit.balance)}.
-            </span>
-          </span>
-        </label>
-      )}
+      {asksAddress && <AddressFields checkout={checkout} countries={countries} />}
+      {!checkout.liveOrder && <ShippingOptions {...checkout} />}
+      {asksAddress && <h2 className="pt-2 font-semibold">Payment</h2>}
+      <DiscountField {...checkout} />
+      {credit.offered > 0 && <CreditChoice {...checkout} />}
     </PaymentForm>
   );
 }
 
-function RepeatQuestion({ orderId, isLocked }: { orderId: string; isLocked: boolean }) {
+function DiscountField(checkout: CheckoutState) {
+  const { discount, discountCode, currency } = checkout.bill;
+  const money = useMoney();
   return (
-    <div className="rounded-xl bg-wait-soft p-4 text-sm">
-      <p>
-        You bought exactly this within the last hour, and{" "}
-        <Link href={`/orders/${orderId}`} className="link">
-          that order is paid
-        </Link>
-        . Do you want it again?
-      </p>
-      <label className="mt-3 flex items-center gap-2.5 font-medium">
-        <input type="checkbox" required disabled={isLocked} className="size-5 accent-brand" />
-        Yes, buy it again
-      </label>
+    <div>
+      <Field
+        label="Discount code (optional)"
+        autoComplete="off"
+        autoCapitalize="characters"
+        spellCheck={false}
+        // Enter here means "apply the code", which needs no key, and must not mean "pay".
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+        {...bindField(checkout, "discountCode")}
+      />
+      {discountCode && (
+        <p className="mt-1.5 text-sm text-brand wrap-anywhere">
+          {discountCode} takes off {money(discount, currency)}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+function CreditChoice({ credit, attempt, bill: { currency } }: CheckoutState) {
+  const money = useMoney();
+  return (
+    <label className="flex items-center gap-3 rounded-xl bg-brand-soft p-4 text-sm">
+      <input
+        type="checkbox"
+        checked={credit.amount > 0}
+        disabled={!attempt.canStart}
+        onChange={(event) => credit.choose(event.target.checked)}
+        className="size-5 shrink-0 accent-brand"
+      />
+      <span>
+        <span className="block font-medium">
+          Use {money(credit.offered, currency)} of store credit
+        </span>
+        <span className={attempt.isBusy ? "invisible" : "text-muted"}>
+          You have {money(credit.balance, currency)}.
+        </span>
+      </span>
+    </label>
+  );
+}
+
+/** What holds Pay back, when no field is to blame. */
+function Obstacle({ pricing: { trouble }, hasShortage, isLocked }: CheckoutState) {
+  if (trouble && !trouble.fieldErrors && !isLocked) {
+    return (
+      <div role="alert">
+        <Notice tone="waiting" title="We couldn't work out your total">
+          {trouble.message} We'll keep trying, and you can pay once we have it.
+        </Notice>
+      </div>
+    );
+  }
+  if (!hasShortage) return null;
+  return (
+    <div role="alert">
+      <Notice tone="problem" title="Part of your order isn't available">
+        Change the marked items under “Your order”, and then you can pay.
+      </Notice>
     </div>
   );
 }

@@ -1,28 +1,26 @@
 "use client";
 
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useEffect } from "react";
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { EmptyCart } from "@/app/_components/empty-cart";
-import { LineItems } from "@/app/_components/line-items";
+import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { PageMessage } from "@/app/_components/page-message";
+import type { Countries } from "@/app/_lib/api";
 import type { CardFormConfig } from "@/server/config";
 import { CheckoutForm } from "./checkout-form";
-import { contentsOf, type Purchase } from "./repeat-purchase";
-import { useCheckout } from "./use-checkout";
+import { forgetDraft } from "./draft-store";
+import { Summary } from "./summary";
+import { type CheckoutStart, useCheckout } from "./use-checkout";
 
-interface Props {
+interface Props extends CheckoutStart {
   cardForm: CardFormConfig;
-  purchases: Purchase[];
-  /** The account's. A guest has no email and a null balance. */
-  email?: string;
-  balance: number | null;
+  countries?: Countries;
 }
 
 export function Checkout(props: Props) {
-  const checkout = useCheckout(props.balance);
+  const checkout = useCheckout(props);
   const { cart, attempt } = checkout;
   const router = useRouter();
 
@@ -31,6 +29,11 @@ export function Checkout(props: Props) {
     // Replaced, so that Back from the receipt does not return to the checkout.
     if (justPaid) router.replace(`/orders/${justPaid}`);
   }, [justPaid, router]);
+
+  const paidOrderId = justPaid ?? (cart.payment?.status === "succeeded" && cart.payment.orderId);
+  useEffect(() => {
+    if (paidOrderId) forgetDraft();
+  }, [paidOrderId]);
 
   const statusAlone = (
     <div className="mx-auto max-w-md">
@@ -41,7 +44,6 @@ export function Checkout(props: Props) {
   // The cart, paid or not, is then another customer's, and says nothing about this attempt.
   if (attempt.phase === "signed-out") return statusAlone;
 
-  const paidOrderId = justPaid ?? (cart.payment?.status === "succeeded" && cart.payment.orderId);
   if (paidOrderId) {
     return (
       <PageMessage
@@ -57,8 +59,6 @@ export function Checkout(props: Props) {
   }
   if (cart.lines.length === 0) return attempt.isBusy ? statusAlone : <EmptyCart />;
 
-  const contents = contentsOf(cart.lines);
-  const repeated = props.purchases.find((purchase) => purchase.contents === contents);
   return (
     <div className="space-y-6">
       <h1 className="title">Checkout</h1>
@@ -70,24 +70,9 @@ export function Checkout(props: Props) {
           </Link>
         </Notice>
       )}
-      <div className="grid items-start gap-5 md:grid-cols-[minmax(0,7fr)_minmax(0,5fr)]">
-        <section aria-labelledby="summary" className="panel p-5 sm:p-6 md:order-last">
-          <div className="mb-5 flex items-baseline justify-between">
-            <h2 id="summary" className="font-semibold">
-              Your order
-            </h2>
-            <Link href="/cart" className="link text-sm">
-              Edit
-            </Link>
-          </div>
-          <LineItems {...cart} />
-        </section>
-        <CheckoutForm
-          {...checkout}
-          email={props.email}
-          cardForm={props.cardForm}
-          repeatedOrderId={repeated?.orderId}
-        />
+      <div className="grid grid-cols-1 items-start gap-5 md:grid-cols-[minmax(0,7fr)_minmax(0,5fr)]">
+        <Summary {...checkout} />
+        <CheckoutForm checkout={checkout} cardForm={props.cardForm} countries={props.countries} />
       </div>
     </div>
   );

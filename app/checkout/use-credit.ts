@@ -1,30 +1,36 @@
 import { isTRPCClientError } from "@trpc/client";
 import { useState } from "react";
-import { api, type Cart } from "@/app/_lib/api";
+import { api } from "@/app/_lib/api";
 import { creditToUse } from "@/lib/money";
 
-/** How much of a cart is paid with store credit. `initialBalance` is null for a guest. */
-export function useCredit({ total, currency }: Cart, initialBalance: number | null) {
+/** A priced cart, or a live payment's order, which has the credit that it took. */
+type Bill = { total: number; currency: string; creditAmount?: number };
+
+/** The customer's store credit, and their choice to use it. `initialBalance` is null for a guest. */
+export function useCredit(initialBalance: number | null) {
   const [balance, setBalance] = useState(initialBalance ?? 0);
   const [isChosen, choose] = useState(false);
-  // A live payment's credit has already left the balance, and another tab may have chosen it.
-  const [live, setLive] = useState<number | null>(null);
-  const offered = live || creditToUse(balance, total, currency);
+  // After a reload, the request that is being resent knows of a choice that this page does not.
+  const [sent, setSent] = useState<number | null>(null);
 
-  async function refresh({ payment }: Cart, signal: AbortSignal) {
+  async function refresh(signal: AbortSignal) {
+    setSent(null);
     if (initialBalance === null) return;
-    const [wallet, order] = await Promise.all([
-      api.wallet.get.query(undefined, { signal }).catch(nullIfSignedOut),
-      payment?.status === "pending"
-        ? api.orders.get.query({ orderId: payment.orderId }, { signal })
-        : null,
-    ]);
+    const wallet = await api.wallet.get.query(undefined, { signal }).catch(nullIfSignedOut);
     setBalance(wallet?.balance ?? 0);
-    setLive(order?.creditAmount ?? null);
   }
 
-  return { balance, offered, amount: live ?? (isChosen ? offered : 0), choose, setLive, refresh };
+  function shareOf({ total, currency, creditAmount }: Bill) {
+    // A live payment's credit has already left the balance, and another tab may have chosen it.
+    const live = creditAmount ?? sent;
+    const offered = live || creditToUse(balance, total, currency);
+    return { offered, amount: live ?? (isChosen ? offered : 0) };
+  }
+
+  return { balance, choose, setSent, refresh, shareOf };
 }
+
+export type Credit = ReturnType<typeof useCredit>;
 
 /** Someone who has signed out since can still pay by card. */
 function nullIfSignedOut(error: unknown): null {

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import { notFound } from "next/navigation";
 import { connection } from "next/server";
+import { Link } from "@/app/_components/link";
 import { PageMessage } from "@/app/_components/page-message";
 import { LocalTime } from "@/app/orders/local-time";
 import { listRecentMail } from "@/server/mail/outbox";

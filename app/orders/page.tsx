@@ -1,15 +1,17 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import { connection } from "next/server";
+import { Link } from "@/app/_components/link";
 import { PageMessage } from "@/app/_components/page-message";
 import { Picture } from "@/app/_components/picture";
 import type { OrderSummary } from "@/app/_lib/api";
+import { getShop } from "@/app/_lib/get-shop";
 import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
 import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { linesOf } from "./lines-of";
 import { LocalTime } from "./local-time";
+import { isFullyRefunded } from "./refunded";
 
 export const metadata: Metadata = { title: "Your orders" };
 
@@ -25,6 +27,7 @@ export default async function OrdersPage(props: { searchParams: Promise<{ cursor
   const { cursor } = await props.searchParams;
   const caller = await createPageCaller();
   const { orders, nextCursor } = await caller.orders.list({ cursor }).catch(notFoundIfRefused);
+  const { locale } = await getShop();
 
   if (orders.length === 0) {
     return (
@@ -40,7 +43,7 @@ export default async function OrdersPage(props: { searchParams: Promise<{ cursor
       <h1 className="title">Your orders</h1>
       <ul className="panel divide-y divide-line overflow-hidden">
         {orders.map((order) => (
-          <OrderRow key={order.id} {...order} />
+          <OrderRow key={order.id} {...order} locale={locale} />
         ))}
       </ul>
       {nextCursor && (
@@ -52,10 +55,10 @@ export default async function OrdersPage(props: { searchParams: Promise<{ cursor
   );
 }
 
-function OrderRow(order: OrderSummary) {
+function OrderRow({ locale, ...order }: OrderSummary & { locale: string }) {
   const { id, status, total, refunded, currency, createdAt } = order;
   const lines = linesOf(order);
-  const { label, colors } = STATUSES[refunded >= total ? "refunded" : status];
+  const { label, colors } = STATUSES[isFullyRefunded(order) ? "refunded" : status];
   return (
     <li>
       <Link
@@ -76,12 +79,12 @@ function OrderRow(order: OrderSummary) {
           </p>
         </div>
         <div className="space-y-1 text-right">
-          <p className="font-medium tabular-nums">{formatMoney(total, currency)}</p>
+          <p className="font-medium tabular-nums">{formatMoney(total, currency, locale)}</p>
           <p className={`inline-block rounded-full px-2 py-0.5 text-xs font-medium ${colors}`}>
             {label}
           </p>
           {refunded > 0 && refunded < total && (
-            <p className="text-xs text-muted">{formatMoney(refunded, currency)} refunded</p>
+            <p className="text-xs text-muted">{formatMoney(refunded, currency, locale)} refunded</p>
           )}
         </div>
       </Link>

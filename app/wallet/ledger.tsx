@@ -1,7 +1,7 @@
-import Link from "next/link";
+import { Link } from "@/app/_components/link";
+import { useMoney } from "@/app/_hooks/use-money";
 import type { Wallet } from "@/app/_lib/api";
 import { LocalTime } from "@/app/orders/local-time";
-import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
 
 const DESCRIPTIONS: Record<Wallet["entries"][number]["kind"], string> = {
@@ -15,7 +15,8 @@ const DESCRIPTIONS: Record<Wallet["entries"][number]["kind"], string> = {
   chargeback_won: "Returned, as your bank's claim has ended",
 };
 
-export function Ledger({ entries, currency }: Wallet) {
+export function Ledger({ entries }: Wallet) {
+  const money = useMoney();
   return (
     <section aria-labelledby="activity" className="panel p-5 text-sm sm:p-6">
       <h2 id="activity" className="text-base font-semibold">
@@ -25,7 +26,7 @@ export function Ledger({ entries, currency }: Wallet) {
         <p className="mt-3 text-muted">Credit that you add or use is listed here.</p>
       )}
       <ul className="divide-y divide-line">
-        {entries.map(({ id, kind, amount, orderId, createdAt }) => (
+        {entries.map(({ id, kind, amount, currency, orderId, createdAt }) => (
           <li key={id} className="flex justify-between gap-4 py-3 last:pb-0">
             <div>
               <p className="font-medium">{DESCRIPTIONS[kind]}</p>
@@ -40,7 +41,7 @@ export function Ledger({ entries, currency }: Wallet) {
               className={`font-medium whitespace-nowrap tabular-nums ${amount > 0 ? "text-brand" : ""}`}
             >
               {amount > 0 ? "+" : "−"}
-              {formatMoney(Math.abs(amount), currency)}
+              {money(Math.abs(amount), currency)}
             </p>
           </li>
         ))}

@@ -56,7 +56,11 @@ export function useWallet(email: string, initial: Wallet) {
     finishedOrderId: attempt.isBusy ? undefined : unseenOrderIds[0],
     offerAnother: () => setSeenOrderIds([...seenOrderIds, ...unseenOrderIds]),
     topUp: (amount: number) =>
-      attempt.startWithCard(SUBJECT, (confirmationToken) => ({ amount, confirmationToken })),
+      attempt.startWithCard(SUBJECT, (confirmationToken) => ({
+        amount,
+        expectedCurrency: wallet.currency,
+        confirmationToken,
+      })),
   };
 }
 

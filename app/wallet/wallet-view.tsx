@@ -1,11 +1,11 @@
 "use client";
 
-import Link from "next/link";
 import { useEffect, useRef } from "react";
+import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useMoney } from "@/app/_hooks/use-money";
 import type { Wallet } from "@/app/_lib/api";
-import { formatMoney } from "@/lib/money";
 import type { CardFormConfig } from "@/server/config";
 import { Ledger } from "./ledger";
 import { TopUpForm } from "./top-up-form";
@@ -13,19 +13,27 @@ import { useWallet, type WalletState } from "./use-wallet";
 
 export function WalletView(props: { email: string; initial: Wallet; cardForm: CardFormConfig }) {
   const state = useWallet(props.email, props.initial);
+  const money = useMoney();
   const { wallet } = state;
   return (
     <div className="space-y-6">
       <h1 className="title">Your wallet</h1>
-      <div className="grid items-start gap-5 md:grid-cols-2 md:grid-rows-[auto_1fr]">
+      <div className="grid grid-cols-1 items-start gap-5 md:grid-cols-2 md:grid-rows-[auto_1fr]">
         <section aria-label="Balance" className="rounded-2xl bg-brand p-5 text-white sm:p-6">
           <p className="text-sm text-white/85">Store credit</p>
           <p aria-live="polite" className="mt-1 text-4xl font-semibold tracking-tight tabular-nums">
-            {formatMoney(wallet.balance, wallet.currency)}
+            {money(wallet.balance, wallet.currency)}
           </p>
           <p className="mt-3 text-sm text-white/85">
             Use it at the checkout, alone or with a card.
           </p>
+          {wallet.otherBalances.map(({ balance, currency }) => (
+            <p key={currency} className="mt-3 border-t border-white/25 pt-3 text-sm text-white/85">
+              You also have <b className="font-semibold text-white">{money(balance, currency)}</b>{" "}
+              from when the shop sold in {currency.toUpperCase()}. It can't be spent here now, so
+              ask us for a refund.
+            </p>
+          ))}
         </section>
         <div className="md:row-span-2">
           {state.finishedOrderId ? (
@@ -40,13 +48,10 @@ export function WalletView(props: { email: string; initial: Wallet; cardForm: Ca
   );
 }
 
-function FinishedTopUp({
-  wallet: { topUp, currency },
-  finishedOrderId,
-  offerAnother,
-}: WalletState) {
-  const amount =
-    topUp && topUp.orderId === finishedOrderId ? formatMoney(topUp.amount, currency) : "It";
+function FinishedTopUp({ wallet: { entries }, finishedOrderId, offerAnother }: WalletState) {
+  const money = useMoney();
+  const entry = entries.find((it) => it.orderId === finishedOrderId && it.kind === "top_up");
+  const amount = entry ? money(entry.amount, entry.currency) : "It";
   // The form that had the focus has just gone.
   const news = useRef<HTMLDivElement>(null);
   useEffect(() => news.current?.focus(), []);

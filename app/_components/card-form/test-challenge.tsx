@@ -1,8 +1,8 @@
 import { useEffect, useId, useRef, useState } from "react";
 import { Icon } from "@/app/_components/icon";
+import { useMoney } from "@/app/_hooks/use-money";
 import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
 import type { ChallengeEnd } from "@/lib/attempt/types";
-import { formatMoney } from "@/lib/money";
 import { postToSimulator } from "./simulator-api";
 import type { CardFormProps } from "./types";
 
@@ -19,6 +19,7 @@ export function TestChallenge({
   clientSecret,
   onEnd,
 }: CardFormProps<"test"> & Challenge) {
+  const money = useMoney();
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   const [isSending, setIsSending] = useState(false);
@@ -46,8 +47,8 @@ export function TestChallenge({
         Confirm with your bank
       </h2>
       <p id={`${id}-detail`} className="mt-2 text-sm text-muted">
-        This is a simulated 3-D Secure check of your {formatMoney(amount, currency)} payment. Choose
-        how it ends.
+        This is a simulated 3-D Secure check of your {money(amount, currency)} payment. Choose how
+        it ends.
       </p>
       <fieldset disabled={isSending} className="mt-6 grid gap-2">
         <button type="button" onClick={() => answer("pass")} className="button">

@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import Link from "next/link";
+import { Link } from "@/app/_components/link";
 import { AccountForm } from "../account-form";
 
 export const metadata: Metadata = { title: "Choose a new password" };

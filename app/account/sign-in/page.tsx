@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import Link from "next/link";
+import { Link } from "@/app/_components/link";
 import { accountPath } from "@/app/_lib/next-path";
 import { AccountForm } from "../account-form";
 import { type NextProps, readNext } from "../read-next";

@@ -1,15 +1,18 @@
 "use client";
 
-import Link from "next/link";
-import type { ReactNode } from "react";
+import { Breakdown } from "@/app/_components/breakdown";
+import { Fact } from "@/app/_components/fact";
 import { Icon } from "@/app/_components/icon";
 import { LineItems } from "@/app/_components/line-items";
+import { Link } from "@/app/_components/link";
 import { useCart } from "@/app/_hooks/use-cart";
+import { useMoney } from "@/app/_hooks/use-money";
 import type { Order } from "@/app/_lib/api";
-import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
 import { linesOf } from "../lines-of";
 import { LocalTime } from "../local-time";
+import { isFullyRefunded } from "../refunded";
+import { Delivery, Downloads } from "./delivery";
 import { Refunds } from "./refunds";
 import { useOrder } from "./use-order";
 
@@ -37,15 +40,17 @@ const STATUSES = {
   },
 } as const;
 
-function summarize({ status, kind, total, refunded, shippedAt }: Order) {
+function summarize(order: Order) {
+  const { status, kind, total, shippedAt } = order;
   const usual = STATUSES[status];
   const action = kind === "top_up" ? { href: "/wallet", label: "Go to your wallet" } : usual.action;
   if (status !== "paid") return { ...usual, action };
-  if (refunded >= total) {
+  if (isFullyRefunded(order)) {
     return { ...usual, action, title: "This order was refunded", detail: "This is your receipt." };
   }
   if (kind === "top_up") return { ...usual, action, title: "Your credit has been added" };
-  return shippedAt ? { ...usual, title: "Your order has shipped" } : usual;
+  const detail = total === 0 ? "There was nothing to pay. This is your receipt." : usual.detail;
+  return { ...usual, detail, title: shippedAt ? "Your order has shipped" : usual.title };
 }
 
 /** `token` is from the link in a mail, which opens the order in any browser. */
@@ -54,7 +59,7 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
   const { icon, colors, title, detail, action } = summarize(order);
   return (
     <div className="mx-auto max-w-lg">
-      <div role="status" className="flex flex-col items-center text-center">
+      <div role="status" className="mb-8 flex flex-col items-center text-center">
         <span className={`mb-5 rounded-full p-3.5 ${colors}`}>
           <Icon name={icon} className="size-7" />
         </span>
@@ -63,10 +68,13 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
       </div>
       {/* Paying closes the cart, which the header still counts. */}
       <CartRefresh key={order.status} />
-      <section aria-label="Order details" className="panel mt-8 p-5 sm:p-6">
-        <LineItems {...order} lines={linesOf(order)} />
+      <Downloads {...order} />
+      <section aria-label="Order details" className="panel mt-4 p-5 sm:p-6">
+        <LineItems lines={linesOf(order)} currency={order.currency} />
+        <Breakdown {...order} />
         <Facts {...order} />
       </section>
+      <Delivery {...order} />
       <Refunds {...order} />
       <div className="mt-6 grid auto-cols-fr gap-3 sm:grid-flow-col print:hidden">
         <Link href={action.href} className="button">
@@ -83,7 +91,8 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
 }
 
 function Facts(order: Order) {
-  const { status, cardAmount, creditAmount, refunded, shippedAt } = order;
+  const { status, cardAmount, creditAmount, refunded } = order;
+  const money = useMoney();
   const isPaid = status === "paid";
   const amounts = Object.entries({
     "Paid by card": isPaid ? cardAmount : 0,
@@ -95,18 +104,15 @@ function Facts(order: Order) {
     <dl className="mt-4 space-y-2 border-t border-line pt-4 text-sm">
       {amounts.map(([name, amount]) => (
         <Fact key={name} name={name}>
-          {formatMoney(amount, order.currency)}
+          {money(amount, order.currency)}
         </Fact>
       ))}
       <Fact name="Date">
         <LocalTime iso={order.createdAt} />
       </Fact>
-      {shippedAt && (
-        <Fact name="Shipped">
-          <LocalTime iso={shippedAt} />
-        </Fact>
-      )}
-      <Fact name="Email">{order.email}</Fact>
+      <Fact name="Email">
+        <bdi>{order.email}</bdi>
+      </Fact>
       <Fact name="Order number">
         <span className="font-mono">{orderNumber(order.id)}</span>
       </Fact>
@@ -117,13 +123,4 @@ function Facts(order: Order) {
 function CartRefresh() {
   useCart({ refetch: true });
   return null;
-}
-
-function Fact({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    <div className="flex items-baseline justify-between gap-4">
-      <dt className="text-muted">{name}</dt>
-      <dd className="text-right wrap-anywhere">{children}</dd>
-    </div>
-  );
 }

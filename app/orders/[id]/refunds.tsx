@@ -1,12 +1,16 @@
+import { useMoney } from "@/app/_hooks/use-money";
 import type { Order } from "@/app/_lib/api";
-import { formatMoney } from "@/lib/money";
 import { LocalTime } from "../local-time";
+import { ReceiptSection } from "./receipt-section";
 
 type Refund = Order["refunds"][number];
 
-function describeRefund({ status, cardAmount, creditAmount }: Refund, currency: string): string {
-  const toCard = cardAmount > 0 && `${formatMoney(cardAmount, currency)} to your card`;
-  const asCredit = creditAmount > 0 && `${formatMoney(creditAmount, currency)} as store credit`;
+function describeRefund(
+  { status, cardAmount, creditAmount }: Refund,
+  show: (amount: number) => string,
+): string {
+  const toCard = cardAmount > 0 && `${show(cardAmount)} to your card`;
+  const asCredit = creditAmount > 0 && `${show(creditAmount)} as store credit`;
   const parts = [toCard, asCredit].filter(Boolean).join(" and ");
   if (status === "pending") return `We're refunding ${parts}.`;
   if (status === "succeeded") {
@@ -17,17 +21,15 @@ function describeRefund({ status, cardAmount, creditAmount }: Refund, currency: 
 }
 
 export function Refunds({ refunds, currency }: Order) {
+  const money = useMoney();
   if (refunds.length === 0) return null;
   return (
-    <section aria-labelledby="refunds" className="panel mt-4 p-5 text-sm sm:p-6">
-      <h2 id="refunds" className="text-base font-semibold">
-        Refunds
-      </h2>
+    <ReceiptSection title="Refunds">
       <ul className="divide-y divide-line">
         {refunds.map((refund) => (
           <li key={refund.id} className="py-3 last:pb-0">
             <p className={refund.status === "failed" ? "text-danger" : undefined}>
-              {describeRefund(refund, currency)}
+              {describeRefund(refund, (amount) => money(amount, currency))}
             </p>
             <p className="mt-0.5 text-xs text-muted">
               <LocalTime iso={refund.createdAt} />
@@ -35,6 +37,6 @@ export function Refunds({ refunds, currency }: Order) {
           </li>
         ))}
       </ul>
-    </section>
+    </ReceiptSection>
   );
 }

@@ -1,0 +1,12 @@
+import type { Cart } from "./api";
+
+/** Why a line cannot be bought as it stands, if it cannot. */
+export function describeShortage({
+  isArchived,
+  stock,
+  quantity,
+}: Pick<Cart["lines"][number], "isArchived" | "stock" | "quantity">): string | null {
+  if (isArchived) return "No longer sold.";
+  if (stock === null || quantity <= stock) return null;
+  return stock > 0 ? `Only ${stock} left.` : "Sold out.";
+}

@@ -1,0 +1,95 @@
+import { useQuery } from "@tanstack/react-query";
+import { useId } from "react";
+import { Field, SelectField } from "@/app/_components/field";
+import { type Countries, UNREACHABLE, useTRPC } from "@/app/_lib/api";
+import type { Address } from "@/lib/address";
+import { bindField } from "./bind-field";
+import type { CheckoutState } from "./use-checkout";
+
+interface Props {
+  checkout: CheckoutState;
+  /** Absent if the cart needed no address when the page was rendered. */
+  countries?: Countries;
+}
+
+/** Every field is there from the start, whatever the country, so that autofill fills them all. */
+export function AddressFields({ checkout, countries }: Props) {
+  const { needs, needsRegion, needsPostalCode, regions } = checkout.pricing.quote;
+  const regionsId = useId();
+  const isShipped = needs === "address";
+  const part = (name: keyof Address, token: string) => ({
+    ...bindField(checkout, `address.${name}`),
+    autoComplete: `${isShipped ? "shipping" : "billing"} ${token}`,
+    dir: "auto",
+  });
+
+  return (
+    <fieldset className="min-w-0 space-y-4 pt-2">
+      <legend className="float-left w-full font-semibold [&+*]:clear-left">
+        {isShipped ? "Shipping address" : "Where you are, for tax"}
+      </legend>
+      <CountryField checkout={checkout} countries={countries} isShipped={isShipped} />
+      {isShipped && (
+        <>
+          <Field label="Full name" required {...part("name", "name")} />
+          <Field label="Street address" required {...part("line1", "address-line1")} />
+          <Field label="Apartment or suite (optional)" {...part("line2", "address-line2")} />
+          <Field label="City or town" required {...part("city", "address-level2")} />
+        </>
+      )}
+      <div className="grid auto-cols-fr grid-flow-col gap-4">
+        <Field
+          label="State or region"
+          list={regionsId}
+          required={needsRegion}
+          {...part("region", "address-level1")}
+        />
+        {isShipped && (
+          <Field
+            label="Postal code"
+            required={needsPostalCode}
+            {...part("postalCode", "postal-code")}
+          />
+        )}
+      </div>
+      <datalist id={regionsId}>
+        {regions.map(({ name, code }) => (
+          <option key={`${code} ${name}`} value={name} />
+        ))}
+      </datalist>
+    </fieldset>
+  );
+}
+
+function CountryField({ checkout, countries, isShipped }: Props & { isShipped: boolean }) {
+  const { values, errors, edit, isLocked } = checkout;
+  const { data, failureCount } = useQuery({
+    ...useTRPC().shop.countries.queryOptions(),
+    initialData: countries,
+    staleTime: 60_000,
+    retry: true,
+  });
+  const chosen = values["address.country"];
+  const offered = data?.filter((it) => it.isShippedTo || !isShipped || it.code === chosen);
+  const prompt = offered?.length === 0 ? "We don't ship anywhere yet" : "Choose…";
+  return (
+    <SelectField
+      label="Country"
+      name="address.country"
+      autoComplete={`${isShipped ? "shipping" : "billing"} country`}
+      required
+      disabled={isLocked}
+      value={chosen}
+      error={!data && failureCount > 0 ? UNREACHABLE : errors["address.country"]}
+      // Each country has its own shipping options.
+      onChange={(event) => edit({ "address.country": event.target.value, shippingRateId: "" })}
+    >
+      <option value="">{data ? prompt : "Loading…"}</option>
+      {offered?.map(({ code, name }) => (
+        <option key={code} value={code}>
+          {name}
+        </option>
+      ))}
+    </SelectField>
+  );
+}

@@ -1,0 +1,40 @@
+import { useFieldError } from "@/app/_components/field";
+import { useMoney } from "@/app/_hooks/use-money";
+import type { CheckoutState } from "./use-checkout";
+
+export function ShippingOptions({ pricing, values, errors, edit, isLocked }: CheckoutState) {
+  const { shippingOptions, shippingRate, currency } = pricing.quote;
+  const money = useMoney();
+  const { attributes, message } = useFieldError(errors.shippingRateId);
+  if (shippingOptions.length === 0) return null;
+  return (
+    <fieldset disabled={isLocked} className="min-w-0">
+      <legend className="mb-1.5 text-sm font-medium">Shipping option</legend>
+      <div className="space-y-2">
+        {shippingOptions.map(({ id, name, cost, freeFrom }) => (
+          <label
+            key={id}
+            className="flex items-center gap-3 rounded-lg border border-edge p-3 text-sm has-checked:border-brand has-checked:bg-brand-soft"
+          >
+            <input
+              type="radio"
+              name="shippingRateId"
+              checked={id === (values.shippingRateId || shippingRate?.id)}
+              onChange={() => edit({ shippingRateId: id })}
+              className="size-5 shrink-0 accent-brand"
+              {...attributes}
+            />
+            <span className="min-w-0 flex-1 wrap-anywhere">
+              <span className="font-medium">{name}</span>
+              {cost > 0 && freeFrom !== null && (
+                <span className="block text-muted">Free from {money(freeFrom, currency)}</span>
+              )}
+            </span>
+            <span className="tabular-nums">{cost > 0 ? money(cost, currency) : "Free"}</span>
+          </label>
+        ))}
+      </div>
+      {message}
+    </fieldset>
+  );
+}

@@ -1,0 +1,57 @@
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useCardPayment } from "@/app/_hooks/use-card-payment";
+import { useShowCart } from "@/app/_hooks/use-cart";
+import { api, type Cart, type Inputs, type Order, useTRPC } from "@/app/_lib/api";
+import { isFinalAnswer } from "@/lib/protocol";
+import { contentsOf } from "./repeat-purchase";
+import type { Credit } from "./use-credit";
+
+type Input = Omit<Inputs["checkout"]["pay"], "idempotencyKey">;
+
+/** Includes the contents, so that a request which never arrived is not resent for an edited cart. */
+export const subjectOf = ({ id, lines }: Pick<Cart, "id" | "lines">) =>
+  `${id}:${contentsOf(lines)}`;
+const cartIdOf = (subject: string | null) => subject?.split(":")[0];
+
+/** The attempt to pay for a cart, and the order of the payment that is under way for it. */
+export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order | null) {
+  const showCart = useShowCart();
+  // The cart does not know of a payment that began after the last look-up.
+  const [answeredOrderId, setAnsweredOrderId] = useState<string | null>(null);
+
+  const attempt = useCardPayment<Input>({
+    name: "checkout",
+    async lookUp(signal) {
+      const latest = await api.cart.get.query(undefined, { signal });
+      const subject = latest.lines.length > 0 ? subjectOf(latest) : null;
+      // A look-up follows every failure, so this is also what answers `credit_short`.
+      await credit.refresh(signal);
+      await showCart(latest);
+      setAnsweredOrderId(null);
+      // A cart that is paid has no lines, so there is nothing to offer and nothing to adopt.
+      const isLive = latest.payment?.status === "pending";
+      return { subject, liveKey: (isLive && latest.payment?.idempotencyKey) || null };
+    },
+    async send(request, signal) {
+      credit.setSent(request.credit ?? 0);
+      const answer = await api.checkout.pay.mutate(request, { signal });
+      if (!isFinalAnswer(answer)) setAnsweredOrderId(answer.orderId);
+      return answer;
+    },
+    resume: (idempotencyKey, signal) => api.payments.resume.mutate({ idempotencyKey }, { signal }),
+    // The attempt's own cart: under a new cookie its key would look unused, and so "failed".
+    abandon: (idempotencyKey, signal, subject) =>
+      api.payments.abandon.mutate({ idempotencyKey, cartId: cartIdOf(subject) }, { signal }),
+  });
+
+  const orderId = answeredOrderId ?? (cart.payment?.status === "pending" && cart.payment.orderId);
+  const { data: liveOrder } = useQuery({
+    ...useTRPC().orders.get.queryOptions(orderId ? { orderId } : skipToken),
+    initialData: firstOrder?.id === orderId ? firstOrder : undefined,
+    // An order's prices never change.
+    staleTime: Infinity,
+  });
+
+  return { attempt, isLive: Boolean(orderId), liveOrder };
+}

@@ -1,0 +1,34 @@
+import { useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
+import { type Draft, EMPTY_DRAFT, FIELD_NAMES } from "./draft";
+import { loadDraft, saveDraft } from "./draft-store";
+
+/** What the customer has typed for a cart, kept through a reload. */
+export function useDraft(cartId: string | null, accountEmail = "") {
+  const [typed, setTyped] = useState<Partial<Draft>>({});
+  const draft = { ...EMPTY_DRAFT, email: accountEmail, ...typed };
+
+  const restore = useEffectEvent(() => {
+    const found = { ...loadDraft(cartId), ...readEarlyInput(draft) };
+    setTyped((later) => ({ ...found, ...later }));
+  });
+  // Before the next render, which would overwrite what was typed ahead of hydration.
+  useLayoutEffect(() => restore(), []);
+
+  const save = useEffectEvent((latest: Partial<Draft>) => cartId && saveDraft(cartId, latest));
+  useEffect(() => {
+    if (Object.keys(typed).length > 0) save(typed);
+  }, [typed]);
+
+  // Merged into the latest state, since autofill changes every field in one tick.
+  const edit = (change: Partial<Draft>) => setTyped((before) => ({ ...before, ...change }));
+  return { draft, edit };
+}
+
+function readEarlyInput(rendered: Draft): Partial<Draft> {
+  const early: Partial<Draft> = {};
+  for (const name of FIELD_NAMES) {
+    const control = document.querySelector<HTMLInputElement>(`.input[name="${name}"]`);
+    if (control && control.value !== rendered[name]) early[name] = control.value;
+  }
+  return early;
+}
