@@ -25,7 +25,7 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
   const caller = await createPageCaller();
   const [shop, cart, account] = await Promise.all([getShop(), getCart(), caller.account.get()]);
   return (
-    <html lang="en" className="scroll-pt-20">
+    <html lang="en" className="scroll-py-20">
       <body className="flex min-h-dvh flex-col bg-paper text-ink antialiased">
         <a href="#main" className="button fixed top-2 left-2 z-20 not-focus:sr-only">
           Skip to content

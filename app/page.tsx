@@ -47,7 +47,7 @@ function ProductCard({ locale, ...product }: Product & { locale: string }) {
         </p>
         <p className="my-4 flex items-center gap-1.5 text-xs font-medium text-muted">
           <Icon name={requiresShipping ? "parcel" : "download"} className="size-4" />
-          {requiresShipping ? "Shipped to you" : "Download"}
+          {requiresShipping ? "Shipped to you" : "Digital download"}
         </p>
         {stock !== null && stock > 0 && (
           <p className="absolute top-3 left-3 rounded-full bg-white px-2.5 py-1 text-xs font-medium">

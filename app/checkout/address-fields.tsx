@@ -37,6 +37,11 @@ export function AddressFields({ checkout, countries }: Props) {
           <Field label="City or town" required {...part("city", "address-level2")} />
         </>
       )}
+      <datalist id={regionsId}>
+        {regions.map(({ name, code }) => (
+          <option key={`${code} ${name}`} value={name} />
+        ))}
+      </datalist>
       <div className="grid auto-cols-fr grid-flow-col gap-4">
         <Field
           label="State or region"
@@ -52,11 +57,6 @@ export function AddressFields({ checkout, countries }: Props) {
           />
         )}
       </div>
-      <datalist id={regionsId}>
-        {regions.map(({ name, code }) => (
-          <option key={`${code} ${name}`} value={name} />
-        ))}
-      </datalist>
     </fieldset>
   );
 }

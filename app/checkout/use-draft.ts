@@ -9,6 +9,7 @@ export function useDraft(cartId: string | null, accountEmail = "") {
 
   const restore = useEffectEvent(() => {
     const found = { ...loadDraft(cartId), ...readEarlyInput(draft) };
+    selectIfFocused(found);
     setTyped((later) => ({ ...found, ...later }));
   });
   // Before the next render, which would overwrite what was typed ahead of hydration.
@@ -31,4 +32,12 @@ function readEarlyInput(rendered: Draft): Partial<Draft> {
     if (control && control.value !== rendered[name]) early[name] = control.value;
   }
   return early;
+}
+
+/** Someone who is about to type into an empty field must replace the restored text, not add to it. */
+function selectIfFocused(restored: Partial<Draft>): void {
+  const input = document.activeElement;
+  if (!(input instanceof HTMLInputElement) || input.value) return;
+  input.value = restored[input.name as keyof Draft] ?? "";
+  input.select();
 }

@@ -148,6 +148,7 @@ test("a repeat purchase is asked about once", async ({ page, stripe }) => {
   await payWith(page, CARDS.declined);
   await expect(status(page)).toContainText("declined");
   await page.reload();
+  await expect(page.getByLabel("Yes, buy it again")).toBeChecked();
   await payWith(page, CARDS.good);
   await expect(receiptHeading(page)).toBeVisible();
   expect(stripe.charged()).toEqual([1900, 1900]);
