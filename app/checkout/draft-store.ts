@@ -5,10 +5,12 @@ import type { Draft } from "./draft";
 const NAME = "payonce:checkout-draft";
 
 /** A draft belongs to one cart, so a cart that was paid in another tab leaves nothing to the next. */
-export function loadDraft(cartId: string | null): Partial<Draft> {
+export function loadDraft(cartId: string | null, accountEmail: string): Partial<Draft> {
   try {
     const stored = JSON.parse(sessionStorage.getItem(NAME) ?? "{}");
     if (stored.cartId !== cartId) return {};
+    // Whoever has signed in since expects the receipt at their account's address.
+    if (stored.accountEmail !== accountEmail) delete stored.typed.email;
     return Object.fromEntries(
       Object.entries(stored.typed).filter(([, text]) => typeof text === "string"),
     );
@@ -17,9 +19,9 @@ export function loadDraft(cartId: string | null): Partial<Draft> {
   }
 }
 
-export function saveDraft(cartId: string, typed: Partial<Draft>): void {
+export function saveDraft(cartId: string, accountEmail: string, typed: Partial<Draft>): void {
   try {
-    sessionStorage.setItem(NAME, JSON.stringify({ cartId, typed }));
+    sessionStorage.setItem(NAME, JSON.stringify({ cartId, accountEmail, typed }));
   } catch {
     // The page still has it in memory.
   }

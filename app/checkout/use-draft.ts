@@ -8,14 +8,16 @@ export function useDraft(cartId: string | null, accountEmail = "") {
   const draft = { ...EMPTY_DRAFT, email: accountEmail, ...typed };
 
   const restore = useEffectEvent(() => {
-    const found = { ...loadDraft(cartId), ...readEarlyInput(draft) };
+    const found = { ...loadDraft(cartId, accountEmail), ...readEarlyInput(draft) };
     selectIfFocused(found);
     setTyped((later) => ({ ...found, ...later }));
   });
   // Before the next render, which would overwrite what was typed ahead of hydration.
   useLayoutEffect(() => restore(), []);
 
-  const save = useEffectEvent((latest: Partial<Draft>) => cartId && saveDraft(cartId, latest));
+  const save = useEffectEvent(
+    (latest: Partial<Draft>) => cartId && saveDraft(cartId, accountEmail, latest),
+  );
   useEffect(() => {
     if (Object.keys(typed).length > 0) save(typed);
   }, [typed]);
