@@ -72,7 +72,7 @@ test("plain `next dev` sells to a phone over http, and remembers it after a rest
 
   const receiptUrl = page.url();
   await page.getByRole("link", { name: "Inbox" }).click();
-  const mail = page.getByRole("article").filter({ hasText: "Your receipt for order" });
+  const mail = page.getByRole("article").filter({ hasText: "Your receipt for PayOnce order" });
   await expect(mail).toContainText(/To buyer@example.com.*Total: \$19.00/s);
   await mail.getByRole("link").click();
   await expect(receiptHeading(page)).toBeVisible();
