@@ -90,11 +90,9 @@ async function convertPrices(
     .orderBy(sql`${products.id} collate "C"`)
     .for("no key update");
   await tx.update(products).set({ price: convert(products.price), version });
-  await tx
-    .update(shippingRates)
-    .set({
-      price: convert(shippingRates.price),
-      freeFrom: convert(shippingRates.freeFrom),
-      version,
-    });
+  await tx.update(shippingRates).set({
+    price: convert(shippingRates.price),
+    freeFrom: convert(shippingRates.freeFrom),
+    version,
+  });
 }
