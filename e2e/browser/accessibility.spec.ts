@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
+import { hasPostgres } from "../support/database";
 import { expectAccessible } from "./accessibility";
 import { giveCredit, signUp, submitCredentials } from "./account-holder";
 import { ADDRESS, expectPayable } from "./delivery";
@@ -74,6 +75,19 @@ test("a guest's pages pass axe on a phone", async ({ page }) => {
     );
     await expectAccessible(page);
   }
+});
+
+test("the error page passes axe, and recovers", async ({ page, shop }) => {
+  test.skip(!hasPostgres, "Needs a second connection to the database");
+  await setCartItem(page);
+  await shop.sql`alter table order_lines rename to order_lines_away`;
+  await page
+    .goto("/orders")
+    .finally(() => shop.sql`alter table order_lines_away rename to order_lines`);
+  await expect(heading(page, "We couldn't load this page")).toBeVisible();
+  await expectAccessible(page);
+  await button(page, "Try again").click();
+  await expect(heading(page, "We couldn't load this page")).toBeHidden();
 });
 
 test("an account's pages pass axe, and a slow one shows that it is coming", async ({

@@ -7,6 +7,7 @@ import { lanHost } from "../support/chromium";
 import { projectRoot } from "../support/environment";
 import { reservePort } from "../support/ports";
 import { type ManagedProcess, startProcess, waitUntilReady } from "../support/processes";
+import { expectAccessible } from "./accessibility";
 import { test } from "./fixtures";
 import { button, payButton, receiptHeading } from "./shopper";
 
@@ -41,6 +42,8 @@ async function startDevServer(port: number) {
       () => false,
     ),
   );
+  // On a busy machine, compiling this route outlasts the 15 s that the page gives a request.
+  await fetch(`http://127.0.0.1:${port}/api/trpc/catalog.list`);
 }
 
 /** The simulator's file takes one process at a time, so this ends the dev server first. */
@@ -55,6 +58,7 @@ test("plain `next dev` sells to a phone over http, and remembers it after a rest
   page,
 }) => {
   test.slow();
+  page.setDefaultTimeout(90_000);
   const port = await reservePort();
   await startDevServer(port);
   await page.setViewportSize({ width: 375, height: 700 });
@@ -74,6 +78,7 @@ test("plain `next dev` sells to a phone over http, and remembers it after a rest
   await page.getByRole("link", { name: "Inbox" }).click();
   const mail = page.getByRole("article").filter({ hasText: "Your receipt for PayOnce order" });
   await expect(mail).toContainText(/To buyer@example.com.*Total: \$19.00/s);
+  await expectAccessible(page);
   await mail.getByRole("link").click();
   await expect(receiptHeading(page)).toBeVisible();
 

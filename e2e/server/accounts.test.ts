@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
 import { saveStaffLogin } from "@/server/auth/staff";
 import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
@@ -228,4 +228,23 @@ test("a request that names its account is refused under any other", async () => 
       .status;
   };
   expect([await abandonAs("earlier@example.com"), await abandonAs(email)]).toEqual([401, 200]);
+});
+
+test("a late request with a guest's ended cookie does not sign the account out", async () => {
+  const { customer } = await checkoutForTest();
+  const asGuest = { headers: { cookie: customer.cookie() } };
+  const email = await signUp(customer);
+  await customer.query("cart.get", undefined, asGuest);
+  expect(await whoIs(customer)).toMatchObject({ email });
+});
+
+test("a sign-in that cannot read its guest is refused, and the guest keeps their order", async () => {
+  const { backend, customer, pay, orders } = await checkoutForTest();
+  const email = await signUp(backend.customer());
+  await pay();
+  const { internalAdapter } = await backend.services.auth.$context;
+  vi.spyOn(internalAdapter, "findSession").mockRejectedValueOnce(new Error("Connection lost"));
+  expect((await customer.auth("sign-in/email", { email, password })).status).toBe(503);
+  await signIn(customer, email);
+  expect(await orders()).toHaveLength(1);
 });

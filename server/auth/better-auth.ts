@@ -1,12 +1,10 @@
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { createAuthMiddleware } from "better-auth/api";
-import { setSessionCookie } from "better-auth/cookies";
 import { betterAuth } from "better-auth/minimal";
 import { anonymous } from "better-auth/plugins/anonymous";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import type { Outbox } from "../mail/outbox";
 import type { Runtime } from "../runtime";
-import { linkGuest } from "./customers";
 import { accounts, sessions, users, verifications } from "./schema";
 
 const DAY_SECONDS = 86_400;
@@ -38,13 +36,7 @@ export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
         }),
     },
     hooks: { before: resignSessionCookie(config.fallbackSecrets) },
-    plugins: [
-      anonymous({
-        onLinkAccount: ({ anonymousUser, newUser }) =>
-          linkGuest(db, anonymousUser.user.id, newUser.user),
-      }),
-      keepNewSession,
-    ],
+    plugins: [anonymous()],
     // The cookie is a guest's only way back to their list of orders.
     session: { expiresIn: 90 * DAY_SECONDS, updateAge: DAY_SECONDS },
     // Its limiter counts in one instance's memory, and too low for a shared address. See `serveAuth`.
@@ -56,26 +48,6 @@ export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
     onAPIError: { throw: true },
   });
 }
-
-/**
- * The anonymous plugin looks up the old cookie after a sign-in, and if that session has ended it
- * clears the cookie that was just set. A guest's has ended when they retry after a lost reply.
- */
-const keepNewSession = {
-  id: "keep-new-session",
-  hooks: {
-    after: [
-      {
-        matcher: ({ path }: { path?: string }) => /^\/sign-(in|up)\//.test(path ?? ""),
-        handler: createAuthMiddleware(async (ctx) => {
-          const { newSession, session: oldSession } = ctx.context;
-          if (newSession && !oldSession && ctx.headers?.has("cookie"))
-            await setSessionCookie(ctx, newSession, ctx.body?.rememberMe === false);
-        }),
-      },
-    ],
-  },
-};
 
 /**
  * better-auth checks cookies against one secret. Replacing it would sign every guest out, and cut

@@ -50,9 +50,17 @@ export function signInRequired(): Refusal {
 }
 
 /** Only the link changes. Keys, carts and payments stay where they are, even in mid-payment. */
-export async function linkGuest(db: Database, guestUserId: string, account: User): Promise<void> {
+export async function linkGuest(db: Database, guest: Customer, account: User): Promise<void> {
   await customerOf(db, account);
-  await db.update(customers).set({ userId: account.id }).where(eq(customers.userId, guestUserId));
+  await db.transaction(async (tx) => {
+    const [linked] = await tx
+      .update(customers)
+      .set({ userId: account.id })
+      // Of two racing sign-ins, the first keeps the guest.
+      .where(and(eq(customers.id, guest.id), eq(customers.userId, customers.firstUserId)))
+      .returning();
+    if (linked) await tx.delete(users).where(eq(users.id, linked.firstUserId));
+  });
 }
 
 /** The own row of the account that a customer belongs to. Undefined for a guest. */

@@ -4,7 +4,9 @@ import { Refusal } from "../refusal";
 import type { Runtime } from "../runtime";
 import type { Auth } from "./better-auth";
 import { clientHashOf } from "./client-address";
+import { linkGuest } from "./customers";
 import type { RateLimits } from "./rate-limit";
+import type { Visitor } from "./visitor";
 
 /** The part of better-auth that is served. Guests are started by the cart, under their own limit. */
 const PATHS =
@@ -26,9 +28,13 @@ const bodySchema = z
   })
   .partial();
 
-type Dependencies = Runtime & { auth: Auth; limits: RateLimits };
+export type AuthDependencies = Runtime & {
+  auth: Auth;
+  limits: RateLimits;
+  visitorOf(headers: Headers): Visitor;
+};
 
-export async function serveAuth(deps: Dependencies, incoming: Request): Promise<Response> {
+export async function serveAuth(deps: AuthDependencies, incoming: Request): Promise<Response> {
   const { auth, config, limits, log } = deps;
   try {
     const request = await admit(config, incoming);
@@ -50,10 +56,32 @@ export async function serveAuth(deps: Dependencies, incoming: Request): Promise<
     if (path === "sign-in/email") await limits.signIns(`${client} ${JSON.stringify(body.email)}`);
     if (path === "request-password-reset")
       await limits.resetMails(JSON.stringify(body.email ?? ""));
-    return await auth.handler(
-      new Request(url.replace(/\?.*/, ""), { method, headers, body: JSON.stringify(body) }),
-    );
+    const send = (sent: Headers) =>
+      auth.handler(
+        new Request(url.replace(/\?.*/, ""), { method, headers: sent, body: JSON.stringify(body) }),
+      );
+    return await (path.startsWith("sign-") ? signInWithGuest(deps, headers, send) : send(headers));
   } catch (error) {
     return plainError(log, error);
   }
+}
+
+/**
+ * Signs in, and takes the browser's guest along. better-auth could do that, and is kept from it by
+ * not seeing the cookie: it takes a database error for "no guest" and replaces the cookie anyway,
+ * which would cut a customer off from a payment under way.
+ */
+export async function signInWithGuest(
+  { db, visitorOf }: AuthDependencies,
+  requestHeaders: Headers,
+  signIn: (headers: Headers) => Promise<Response>,
+): Promise<Response> {
+  const earlier = await visitorOf(requestHeaders).findCustomer();
+  const headers = new Headers(requestHeaders);
+  headers.delete("cookie");
+  const response = await signIn(headers);
+  if (response.ok && earlier?.email === null) {
+    await linkGuest(db, earlier, (await response.clone().json()).user);
+  }
+  return response;
 }

@@ -33,8 +33,9 @@ export function createVisitors({ db, config }: Runtime, auth: Auth, limits: Rate
         // better-auth logs the cause and hides it. It reads nothing but the database.
         throw unavailable();
       });
-    const customer = response ? await customerOf(db, response.user) : undefined;
-    return { customer, cookies: headers.getSetCookie() };
+    // Its order to clear an ended cookie is not passed on: a late reply would clear a newer one.
+    if (!response) return { customer: undefined, cookies: [] };
+    return { customer: await customerOf(db, response.user), cookies: headers.getSetCookie() };
   }
 
   async function startGuest(clientHash: string): Promise<Identity<Customer>> {

@@ -30,8 +30,6 @@ export interface Browser {
   leave(): void;
   tokenize(card: string): string;
   challenge: Challenge;
-  /** Called each time a page asks for sign-in. */
-  onSignedOut?(): void;
 }
 
 interface Person {

@@ -56,7 +56,6 @@ export function openTab<Input extends Sent>(
       const verdict = (answer && "succeeded") ?? (failure && "failed");
       if (shownKey && !key && verdict) testimony.of(shownKey).verdicts.add(verdict);
       if (answer?.orderId) testimony.ordersShownAsPaid.add(answer.orderId);
-      if (phase === "signed-out") browser.onSignedOut?.();
       shownKey = key;
       changes.emit("change");
     },

@@ -83,23 +83,9 @@ function signInWhilePaying({ account, asGuest }: Props, count: () => void) {
     await someMoment(browser);
     if (!tab.runner.state.key) return;
     count();
-    await keepSignedIn(browser, account);
+    await signIn(browser, account);
     await tab.offersPayment();
   });
-}
-
-/** A reply to the guest's old cookie can clear the new one, and the page then asks for sign-in. */
-function keepSignedIn(browser: Browser, account: Account): Promise<void> {
-  let signingIn: Promise<void> | undefined;
-  function ensure(): Promise<void> {
-    signingIn ??= signIn(browser, account).finally(() => {
-      signingIn = undefined;
-    });
-    return signingIn;
-  }
-  // It rejects only because the customer has left.
-  browser.onSignedOut = () => void ensure().catch(() => {});
-  return ensure();
 }
 
 /** Tops up once if the balance is short, and returns it. Another visit may spend it at once. */
