@@ -52,7 +52,7 @@ export function openTab<Input extends Sent>(
       onWake: () => () => {},
       challenge: browser.challenge,
     },
-    ({ phase, key, answer, failure }) => {
+    ({ key, answer, failure }) => {
       const verdict = (answer && "succeeded") ?? (failure && "failed");
       if (shownKey && !key && verdict) testimony.of(shownKey).verdicts.add(verdict);
       if (answer?.orderId) testimony.ordersShownAsPaid.add(answer.orderId);
