@@ -61,5 +61,6 @@ test("a resent edit succeeds only if it is what was saved, and is applied once",
     ).toEqual([200, 200, 412, 412]);
   }
   const [after] = (await staff.query("manage.products")).data;
-  expect(after).toMatchObject({ price: product.price * 2, stock: 5, version: product.version + 1 });
+  // One edit, and one conversion.
+  expect(after).toMatchObject({ price: product.price * 2, stock: 5, version: product.version + 2 });
 });

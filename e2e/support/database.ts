@@ -46,10 +46,16 @@ async function execute(serverUrl: string, statement: string): Promise<void> {
   }
 }
 
+let emptyCluster: Promise<Blob> | undefined;
+
 async function createEmbeddedDatabase(): Promise<TestDatabase> {
   const { PGlite } = await import("@electric-sql/pglite");
   const { PGLiteSocketServer } = await import("@electric-sql/pglite-socket");
-  const db = await PGlite.create();
+  // Creating a cluster takes seconds, and loading a copy of one a fraction of that.
+  emptyCluster ??= PGlite.create().then((first) =>
+    first.dumpDataDir("none").finally(() => first.close()),
+  );
+  const db = await PGlite.create({ loadDataDir: await emptyCluster });
   const port = await reservePort();
   const server = new PGLiteSocketServer({ db, host: "127.0.0.1", port, maxConnections: 1 });
   await server.start();
