@@ -2,7 +2,14 @@ import { describe, expect, test, vi } from "vitest";
 import { signedInStaff } from "../support/accounts";
 import { WEBHOOK_PATH } from "../support/backend";
 import { hasPostgres } from "../support/database";
-import { atCheckout, cards, checkoutForTest, inParallel, shopForTest } from "../support/fixtures";
+import {
+  atCheckout,
+  cards,
+  chargeBehindTheShop,
+  checkoutForTest,
+  inParallel,
+  shopForTest,
+} from "../support/fixtures";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -312,4 +319,15 @@ test("a corrected address gets the news of earlier refunds too", async () => {
   const mail =
     await backend.sql`select subject from mails where recipient = ${email} order by subject`;
   expect(mail.map((it) => it.subject.split(" ")[1])).toEqual(["receipt", "refund"]);
+});
+
+test("a dashboard refund whose first reads fail after a long outage is still found", async () => {
+  const { simulator, intentId, order, reconcileAfter, alarms } = await setUp();
+  simulator.refundInDashboard(intentId, 600);
+  simulator.advanceClock(25 * HOUR);
+  await chargeBehindTheShop(simulator, {});
+  simulator.addFault({ on: "list_refunds", effect: "unavailable" });
+  await reconcileAfter(20 * MINUTE);
+  await reconcileAfter(20 * MINUTE);
+  expect([(await order()).refunded, await alarms()]).toEqual([600, []]);
 });

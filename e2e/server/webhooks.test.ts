@@ -152,10 +152,13 @@ test("a listed event that always fails is retried, then left to staff, and holds
   simulator.addFault({ on: "retrieve_intent", effect: "unavailable", times: Infinity, when });
   const { events } = backend.services;
   const place = await events.catchUp({ since: stray.created - 10 });
-  expect(place).toEqual({ since: simulator.events().at(-1).created });
+  expect(place).toMatchObject({ since: simulator.events().at(-1).created });
 
   simulator.advanceClock(2 * HOUR);
   await chargeBehindTheShop(simulator, {});
+  // Being old is no reason to give up on an event. Having failed for an hour is.
+  expect(await events.catchUp(place)).toEqual(place);
+  place.stuck.sinceMs -= 2 * HOUR;
   expect(await events.catchUp(place)).toEqual({ since: simulator.events().at(-1).created });
   expect(await backend.sql`select kind from alarms`).toEqual([{ kind: "event_failed" }]);
   expect(await backend.sql`select from stripe_events`).toHaveLength(1);

@@ -18,14 +18,16 @@ const CATCH_UP_LIMIT_MS = 10_000;
 /** An event can appear in the list a little after newer ones have. */
 const OVERLAP_SECONDS = 60;
 /** While one event is retried, all newer ones are listed again and again. */
-const GIVE_UP_AFTER_SECONDS = 3_600;
+const GIVE_UP_AFTER_MS = 3_600_000;
 
 /** Times are Stripe's, in seconds. The list is newest first, so `since` moves only at its end. */
 export interface EventListPlace {
   since: number;
   after?: string;
   newest?: number;
-  oldestFailed?: number;
+  oldestFailed?: { id: string; created: number };
+  /** The event that holds `since` back, and when it first did so, by our own clock. */
+  stuck?: { id: string; sinceMs: number };
 }
 
 /** Stripe's events, whether it sends them or we fetch them. Each is only a hint to look again. */
@@ -57,12 +59,14 @@ export function createEvents(deps: PaymentDependencies) {
   }
 
   /** False if the event should be tried again. */
-  async function handleListed(event: StripeEvent, newest: number): Promise<boolean> {
+  async function handleListed(event: StripeEvent, { stuck }: EventListPlace): Promise<boolean> {
     const isHandled = await handle(event, "listed_event").catch((err) => {
       log.error({ err, eventId: event.id }, "A listed event failed");
       return false;
     });
-    if (isHandled || newest - event.created < GIVE_UP_AFTER_SECONDS) return isHandled;
+    // Not by the event's age: after a long outage, every event would get only one try.
+    const isHopeless = stuck?.id === event.id && Date.now() - stuck.sinceMs > GIVE_UP_AFTER_MS;
+    if (isHandled || !isHopeless) return isHandled;
     const message = `Stripe's event ${event.id} (${event.type}) could not be handled. Resend it from Stripe's dashboard.`;
     await raiseAlarm(deps, { kind: "event_failed", subject: event.id, message });
     return true;
@@ -94,13 +98,21 @@ export function createEvents(deps: PaymentDependencies) {
         if (page.kind !== "ok") break;
         newest = Math.max(newest, ...page.value.items.map((event) => event.created));
         for (const event of await withoutHandled(page.value.items)) {
-          if (!(await handleListed(event, newest))) oldestFailed = event.created;
+          if (await handleListed(event, place)) continue;
+          oldestFailed = { id: event.id, created: event.created };
         }
         after = page.value.next;
-        if (!after) return { since: oldestFailed ?? newest };
+        if (!after) return oldestFailed ? placeAt(oldestFailed, place) : { since: newest };
         await sleep(REST_BETWEEN_PAGES_MS);
       } while (performance.now() < deadline);
-      return { since: place.since, after, newest, oldestFailed };
+      return { ...place, after, newest, oldestFailed };
     },
   };
+}
+
+function placeAt(
+  { id, created }: { id: string; created: number },
+  { stuck }: EventListPlace,
+): EventListPlace {
+  return { since: created, stuck: stuck?.id === id ? stuck : { id, sinceMs: Date.now() } };
 }
