@@ -1,7 +1,9 @@
 import { sql } from "drizzle-orm";
 import { integer, json, pgTable, serial } from "drizzle-orm/pg-core";
+import postgres from "postgres";
 import { expect, onTestFinished, test } from "vitest";
 import { connect, isDirectConnection } from "@/server/db/client";
+import { createDriver } from "@/server/db/driver";
 import { placeholders, statement } from "@/server/db/statement";
 import { createDatabase, hasPostgres } from "../support/database";
 
@@ -20,7 +22,7 @@ async function setUp() {
   await db.execute(sql`create table notes (id serial, count int check (count > 0), extra json)`);
   const counts = async () =>
     (await db.select().from(notes).orderBy(notes.id)).map((it) => it.count);
-  return { db, counts };
+  return { db, counts, url: database.url };
 }
 
 test("a statement encodes and decodes as Drizzle does, and runs in the caller's transaction", async () => {
@@ -36,6 +38,14 @@ test("a statement encodes and decodes as Drizzle does, and runs in the caller's 
   });
   await expect(undone).rejects.toThrow("Rollback");
   expect(await counts()).toEqual([1, 2]);
+});
+
+test("a statement may hold text that looks like a parameter", async () => {
+  const { db } = await setUp();
+  const offer = statement((db) =>
+    db.select({ text: sql`'$1 off ' || ${sql.placeholder("item")}` }).from(sql`(select) as one`),
+  );
+  expect(await offer(db, { item: "tea" })).toEqual([{ text: "$1 off tea" }]);
 });
 
 test("statements that are sent together run in the order of their calls", async () => {
@@ -57,6 +67,75 @@ test("the COMMIT that travels with a statement runs only if that succeeds", asyn
   expect(await counts()).toEqual([]);
   await finishWith(2);
   expect(await counts()).toEqual([1, 2]);
+});
+
+test("a transaction may be empty, or be nothing but the statement that commits it", async () => {
+  const { db, counts } = await setUp();
+  expect(await db.transaction(async () => "done")).toBe("done");
+  const only = (count) => db.transaction((tx) => insert.andCommit(tx, { count }));
+  await expect(only(0)).rejects.toThrow("check constraint");
+  expect(await only(1)).toMatchObject([{ count: 1 }]);
+  expect(await counts()).toEqual([1]);
+});
+
+test.skipIf(!hasPostgres)("after a BEGIN that fails, no statement commits by itself", async () => {
+  const { url, counts } = await setUp();
+  const pool = postgres(url, { max: 1, onnotice: () => {} });
+  onTestFinished(() => pool.end());
+  const failing = createDriver(pool, ["begin isolation level unheard of"]);
+  const add = "insert into notes (count) values ($1)";
+  const outcomes = [];
+  const attempt = failing.begin(async (tx) => {
+    outcomes.push(...(await Promise.allSettled([tx.unsafe(add, [1]), tx.unsafe(add, [2])])));
+    outcomes.push(...(await Promise.allSettled([tx.unsafe(add, [3]), tx.commitAfter(add, [4])])));
+  });
+  await expect(attempt).rejects.toThrow("syntax error");
+  expect(outcomes.map((it) => it.status)).toEqual(Array(4).fill("rejected"));
+  expect(await counts()).toEqual([]);
+});
+
+test("statements that are still waiting for the BEGIN are undone with the rest", async () => {
+  const { db, counts } = await setUp();
+  const abandoned = db.transaction(async (tx) => {
+    for (const count of [1, 2, 3]) insert(tx, { count }).catch(() => {});
+    throw new Error("Changed my mind");
+  });
+  await expect(abandoned).rejects.toThrow("Changed my mind");
+  expect(await counts()).toEqual([]);
+});
+
+test("statements that are still waiting for the BEGIN go before the COMMIT", async () => {
+  const { db, counts } = await setUp();
+  const finishWith = (last) =>
+    db.transaction((tx) =>
+      Promise.all([
+        insert(tx, { count: 1 }),
+        insert(tx, { count: 2 }),
+        insert.andCommit(tx, { count: last }),
+      ]),
+    );
+  await expect(finishWith(0)).rejects.toThrow("check constraint");
+  expect(await counts()).toEqual([]);
+  await finishWith(3);
+  expect(await counts()).toEqual([1, 2, 3]);
+});
+
+test("a script that starts a transaction runs inside it", async () => {
+  const { db, counts } = await setUp();
+  const script = sql`insert into notes (count) values (1); insert into notes (count) values (2)`;
+  const undone = db.transaction((tx) => tx.execute(script).then(() => tx.rollback()));
+  await expect(undone).rejects.toThrow("Rollback");
+  expect(await counts()).toEqual([]);
+  await db.transaction((tx) => tx.execute(script));
+  expect(await counts()).toEqual([1, 2]);
+});
+
+test("a transaction's isolation level is set", async () => {
+  const { db } = await setUp();
+  const [row] = await db.transaction((tx) => tx.execute(sql`show transaction_isolation`), {
+    isolationLevel: "repeatable read",
+  });
+  expect(row.transaction_isolation).toBe("repeatable read");
 });
 
 test("a swallowed failure is not taken for a commit, unless a savepoint undid it", async () => {
@@ -99,6 +178,7 @@ test("a statement that comes after its savepoint was undone is refused", async (
 test.skipIf(!hasPostgres)("a connection that is lost just before the COMMIT fails it", async () => {
   const { db, counts } = await setUp();
   const lost = db.transaction(async (tx) => {
+    await insert(tx, { count: 2 });
     await tx.execute(sql`select pg_terminate_backend(pg_backend_pid())`).catch(() => {});
     await tx.execute(sql`select 1`).catch(() => {});
     await insert.andCommit(tx, { count: 1 });
@@ -106,6 +186,20 @@ test.skipIf(!hasPostgres)("a connection that is lost just before the COMMIT fail
   await expect(lost).rejects.toThrow("CONNECTION_CLOSED");
   expect(await counts()).toEqual([]);
 });
+
+test.skipIf(!hasPostgres)(
+  "a connection that is lost before the first statement fails it",
+  async () => {
+    const { db, counts } = await setUp();
+    const lost = db.transaction(async (tx) => {
+      await db.execute(sql`select pg_terminate_backend(pid, 5000) from pg_stat_activity
+      where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()`);
+      await Promise.all([insert(tx, { count: 1 }), insert(tx, { count: 2 })]);
+    });
+    await expect(lost).rejects.toThrow(/CONNECTION_CLOSED|terminating connection/);
+    expect(await counts()).toEqual([]);
+  },
+);
 
 test.skipIf(!hasPostgres)("a plan that is made for a tiny table still uses its index", async () => {
   const { db } = await setUp();

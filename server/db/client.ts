@@ -53,7 +53,7 @@ export function connect(url: string, options: ConnectOptions): Connection {
     backoff: () => 0.1 + Math.random() * 0.2,
     onnotice: () => {},
   });
-  const driver = createDriver(pool, ["begin", ...(isDirect ? [] : setLocal)].join("; "));
+  const driver = createDriver(pool, ["begin", ...(isDirect ? [] : setLocal)]);
   const client = { ...driver, options: pool.options } as postgres.Sql;
   return {
     db: drizzle({ client, casing: "snake_case" }),

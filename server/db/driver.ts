@@ -1,4 +1,5 @@
 import type postgres from "postgres";
+import { createSession, isScript, type Text } from "./session";
 import { commitOrRollBack, type Driver } from "./transaction";
 
 /** PostgreSQL's type `unknown`: "work the type out from the statement". */
@@ -8,14 +9,14 @@ const UNKNOWN_TYPE = 705;
  * Stands between Drizzle and postgres.js, to spend fewer round trips than they do by themselves.
  * `opening` is the SQL that starts a transaction.
  */
-export function createDriver(pool: postgres.Sql, opening: string): Driver {
+export function createDriver(pool: postgres.Sql, opening: string[]): Driver {
   // postgres.js sends untyped parameters in two trips. A process that is paused between them holds
   // its locks for ever, since the idle timeout runs only between statements.
   const declareType = (value: unknown) => pool.typed(value, UNKNOWN_TYPE) as never;
 
-  function queryOn(sql: Pick<postgres.Sql, "unsafe">, text: string, values: unknown[] = []) {
-    // Only the simple protocol takes several statements in one text.
-    const options = { prepare: true, simple: values.length === 0 && text.includes(";") };
+  function queryOn(sql: postgres.ISql, text: Text, values: unknown[] = []) {
+    if (typeof text !== "string") return sql(text, ...values.map(declareType));
+    const options = { prepare: true, simple: isScript(text, values) };
     return sql.unsafe(text, values.map(declareType), options);
   }
 
@@ -23,10 +24,10 @@ export function createDriver(pool: postgres.Sql, opening: string): Driver {
     unsafe: (text, values) => queryOn(pool, text, values),
     async begin(work) {
       const connection = await pool.reserve();
-      const query = (text: string, values?: unknown[]) => queryOn(connection, text, values);
+      const query = (text: Text, values?: unknown[]) => queryOn(connection, text, values);
+      const session = createSession({ query, batch: connection.batch }, opening);
       try {
-        await query(opening);
-        return await commitOrRollBack({ query, batch: connection.batch }, work);
+        return await commitOrRollBack(session, work);
       } finally {
         // The pool closes a connection that comes back in the middle of a transaction.
         connection.release();

@@ -13,10 +13,11 @@ import type {
   SelectedFieldsOrdered,
 } from "drizzle-orm/pg-core";
 import type { Database } from "./client";
+import type { Text } from "./session";
 import type { Driver } from "./transaction";
 
 type Values = Record<string, unknown>;
-type Send = (text: string, params: unknown[]) => Promise<unknown[][]>;
+type Send = (text: Text, params: unknown[]) => Promise<unknown[][]>;
 
 interface Builder<Config extends PreparedQueryConfig> {
   prepare(name: string): PgPreparedQuery<Config>;
@@ -53,6 +54,9 @@ export function statement<Config extends PreparedQueryConfig>(
   );
 }
 
+/** Text for each name, either now or when a statement runs. */
+export type Given<Name extends string> = Record<Name, string | Placeholder>;
+
 export function placeholders<Name extends string>(...names: Name[]): Record<Name, Placeholder> {
   return Object.fromEntries(names.map((name) => [name, sql.placeholder(name)])) as never;
 }
@@ -71,10 +75,17 @@ function compile(prepared: PgPreparedQuery<PreparedQueryConfig>) {
   }
 
   return {
-    text,
+    text: asTemplate(text, params.length),
     encode: (values: Values) => encoders.map((encode) => encode(values)),
-    decode: (rows: unknown[][]) => (columns ? rows.map(decodeRow) : rows),
+    decode: (rows: unknown[][]) => (columns ? Array.from(rows, decodeRow) : rows),
   };
+}
+
+/** postgres.js finds a template's prepared statement by identity, where it must hash a string. */
+function asTemplate(text: string, parameterCount: number): Text {
+  const parts = text.split(/\$\d+/);
+  // There are more parts when a literal, such as '$5 off', looks like a parameter.
+  return parts.length === parameterCount + 1 ? Object.assign(parts, { raw: parts }) : text;
 }
 
 /** A placeholder whose value is undefined becomes NULL, and never the column's default. */
