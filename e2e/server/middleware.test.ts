@@ -272,6 +272,32 @@ describe.skipIf(!hasPostgres)("across instances", () => {
     expect(runs.toSorted()).toEqual(keys.toSorted());
   });
 
+  test("new, finished and reused keys that share an INSERT are each told apart", async () => {
+    const { backend } = await setUp();
+    const customerId = crypto.randomUUID();
+    const run = vi.fn(async () => crypto.randomUUID());
+    const send = (key, fingerprint = "same") =>
+      backend.services
+        .runOnce({ customerId, key, fingerprint }, { parseOutput: (it) => it, run })
+        .catch((error) => error.code);
+    const finished = await send("finished");
+    // The first goes alone, and the others gather behind it.
+    const replies = await Promise.all([
+      send("alone"),
+      send("z-new"),
+      send("finished"),
+      send("finished", "other"),
+      send("a-new"),
+      send("contested"),
+      send("contested", "other"),
+    ]);
+    const ran = expect.objectContaining({ isReplay: false });
+    const reused = "UNPROCESSABLE_CONTENT";
+    expect(replies.slice(0, 5)).toEqual([ran, ran, { ...finished, isReplay: true }, reused, ran]);
+    expect(replies.slice(5)).toEqual(expect.arrayContaining([ran, reused]));
+    expect(run).toHaveBeenCalledTimes(5);
+  });
+
   test("an owner whose claim a crash has lost commits nothing until it has claimed again", async () => {
     const { backend, handler, effects, startAndHold } = await setUp();
     const first = await startAndHold();

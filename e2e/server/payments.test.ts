@@ -41,6 +41,17 @@ describe("a payment", () => {
     expect(simulator.charges()).toHaveLength(2);
   });
 
+  test("gives the same receipt when a crash has lost its unflushed answer", async () => {
+    const { backend, simulator, pay } = await checkoutForTest();
+    const receipt = await pay();
+    const calls = simulator.requests().length;
+    await backend.sql`update idempotency_keys set answer = null, lease_expires_at = now()`;
+    const rebuilt = await pay();
+    expect(rebuilt.headers.get("idempotent-replayed")).toBeNull();
+    expect([rebuilt.status, rebuilt.text]).toEqual([200, receipt.text]);
+    expect(simulator.requests()).toHaveLength(calls);
+  });
+
   test("freezes its cart and holds its stock until it is canceled", async () => {
     const { backend, customer, pay, abandon, stock } = await checkoutForTest({
       ...PRINT,

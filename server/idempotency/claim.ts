@@ -1,87 +1,84 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { fromNow, skipDiskFlush } from "../db/sql";
 import { placeholders, statement } from "../db/statement";
 import { gather } from "./gather";
 import { type Lease, scopedName } from "./key";
-import { isLeased, idempotencyKeys as keys } from "./schema";
+import { isKey, isLeased, idempotencyKeys as keys } from "./schema";
 
-export interface KeyState {
+/** A key that somebody had claimed before. */
+export interface KnownKey {
   fingerprint: string;
   answer: string | null;
   owner: string | null;
   isLeased: boolean;
 }
 
-const stateColumns = {
-  fingerprint: keys.fingerprint,
-  answer: keys.answer,
-  owner: keys.owner,
-  isLeased: isLeased.as("is_leased"),
-};
+/** What a claim found. A key with no fingerprint was new, and now belongs to the caller. */
+export type Claim = KnownKey | { fingerprint: null };
 
-const given = placeholders("customerId", "key", "fingerprint", "owner", "leases", "leaseMs");
+const given = placeholders("leases", "leaseMs");
+const givenLease = placeholders("customerId", "key", "fingerprint", "owner");
 
-/**
- * One INSERT … ON CONFLICT decides who owns each new key, and the same statement returns the rows
- * that it lost to. It skips its disk flush: the handler's first commit flushes it, and a claim
- * that a crash loses before then had no effect.
- */
-const claimFrom = (wanted: SQL) =>
-  statement((db) => {
-    const leaseEnd = fromNow(given.leaseMs);
-    const claimed = db.$with("claimed").as(
-      db
-        .insert(keys)
-        // Every column, in the schema's order. The last two are the answer and the time of creation.
-        .select(sql`select wanted.*, ${leaseEnd}, null, now() from ${wanted}`)
-        .onConflictDoNothing()
-        .returning({ ...stateColumns, skipDiskFlush: skipDiskFlush.as("flush") }),
-    );
-    const found = db
-      .select(stateColumns)
-      .from(keys)
-      .where(and(eq(keys.customerId, sql`wanted."customerId"`), eq(keys.key, sql`wanted.key`)))
-      // Keeps the planner to one index probe for each key.
-      .limit(sql.raw("1") as never)
-      .as("found");
-    const stateIn = ({ fingerprint, answer, owner, isLeased }: typeof claimed | typeof found) => ({
-      fingerprint,
-      answer,
-      owner,
-      isLeased,
-    });
-    const states = db
-      .select({ claimant: sql<string>`${claimed.owner}`.as("claimant"), ...stateIn(claimed) })
-      .from(claimed)
-      .unionAll(
-        db
-          .select({ claimant: sql<string>`wanted.owner`.as("claimant"), ...stateIn(found) })
-          .from(wanted)
-          .crossJoinLateral(found),
-      )
-      .as("states");
-    // PostgreSQL allows an INSERT only in a top-level WITH, and Drizzle would put it inside the union.
-    return db.with(claimed).select().from(states);
-  });
+// In both statements, INSERT … ON CONFLICT decides who owns a key. Neither waits for the disk: the
+// handler's first commit flushes the claim, and one that a crash loses before then had no effect.
 
-const claimOne = claimFrom(sql`(select ${given.customerId}::uuid, ${given.key}::text,
-  ${given.fingerprint}::text, ${given.owner}::uuid) as wanted("customerId", key, fingerprint, owner)`);
+/** Also returns the row that it lost to, so that a replay takes one round trip. */
+const claimOne = statement((db) => {
+  const claimed = db.$with("claimed").as(
+    db
+      .insert(keys)
+      .values({ ...givenLease, leaseExpiresAt: fromNow(given.leaseMs) })
+      .onConflictDoNothing()
+      .returning({ skipDiskFlush: skipDiskFlush.as("flush") }),
+  );
+  const blank = (name: string) => sql<unknown>`null`.as(name);
+  const { fingerprint, answer, owner } = keys;
+  const found = db
+    .select({
+      fingerprint: blank("fingerprint"),
+      answer: blank("answer"),
+      owner: blank("owner"),
+      isLeased: blank("is_leased"),
+    })
+    .from(claimed)
+    .unionAll(
+      db.select({ fingerprint, answer, owner, isLeased }).from(keys).where(isKey(givenLease)),
+    )
+    // After an insert, this spares the look-up.
+    .limit(sql.raw("1") as never)
+    .as("found");
+  // PostgreSQL allows an INSERT only in a top-level WITH, and Drizzle would put it inside the union.
+  return db.with(claimed).select().from(found);
+});
 
-const claimMany = claimFrom(sql`json_to_recordset(${given.leases})
-  as wanted("customerId" uuid, key text, fingerprint text, owner uuid)`);
+const claimMany = statement((db) =>
+  db
+    .insert(keys)
+    // Every column, in the schema's order. The last two are the answer and the time of creation.
+    .select(sql`select *, ${fromNow(given.leaseMs)}, null, now()
+      from json_to_recordset(${given.leases})
+      as wanted("customerId" uuid, key text, fingerprint text, owner uuid)`)
+    .onConflictDoNothing()
+    .returning({ owner: keys.owner, skipDiskFlush }),
+);
 
-/**
- * A claim resolves to the key's state, with the caller as owner if it was new. It is undefined when
- * a rival's insert was too new to be seen.
- */
+/** Claims that overlap share one INSERT. Undefined means that the key changed hands meanwhile. */
 export function createClaim(db: Database, leaseMs: number) {
-  const claimTogether = gather((leases: Lease[]) => {
-    if (leases.length === 1) return claimOne(db, { leaseMs, ...leases[0] });
+  const claimAlone = (lease: Lease) => claimOne(db, { leaseMs, ...lease }) as Promise<Claim[]>;
+
+  async function claimAll(leases: Lease[]) {
     // Every process inserts in one order, so that two statements cannot deadlock.
-    leases.sort((a, b) => (scopedName(a) < scopedName(b) ? -1 : 1));
-    return claimMany(db, { leases: JSON.stringify(leases), leaseMs });
-  });
-  return (lease: Lease): Promise<KeyState | undefined> =>
-    claimTogether(lease).then((states) => states.find((it) => it.claimant === lease.owner));
+    const sorted = leases.toSorted((a, b) => (scopedName(a) < scopedName(b) ? -1 : 1));
+    const claimed = await claimMany(db, { leases: JSON.stringify(sorted), leaseMs });
+    const winners = new Set(claimed.map((row) => row.owner));
+    return leases.map(({ owner }) => (winners.has(owner) ? { fingerprint: null } : undefined));
+  }
+
+  const claimTogether = gather<Lease, Claim | undefined>((leases) =>
+    leases.length === 1 ? claimAlone(leases[0] as Lease) : claimAll(leases),
+  );
+
+  // The first try has no row if it lost in company, or to an insert too new for it to see.
+  return async (lease: Lease) => (await claimTogether(lease)) ?? (await claimAlone(lease))[0];
 }

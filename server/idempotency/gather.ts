@@ -3,29 +3,30 @@ const MAX_WAIT_MS = 5;
 
 /**
  * Turns calls that overlap into one send. A call on its own goes at once. Those that come while a
- * send is under way go together when it ends, and share its round trip and its commit.
+ * send is under way go together when it ends, and share its round trip and its commit. `send`
+ * resolves to the results in the order of its items.
  */
-export function gather<Item, Result>(send: (items: Item[]) => Promise<Result>) {
-  let next: { items: Item[]; result: Promise<Result>; go(): void } | undefined;
-  let underWay: Promise<Result> | undefined;
+export function gather<Item, Result>(send: (items: Item[]) => Promise<Result[]>) {
+  let next: { items: Item[]; results: Promise<Result[]>; go(): void } | undefined;
+  let underWay: Promise<Result[]> | undefined;
 
-  function sendNow(items: Item[]): Promise<Result> {
-    const result = send(items);
+  function sendNow(items: Item[]): Promise<Result[]> {
+    const results = send(items);
     const sendNext = () => {
       // Once a later send has given up on this one, the next waits for that instead.
-      if (underWay !== result) return;
+      if (underWay !== results) return;
       underWay = undefined;
       next?.go();
     };
-    underWay = result;
-    result.then(sendNext, sendNext);
-    return result;
+    underWay = results;
+    results.then(sendNext, sendNext);
+    return results;
   }
 
   function openBatch() {
     const items: Item[] = [];
     let go = () => {};
-    const result = new Promise<Result>((resolve) => {
+    const results = new Promise<Result[]>((resolve) => {
       const timer = setTimeout(() => go(), MAX_WAIT_MS);
       go = () => {
         clearTimeout(timer);
@@ -33,14 +34,13 @@ export function gather<Item, Result>(send: (items: Item[]) => Promise<Result>) {
         resolve(sendNow(items));
       };
     });
-    return { items, result, go };
+    return { items, results, go };
   }
 
-  /** Resolves to the result of the whole send that `item` was part of. */
-  return function add(item: Item): Promise<Result> {
-    if (!underWay) return sendNow([item]);
+  return function add(item: Item): Promise<Result | undefined> {
+    if (!underWay) return sendNow([item]).then((results) => results[0]);
     next ??= openBatch();
-    next.items.push(item);
-    return next.result;
+    const index = next.items.push(item) - 1;
+    return next.results.then((results) => results[index]);
   };
 }

@@ -1,18 +1,14 @@
-import { and, eq, isNull, type Placeholder, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
 import { fromNow, skipDiskFlush } from "../db/sql";
-import { placeholders, statement } from "../db/statement";
+import { type Given, placeholders, statement } from "../db/statement";
 import { createClaim } from "./claim";
 import type { Lease, ScopedKey } from "./key";
-import { isLeased, idempotencyKeys as keys } from "./schema";
+import { isKey, isLeased, idempotencyKeys as keys } from "./schema";
 
-type Named<Field extends string> = Record<Field, string | Placeholder>;
-
-const isKey = ({ customerId, key }: Named<keyof ScopedKey>) =>
-  and(eq(keys.customerId, customerId), eq(keys.key, key));
-
-const isRunBy = (lease: Named<keyof ScopedKey | "owner">) =>
+const isRunBy = (lease: Given<keyof ScopedKey | "owner">) =>
   and(isKey(lease), eq(keys.owner, lease.owner), isNull(keys.answer));
 
 const given = placeholders("customerId", "key", "owner", "answer", "leaseMs");
@@ -21,23 +17,24 @@ const given = placeholders("customerId", "key", "owner", "answer", "leaseMs");
 const FENCED_OUT = "22012";
 
 /**
- * Renews the lease, and stores the answer if there is one. When the key has passed to another
- * owner it divides by zero: an error, unlike a count, stops the COMMIT that is sent along with it.
+ * Changes the key's row for its owner. When the key has passed to another it divides by zero: an
+ * error, unlike a count, stops the COMMIT that is sent along with it.
  */
-const fenceReturning = (returned: SQL) =>
+const fence = (change: PgUpdateSetSource<typeof keys>, returned: SQL = sql`1`) =>
   statement((db) => {
     const updated = db.$with("updated").as(
       db
         .update(keys)
-        .set({ answer: sql`${given.answer}`, leaseExpiresAt: fromNow(given.leaseMs) })
+        .set(change)
         .where(isRunBy(given))
         .returning({ returned: returned.as("returned") }),
     );
     return db.with(updated).select({ isOwner: sql`1 / count(*)` }).from(updated);
   });
 
-const fence = fenceReturning(sql`1`);
-const unflushedFence = fenceReturning(skipDiskFlush);
+const renew = fence({ leaseExpiresAt: fromNow(given.leaseMs) });
+const answerWith = fence({ answer: sql`${given.answer}` });
+const answerUnflushed = fence({ answer: sql`${given.answer}` }, skipDiskFlush);
 
 function isAnyKeyOf(scopes: ScopedKey[]): SQL {
   const list = JSON.stringify(scopes.map(({ customerId, key }) => ({ id: customerId, key })));
@@ -47,24 +44,18 @@ function isAnyKeyOf(scopes: ScopedKey[]): SQL {
 
 /** Every statement on the key table. */
 export function createKeyStore(db: Database, leaseMs: number) {
-  const fenceValues = ({ customerId, key, owner }: Lease, answer: string | null) => ({
-    customerId,
-    key,
-    owner,
-    answer,
-    leaseMs,
-  });
-
   return {
     claim: createClaim(db, leaseMs),
 
     /** Commits the transaction, unless the key has passed to another owner. Then it throws. */
     commitAsOwner: (tx: Database, lease: Lease, answer: string | null) =>
-      fence.andCommit(tx, fenceValues(lease, answer)),
+      answer === null
+        ? renew.andCommit(tx, { leaseMs, ...lease })
+        : answerWith.andCommit(tx, { answer, ...lease }),
 
     /** False, with nothing changed, when the key has passed to another owner. */
     storeAnswer: (lease: Lease, answer: string, mayBeLost: boolean): Promise<boolean> =>
-      (mayBeLost ? unflushedFence : fence)(db, fenceValues(lease, answer)).then(
+      (mayBeLost ? answerUnflushed : answerWith)(db, { answer, ...lease }).then(
         () => true,
         (error) => (error.code === FENCED_OUT ? false : Promise.reject(error)),
       ),

@@ -58,14 +58,14 @@ export function createRunOnce({ db, config, log, observe }: Dependencies): RunOn
     let deadline = performance.now() + waitMs;
     for (;;) {
       const lease = { customerId, key, fingerprint, owner: randomUUID() };
-      // The first try returns nothing if it lost to an insert too new for it to see.
-      const state = (await store.claim(lease)) ?? (await store.claim(lease)) ?? stillRunning();
-      if (state.fingerprint !== fingerprint) throw keyReused();
-      if (state.answer !== null) return replay(request, cipher.open(request, state.answer));
+      const state = (await store.claim(lease)) ?? stillRunning();
+      const known = state.fingerprint === null ? undefined : state;
+      if (known && known.fingerprint !== fingerprint) throw keyReused();
+      if (known?.answer) return replay(request, cipher.open(request, known.answer));
 
-      if (state.owner === lease.owner || (!state.isLeased && (await store.takeOver(lease)))) {
+      if (!known || (!known.isLeased && (await store.takeOver(lease)))) {
         // A key that was released has no owner. This one's had died or stalled.
-        if (state.owner !== null && state.owner !== lease.owner) note(request, "takeover");
+        if (known?.owner) note(request, "takeover");
         const run = () => runAsOwner({ db, store, cipher }, lease, handler);
         const reply = await whileRenewing(lease, run);
         if (reply) return { answer: reply.answer, isFinal: reply.isFinal, isReplay: false };

@@ -1,6 +1,7 @@
-import { sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { index, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { createdAt, instant } from "../db/schema";
+import type { Given } from "../db/statement";
 
 /**
  * A key is running while it has an owner with a lease, finished once it has an answer, and
@@ -26,3 +27,6 @@ export const idempotencyKeys = pgTable(
 );
 
 export const isLeased = sql<boolean>`${idempotencyKeys.leaseExpiresAt} > clock_timestamp()`;
+
+export const isKey = ({ customerId, key }: Given<"customerId" | "key">) =>
+  and(eq(idempotencyKeys.customerId, customerId), eq(idempotencyKeys.key, key));
