@@ -3,11 +3,11 @@ import { subscribe } from "node:diagnostics_channel";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import type { Lab } from "@/lib/lab";
 import { createConfig, readStripeConfig, type StripeConfig } from "./config";
 import { openDatabase } from "./db/open";
 import { exitWithError } from "./fatal";
+import { tuneHeap } from "./heap";
 import { createReconciler } from "./jobs/reconciler";
 import { createLogger } from "./log";
 import { registerInstallation } from "./payments/installation";
@@ -24,8 +24,7 @@ export async function boot(): Promise<void> {
 }
 
 async function start(): Promise<Runtime> {
-  // On a machine with memory to spare, V8 lets garbage grow to three times the live data.
-  setFlagsFromString("--heap-growing-percent=100");
+  tuneHeap();
   const settings = readSettings(process.env);
   const log = createLogger(settings.LOG_LEVEL);
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();
