@@ -1,3 +1,4 @@
+import { tuneHeap } from "@/server/heap";
 import { type Open, onPlainDrizzle, openBare, type Servers } from "./contender";
 import { actAsTwin, timeDuplicates } from "./duplicates";
 import { openField } from "./field";
@@ -7,14 +8,18 @@ import { openTextbook } from "./textbook";
 import { type Timings, timeBursts, timeFirstRequests, timeReplays } from "./timings";
 
 export const LARGE_INPUT_BYTES = 16_000;
+/** Few enough to end before V8 has optimized the contenders. */
+const EARLY_ROUNDS = 25;
 
 export type Results = Record<
-  "flushes" | "first" | "large" | "replay" | "burst" | "duplicates",
+  "flushes" | "early" | "first" | "large" | "replay" | "burst" | "duplicates",
   Timings
 >;
 
 /** The program behind the `middleware` scenario. It prints its `Results` as JSON. */
 export async function runContest(peers: Record<"steadykey" | "nodeIdempotency", Open>) {
+  // As the server does. The peers run in this process, and so get the same settings.
+  tuneHeap();
   const servers: Servers = JSON.parse(String(process.argv[2]));
   const entries: Record<string, Open> = {
     bare: onPlainDrizzle(openBare),
@@ -37,10 +42,12 @@ export async function runContest(peers: Record<"steadykey" | "nodeIdempotency", 
   const field = await openField(entries, servers);
   const results: Results = {
     flushes,
-    first: await timeFirstRequests(field),
-    large: await timeFirstRequests(field, LARGE_INPUT_BYTES),
-    replay: await timeReplays(field),
+    early: await timeFirstRequests(field, { rounds: EARLY_ROUNDS }),
+    // Before the other timings, which its tens of thousands of requests warm up.
     burst: await timeBursts(field),
+    first: await timeFirstRequests(field),
+    large: await timeFirstRequests(field, { noteLength: LARGE_INPUT_BYTES }),
+    replay: await timeReplays(field),
     duplicates: await timeDuplicates(field, servers),
   };
   await field.close();

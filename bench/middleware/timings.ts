@@ -6,7 +6,7 @@ import { type Field, newCall, oneInsert } from "./field";
 export const CONCURRENCY = 64;
 const REQUESTS_PER_BURST = CONCURRENCY * 16;
 const BURST_ROUNDS = 21;
-const SINGLE_ROUNDS = 25;
+const SINGLE_ROUNDS = 61;
 const REQUESTS_PER_TURN = 50;
 
 /** A median in milliseconds, by contender. */
@@ -42,7 +42,10 @@ const newCalls = (count: number, noteLength?: number) =>
   Array.from({ length: count }, () => newCall(noteLength));
 
 /** Each request has a new key. */
-export function timeFirstRequests(field: Field, noteLength?: number): Promise<Timings> {
+export function timeFirstRequests(
+  field: Field,
+  { rounds = SINGLE_ROUNDS, noteLength }: { rounds?: number; noteLength?: number } = {},
+): Promise<Timings> {
   let sent = 0;
   function turn(contender: Contender) {
     sent += REQUESTS_PER_TURN;
@@ -51,7 +54,7 @@ export function timeFirstRequests(field: Field, noteLength?: number): Promise<Ti
   }
   return field.expectingEffects(
     () => sent,
-    () => timeEach(field.contenders, SINGLE_ROUNDS, turn),
+    () => timeEach(field.contenders, rounds, turn),
   );
 }
 

@@ -70,11 +70,12 @@ function addedLatency(name: string, timings: Timings, target?: Figure["target"])
 }
 
 function figuresOf(results: Results): Figure[] {
-  const { first, large, flushes, burst, replay, duplicates } = results;
+  const { early, first, large, flushes, burst, replay, duplicates } = results;
   const extraFlushes = over(flushes, flushes.bare);
   return [
     addedLatency("Added latency / best PostgreSQL peer's", first, THIRD),
     addedLatency(`The same with a ${LARGE_INPUT_BYTES / 1000} kB input`, large),
+    addedLatency("The same before V8 has optimized the code", early),
     {
       name: "Extra disk flushes per request",
       // PostgreSQL also flushes by the clock, a few times a second.
