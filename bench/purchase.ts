@@ -44,8 +44,17 @@ export function assertChargedOnce(shop: Shop, paymentId: string, amount: number)
   assert.deepEqual(amounts, [amount], `Payment ${paymentId} was not charged exactly once`);
 }
 
-export function assertOk(reply: Reply): void {
-  assert.equal(reply.status, 200, `A request answered ${reply.status}: ${reply.text}`);
+type Answered = Pick<Reply, "status" | "text">;
+
+export function assertOk({ status, text }: Answered): void {
+  // Not 202, which is REST's answer for a payment that has yet to end.
+  assert([200, 201, 204].includes(status), `A request answered ${status}: ${text}`);
+}
+
+export async function timeRequest(send: () => Promise<Answered>): Promise<number> {
+  const { result, ms } = await timed(send);
+  assertOk(result);
+  return ms;
 }
 
 /** Catches a second charge made under another payment's id, which `assertChargedOnce` cannot. */

@@ -4,13 +4,13 @@ import { type Customer, createCustomer } from "@/e2e/support/customer";
 import { type Shop, startShop } from "@/e2e/support/shop";
 import { MAX_CART_LINES } from "@/server/shop/cart";
 import { interleave, ratio, timed, type Variant, warmUp } from "../measure";
-import { assertOk, fillCart, prepareCheckout, timePayment } from "../purchase";
+import { fillCart, prepareCheckout, timePayment, timeRequest } from "../purchase";
 import type { Figure, Scenario } from "../scenario";
 import { measureClickToReceipt } from "./pages-click";
 
 const SMALL = { name: "small", addedProducts: 1, lines: 1, orders: 1 };
-/** A full cart, and a full page of orders. */
-const LARGE = { name: "large", addedProducts: 200, lines: MAX_CART_LINES, orders: 50 };
+/** Nearly the largest catalog that the console allows, a full cart, and a full page of orders. */
+const LARGE = { name: "large", addedProducts: 990, lines: MAX_CART_LINES, orders: 50 };
 const LINES_PER_PAST_ORDER = 3;
 const WARM_UP_ROUNDS = 20;
 const ROUNDS = 31;
@@ -33,7 +33,7 @@ async function measurePages(small: Shop, large: Shop): Promise<Figure[]> {
   const stranger = createCustomer(small.url);
   const variants = {
     // With no cookie this goes through Next and tRPC, and never reaches the database.
-    noOp: async () => (await timed(() => stranger.query("account.get").then(assertOk))).ms,
+    noOp: () => timeRequest(() => stranger.query("account.get")),
     ...(await variantsFor(small, SMALL)),
     ...(await variantsFor(large, LARGE)),
   };
@@ -57,6 +57,9 @@ async function variantsFor(shop: Shop, size: typeof SMALL): Promise<Record<strin
 
   const page = (path: string, text: string) => () => timePage(shop.url + path, customer, text);
   return {
+    [`catalog.list, ${size.name}`]: () => timeRequest(() => customer.query("catalog.list")),
+    [`catalog.list of one page, ${size.name}`]: () =>
+      timeRequest(() => customer.query("catalog.list", { page: 1 })),
     [`Page /, ${size.name}`]: page("/", "Add to cart"),
     [`Page /cart, ${size.name}`]: page("/cart", "Subtotal"),
     [`Page /checkout, ${size.name}`]: page("/checkout", "Card number"),

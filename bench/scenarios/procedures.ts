@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { signedInStaff, signUp } from "@/e2e/support/accounts";
-import { createCustomer, type Reply } from "@/e2e/support/customer";
+import { createCustomer } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
 import { demoProducts } from "@/server/shop/demo-products";
-import { interleave, ratio, timed, type Variant, warmUp } from "../measure";
+import { interleave, ratio, type Variant, warmUp } from "../measure";
 import {
   assertOk,
   expectingCharges,
@@ -12,6 +12,7 @@ import {
   prepareCheckout,
   timePayment,
   timePurchase,
+  timeRequest,
 } from "../purchase";
 import { inShop, type Scenario } from "../scenario";
 
@@ -62,7 +63,6 @@ async function variantsFor(shop: Shop, size: number): Promise<Record<string, Var
   const cart = `${size}-line cart`;
 
   return {
-    [`catalog.list, ${cart}`]: () => timeRequest(() => regular.query("catalog.list")),
     [`cart.setItem, ${cart}`]: () => timeRequest(() => regular.mutate("cart.setItem", item)),
     [`checkout.quote, ${cart}`]: () => timeRequest(() => regular.mutate("checkout.quote", choices)),
     [`orders.list, ${cart}`]: () => timeRequest(() => regular.query("orders.list")),
@@ -102,10 +102,4 @@ async function moneyVariants(shop: Shop): Promise<Record<string, Variant>> {
     "admin.search": () => timeRequest(() => staff.query("admin.search", { query })),
     "admin.order": () => timeRequest(() => staff.query("admin.order", { orderId: last.orderId })),
   };
-}
-
-async function timeRequest(send: () => Promise<Reply>): Promise<number> {
-  const { result, ms } = await timed(send);
-  assertOk(result);
-  return ms;
 }

@@ -7,8 +7,8 @@ import { createRestClient, type RestClient } from "@/e2e/support/rest-client";
 import type { Shop } from "@/e2e/support/shop";
 import type { Meta } from "@/server/trpc/procedures";
 import { appRouter } from "@/server/trpc/router";
-import { interleave, ratio, timed, type Variant, warmUp } from "../measure";
-import { expectingCharges } from "../purchase";
+import { interleave, ratio, type Variant, warmUp } from "../measure";
+import { expectingCharges, timeRequest } from "../purchase";
 import { type Figure, inShop, type Scenario } from "../scenario";
 
 const WARM_UP_ROUNDS = 30;
@@ -148,13 +148,4 @@ async function prepareCalls(shop: Shop): Promise<Record<string, Call>> {
     "refunds.get": always(staff, { refundId }),
     "refunds.abandon": always(staff, { idempotencyKey: refund.key }),
   };
-}
-
-async function timeRequest(send: () => Promise<{ status: number; text: string }>): Promise<number> {
-  const { result, ms } = await timed(send);
-  assert(
-    [200, 201, 204].includes(result.status),
-    `A request answered ${result.status}: ${result.text}`,
-  );
-  return ms;
 }
