@@ -1,19 +1,27 @@
+import { notFound } from "next/navigation";
 import { connection } from "next/server";
 import { formatMoney } from "@/lib/money";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { AddToCart } from "./_components/add-to-cart";
 import { CartBar } from "./_components/cart-bar";
 import { Icon } from "./_components/icon";
+import { Link } from "./_components/link";
 import { Picture } from "./_components/picture";
 import type { Product } from "./_lib/api";
 import { getShop } from "./_lib/get-shop";
+import { notFoundIfRefused } from "./_lib/not-found-if-refused";
 
 const FIRST_ROW = 3;
 
-export default async function CatalogPage() {
+export default async function CatalogPage(props: { searchParams: Promise<{ page?: string }> }) {
   await connection();
+  const page = Number((await props.searchParams).page || 1);
   const caller = await createPageCaller();
-  const [{ products }, { locale }] = await Promise.all([caller.catalog.list(), getShop()]);
+  const [{ products, nextPage }, { locale }] = await Promise.all([
+    caller.catalog.list({ page }).catch(notFoundIfRefused),
+    getShop(),
+  ]);
+  if (page > 1 && products.length === 0) notFound();
   return (
     <>
       <h1 className="title sm:text-4xl">Good things, paid for once</h1>
@@ -29,8 +37,34 @@ export default async function CatalogPage() {
           <ProductCard key={product.id} {...product} locale={locale} isEager={index < FIRST_ROW} />
         ))}
       </ul>
+      {(page > 1 || nextPage) && <Pages page={page} nextPage={nextPage} />}
       <CartBar />
     </>
+  );
+}
+
+function Pages({ page, nextPage }: { page: number; nextPage: number | null }) {
+  return (
+    <nav
+      aria-label="Catalog pages"
+      className="mt-8 grid grid-cols-[1fr_auto_1fr] items-center gap-4"
+    >
+      {page > 1 && (
+        <Link
+          href={page === 2 ? "/" : `/?page=${page - 1}`}
+          rel="prev"
+          className="button-quiet justify-self-end"
+        >
+          Previous
+        </Link>
+      )}
+      <p className="col-start-2 text-sm text-muted">Page {page}</p>
+      {nextPage && (
+        <Link href={`/?page=${nextPage}`} rel="next" className="button-quiet justify-self-start">
+          Next
+        </Link>
+      )}
+    </nav>
   );
 }
 

@@ -234,6 +234,7 @@ test("the shop, the cart and the orders read as they do through tRPC", async () 
     const { data } = await trpc.query(procedure, undefined, asApp);
     expect((await app.send(`GET ${path}`)).body, path).toEqual(data);
   }
+  expect((await app.send("GET /products?page=2")).body).toEqual({ products: [], nextPage: null });
   expect((await app.send("DELETE /cart/items/icon-set")).body.total).toBe(1900);
   const quote = await app.send("POST /cart/quote", {
     body: { cartId: cart.id, discountCode: "WELCOME10" },

@@ -5,15 +5,19 @@ import { productPictures, products, shopSettings } from "./schema";
 
 export const PRODUCT_ID = /^[\w.-]{1,100}$/;
 
+/** Fills rows of two or of three. */
+const PAGE_SIZE = 48;
+
 const isOnSale = eq(products.isArchived, false);
 
 export function pictureUrl(productId: string): string {
   return `/api/pictures/${encodeURIComponent(productId)}`;
 }
 
-export async function listProducts(db: Database) {
+/** Pages count from 1. With none, it lists every product on sale. */
+export async function listProducts(db: Database, page?: number | null) {
   const { id, name, description, price, stock, requiresShipping } = products;
-  const rows = await db
+  const onSale = db
     .select({
       id,
       name,
@@ -27,7 +31,11 @@ export async function listProducts(db: Database) {
     .crossJoin(shopSettings)
     .where(isOnSale)
     .orderBy(products.position, id);
-  return { products: rows.map((row) => ({ ...row, pictureUrl: pictureUrl(row.id) })) };
+  // One more than a page, to learn whether there is another.
+  const rows = await (page ? onSale.limit(PAGE_SIZE + 1).offset((page - 1) * PAGE_SIZE) : onSale);
+  const nextPage = page && rows.length > PAGE_SIZE ? page + 1 : null;
+  const listed = nextPage ? rows.slice(0, PAGE_SIZE) : rows;
+  return { products: listed.map((row) => ({ ...row, pictureUrl: pictureUrl(row.id) })), nextPage };
 }
 
 export async function requireProduct(db: Database, productId: string): Promise<void> {

@@ -6,6 +6,9 @@ import { isCountry } from "../shop/places";
 
 export const productId = z.string().regex(PRODUCT_ID, "This is not a product's id.");
 
+const PAGE_RULE = "The page must be a whole number from 1 to 10,000.";
+export const page = z.int(PAGE_RULE).min(1, PAGE_RULE).max(10_000, PAGE_RULE);
+
 const QUANTITY_RULE = `The quantity must be a whole number from 1 to ${MAX_QUANTITY}.`;
 export const quantity = z.int(QUANTITY_RULE).min(1, QUANTITY_RULE).max(MAX_QUANTITY, QUANTITY_RULE);
 

@@ -47,7 +47,7 @@ const product = z
   })
   .meta({ id: "Product" });
 
-export const catalogOutput = z.object({ products: z.array(product) });
+export const catalogOutput = z.object({ products: z.array(product), nextPage: z.int().nullable() });
 
 const line = { productId: text, name: text, unitPrice: money, quantity: z.int() };
 

@@ -5,7 +5,7 @@ import { listProducts, requireProduct } from "../../shop/catalog";
 import { getOrder, listOrders } from "../../shop/orders";
 import { listDestinations } from "../../shop/quote";
 import { readShop } from "../../shop/settings";
-import { productId, quantity } from "../inputs";
+import { page, productId, quantity } from "../inputs";
 import {
   accountOutput,
   cartOutput,
@@ -61,8 +61,9 @@ export const shop = router({
 export const catalog = router({
   list: publicProcedure
     .meta({ openapi: { method: "GET", path: "/products", summary: "The catalog", protect: false } })
+    .input(z.object({ page: page.nullish() }).nullish())
     .output(catalogOutput)
-    .query(({ ctx }) => listProducts(ctx.services.db)),
+    .query(({ ctx, input }) => listProducts(ctx.services.db, input?.page)),
 });
 
 export const cart = router({
