@@ -5,14 +5,20 @@ import { openField } from "./field";
 import { countFlushes } from "./flushes";
 import { openPayOnce } from "./payonce";
 import { openTextbook } from "./textbook";
-import { type Timings, timeBursts, timeFirstRequests, timeReplays } from "./timings";
+import {
+  type Timings,
+  timeBursts,
+  timeFirstRequests,
+  timeReplayBursts,
+  timeReplays,
+} from "./timings";
 
 export const LARGE_INPUT_BYTES = 16_000;
-/** Few enough to end before V8 has optimized the contenders. */
+/** With the flush count and the warm-up, these end within each contender's first 3,000 requests. */
 const EARLY_ROUNDS = 25;
 
 export type Results = Record<
-  "flushes" | "early" | "first" | "large" | "replay" | "burst" | "duplicates",
+  "flushes" | "early" | "first" | "large" | "replay" | "burst" | "replayBurst" | "duplicates",
   Timings
 >;
 
@@ -43,11 +49,12 @@ export async function runContest(peers: Record<"steadykey" | "nodeIdempotency", 
   const results: Results = {
     flushes,
     early: await timeFirstRequests(field, { rounds: EARLY_ROUNDS }),
-    // Before the other timings, which its tens of thousands of requests warm up.
+    // Its tens of thousands of requests also warm the contenders up for the timings below.
     burst: await timeBursts(field),
     first: await timeFirstRequests(field),
     large: await timeFirstRequests(field, { noteLength: LARGE_INPUT_BYTES }),
     replay: await timeReplays(field),
+    replayBurst: await timeReplayBursts(field),
     duplicates: await timeDuplicates(field, servers),
   };
   await field.close();

@@ -58,9 +58,10 @@ export function timeFirstRequests(
   );
 }
 
+const thoseWithKeys = ({ contenders: { bare: _, tunedBare: __, ...others } }: Field) => others;
+
 export function timeReplays(field: Field): Promise<Timings> {
-  const { bare: _, tunedBare: __, ...contenders } = field.contenders;
-  return timeEach(contenders, SINGLE_ROUNDS, async (contender) => {
+  return timeEach(thoseWithKeys(field), SINGLE_ROUNDS, async (contender) => {
     const ids = new Map<Call, number>();
     for (const call of newCalls(REQUESTS_PER_TURN)) {
       ids.set(call, (await contender.send(call, oneInsert)).id);
@@ -74,20 +75,36 @@ export function timeReplays(field: Field): Promise<Timings> {
   });
 }
 
-/** The time for each request, while 64 clients send new keys as fast as they are answered. */
+/** The time for each request, while 64 clients send as fast as they are answered. */
+async function timeBurst(contender: Contender, calls: Call[]): Promise<number> {
+  const left = [...calls];
+  async function client() {
+    for (let call = left.pop(); call; call = left.pop()) await timeCall(contender, call);
+  }
+  const { ms } = await timed(() => Promise.all(Array.from({ length: CONCURRENCY }, client)));
+  return ms / calls.length;
+}
+
+/** Each request has a new key. */
 export function timeBursts(field: Field): Promise<Timings> {
   let sent = 0;
-  async function burst(contender: Contender) {
-    const calls = newCalls(REQUESTS_PER_BURST);
-    sent += calls.length;
-    async function client() {
-      for (let call = calls.pop(); call; call = calls.pop()) await timeCall(contender, call);
-    }
-    const { ms } = await timed(() => Promise.all(Array.from({ length: CONCURRENCY }, client)));
-    return ms / REQUESTS_PER_BURST;
+  function burst(contender: Contender) {
+    sent += REQUESTS_PER_BURST;
+    return timeBurst(contender, newCalls(REQUESTS_PER_BURST));
   }
   return field.expectingEffects(
     () => sent,
     () => timeEach(field.contenders, BURST_ROUNDS, burst),
+  );
+}
+
+/** Each request is a retry, as after an outage. */
+export async function timeReplayBursts(field: Field): Promise<Timings> {
+  const calls = newCalls(REQUESTS_PER_BURST);
+  const contenders = thoseWithKeys(field);
+  for (const contender of Object.values(contenders)) await timeBurst(contender, calls);
+  return field.expectingEffects(
+    () => 0,
+    () => timeEach(contenders, BURST_ROUNDS, (contender) => timeBurst(contender, calls)),
   );
 }

@@ -70,12 +70,12 @@ function addedLatency(name: string, timings: Timings, target?: Figure["target"])
 }
 
 function figuresOf(results: Results): Figure[] {
-  const { early, first, large, flushes, burst, replay, duplicates } = results;
+  const { early, first, large, flushes, burst, replay, replayBurst, duplicates } = results;
   const extraFlushes = over(flushes, flushes.bare);
   return [
     addedLatency("Added latency / best PostgreSQL peer's", first, THIRD),
     addedLatency(`The same with a ${LARGE_INPUT_BYTES / 1000} kB input`, large),
-    addedLatency("The same before V8 has optimized the code", early),
+    addedLatency("The same in a process's first 3,000 requests", early),
     {
       name: "Extra disk flushes per request",
       // PostgreSQL also flushes by the clock, a few times a second.
@@ -91,6 +91,11 @@ function figuresOf(results: Results): Figure[] {
       { atLeast: 2 },
     ),
     figure("Replay / best PostgreSQL peer's", overBestPeer(replay), list(replay, formatMs), THIRD),
+    figure(
+      `Replays a second at ${CONCURRENCY} / best PostgreSQL peer's`,
+      1 / overBestPeer(replayBurst),
+      list(replayBurst, perSecond),
+    ),
     figure(
       `Last of ${DUPLICATES} duplicates / a ${SLOW_HANDLER_MS} ms handler`,
       Number(duplicates.payonce) / Number(duplicates.bare),

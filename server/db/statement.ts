@@ -54,8 +54,8 @@ export function statement<Config extends PreparedQueryConfig>(
   );
 }
 
-/** Text for each name, either now or when a statement runs. */
-export type Given<Name extends string> = Record<Name, string | Placeholder>;
+/** For each name, text or whatever stands for it in a statement. */
+export type Given<Name extends string> = Record<Name, string | Placeholder | SQL>;
 
 export function placeholders<Name extends string>(...names: Name[]): Record<Name, Placeholder> {
   return Object.fromEntries(names.map((name) => [name, sql.placeholder(name)])) as never;
