@@ -120,6 +120,13 @@ test("statements that are still waiting for the BEGIN go before the COMMIT", asy
   expect(await counts()).toEqual([1, 2, 3]);
 });
 
+test("a first statement that fails with nobody awaiting it only fails the transaction", async () => {
+  const { db } = await setUp();
+  // Vitest fails the run on an unhandled rejection.
+  const careless = db.$client.begin(async (tx) => void tx.unsafe("select 1 / 0"));
+  await expect(careless).rejects.toThrow("division by zero");
+});
+
 test("a script that starts a transaction runs inside it", async () => {
   const { db, counts } = await setUp();
   const script = sql`insert into notes (count) values (1); insert into notes (count) values (2)`;

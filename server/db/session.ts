@@ -28,7 +28,8 @@ export type Session = ReturnType<typeof createSession>;
 /**
  * Sends one transaction's statements in the order of their calls. The `opening` ones share a batch,
  * and so a round trip, with the first: PostgreSQL skips the rest of a batch after an error. Later
- * ones wait for that batch, since after a failed BEGIN each would commit by itself.
+ * ones wait for that batch, since after a failed BEGIN each would commit by itself. If the batch
+ * fails, they fail with its error, unsent.
  *
  * Results come through the batch's own promise. On a lost connection, its parts are never settled.
  */
@@ -52,6 +53,8 @@ export function createSession({ query, batch }: Reserved, opening: string[]) {
         opened || isScript(text, values)
           ? (opened ?? open()).then(() => statement.execute())
           : open(statement).then((results) => results.at(-1) as Rows);
+      // As postgres.js does, so that a failure which nobody awaits cannot end the process.
+      rows.catch(ignore);
       return Object.assign(rows, {
         values() {
           statement.values();
