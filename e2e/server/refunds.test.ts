@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { describe, expect, test, vi } from "vitest";
 import { signedInStaff } from "../support/accounts";
 import { WEBHOOK_PATH } from "../support/backend";
@@ -43,6 +44,31 @@ async function setUp(purchase) {
     alarms: async () => (await backend.sql`select kind from alarms`).map((it) => it.kind),
   };
 }
+
+test.skipIf(!hasPostgres)(
+  "an order that is read as its refund settles agrees with itself",
+  async () => {
+    const { backend, customer, refund, order } = await setUp();
+    await refund();
+    const orderId = (await order()).id;
+    await backend.sql`update refunds set status = 'pending'; update orders set refunded = 0`;
+    // On one connection, the read of the refunds queues behind that of the lines.
+    const { url } = await backend.addInstance({ DATABASE_POOL_SIZE: "1" });
+    let reading;
+    await backend.services.db.transaction(async (tx) => {
+      await tx.execute(sql`lock table order_lines`);
+      reading = customer.query("orders.get", { orderId }, { url });
+      const waiting = () =>
+        backend.sql`select from pg_locks where relation = 'order_lines'::regclass and not granted
+        and database = (select oid from pg_database where datname = current_database())`;
+      await expect.poll(waiting).toHaveLength(1);
+      await tx.execute(
+        sql`update refunds set status = 'succeeded'; update orders set refunded = 500`,
+      );
+    });
+    expect((await reading).data).toMatchObject({ refunded: 0, refunds: [{ status: "pending" }] });
+  },
+);
 
 describe.skipIf(!hasPostgres)("over two server processes", () => {
   async function setUpShop() {

@@ -90,11 +90,22 @@ export async function listOrders(
   };
 }
 
-/** For its customer, or for whoever has the token from its mail. */
-export async function getOrder(
+type OrderLink = { orderId: string; token?: string };
+
+/**
+ * For its customer, or for whoever has the token from its mail. It reads one snapshot: a receipt
+ * that saw a refund succeed, but not yet in the order's total, would stop polling and stay wrong.
+ */
+export function getOrder(db: Database, customer: Customer | undefined, wanted: OrderLink) {
+  return db.transaction((tx) => readOrder(tx, customer, wanted), {
+    isolationLevel: "repeatable read",
+  });
+}
+
+async function readOrder(
   db: Database,
   customer: Customer | undefined,
-  { orderId, token }: { orderId: string; token?: string },
+  { orderId, token }: OrderLink,
 ) {
   const mayRead = or(
     inArray(orders.customerId, customer?.ids ?? []),
