@@ -44,16 +44,19 @@ export function assertChargedOnce(shop: Shop, paymentId: string, amount: number)
   assert.deepEqual(amounts, [amount], `Payment ${paymentId} was not charged exactly once`);
 }
 
-type Answered = Pick<Reply, "status" | "text">;
+export type Answered = Pick<Reply, "status" | "text">;
 
-export function assertOk({ status, text }: Answered): void {
-  // Not 202, which is REST's answer for a payment that has yet to end.
-  assert([200, 201, 204].includes(status), `A request answered ${status}: ${text}`);
+export function assertOk(reply: Answered): void {
+  assert.equal(reply.status, 200, `A request answered ${reply.status}: ${reply.text}`);
 }
 
-export async function timeRequest(send: () => Promise<Answered>): Promise<number> {
+/** Times a request, and only then checks its answer, since a fast wrong one must not count. */
+export async function timeRequest<Result extends Answered>(
+  send: () => Promise<Result>,
+  check: (reply: Result) => void = assertOk,
+): Promise<number> {
   const { result, ms } = await timed(send);
-  assertOk(result);
+  check(result);
   return ms;
 }
 

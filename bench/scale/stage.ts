@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { signedInStaff, signIn } from "@/e2e/support/accounts";
 import { type Customer, createCustomer, type Reply } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
-import { timed, type Variant } from "../measure";
-import { assertOk } from "../purchase";
+import type { Variant } from "../measure";
+import { assertOk, timeRequest } from "../purchase";
 import { REGULAR } from "./fill";
 
 /** Named after a procedure or a page's route, with any particulars after a comma. */
@@ -45,15 +45,14 @@ export async function setStage(shop: Shop) {
   };
 }
 
-/** Times a request, and only then checks its answer, since a fast wrong one must not count. */
-async function timeReply(
+function timeReply(
   send: () => Promise<Reply>,
   isRight: (data: Reply["data"]) => boolean = () => true,
 ): Promise<number> {
-  const { result, ms } = await timed(send);
-  assertOk(result);
-  assert(isRight(result.data), `A request got the wrong answer: ${result.text.slice(0, 500)}`);
-  return ms;
+  return timeRequest(send, (reply) => {
+    assertOk(reply);
+    assert(isRight(reply.data), `A request got the wrong answer: ${reply.text.slice(0, 500)}`);
+  });
 }
 
 type Check = Parameters<typeof timeReply>[1];

@@ -8,7 +8,7 @@ import type { Shop } from "@/e2e/support/shop";
 import type { Meta } from "@/server/trpc/procedures";
 import { appRouter } from "@/server/trpc/router";
 import { interleave, ratio, type Variant, warmUp } from "../measure";
-import { expectingCharges, timeRequest } from "../purchase";
+import { type Answered, expectingCharges, timeRequest } from "../purchase";
 import { type Figure, inShop, type Scenario } from "../scenario";
 
 const WARM_UP_ROUNDS = 30;
@@ -51,7 +51,7 @@ async function tokenFigures(shop: Shop, noOp: Variant): Promise<Figure[]> {
     const app = createRestClient(shop.url);
     const login = { body: { email: uniqueEmail(), password } };
     if (earlier) await app.send(earlier, login);
-    return timeRequest(() => app.send(request, login));
+    return timeRequest(() => app.send(request, login), assertDone);
   };
   const variants = {
     noOp,
@@ -81,7 +81,7 @@ function twins(shop: Shop, route: ReturnType<typeof routes>[number], call: Call)
     ): Variant =>
     async () => {
       const { app, input, charges = 0 } = await call();
-      return expectingCharges(shop, charges, () => timeRequest(() => send(app, input)));
+      return expectingCharges(shop, charges, () => timeRequest(() => send(app, input), assertDone));
     };
   const trpc = createCustomer(shop.url);
   return {
@@ -148,4 +148,9 @@ async function prepareCalls(shop: Shop): Promise<Record<string, Call>> {
     "refunds.get": always(staff, { refundId }),
     "refunds.abandon": always(staff, { idempotencyKey: refund.key }),
   };
+}
+
+/** Not 202, which is the answer for a payment that has yet to end. */
+function assertDone({ status, text }: Answered): void {
+  assert([200, 201, 204].includes(status), `A request answered ${status}: ${text}`);
 }
