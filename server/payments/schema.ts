@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import {
+  boolean,
   check,
   index,
   integer,
@@ -45,6 +46,10 @@ export const payments = pgTable(
     chargeId: text().unique("payments_by_charge"),
     /** Set when we decide to stop. The payment is pending until Stripe agrees, and may succeed. */
     cancelReason: text().$type<FailureReason>(),
+    /** Stripe's last word was that the bank is waiting for the customer, as in 3-D Secure. */
+    isChallenged: boolean().notNull().default(false),
+    /** Opaque here: stands for all that the payment buys. Null on rows from before version 0.4. */
+    digest: text(),
     createdAt: createdAt(),
     settledAt: instant(),
     /** The network that the customer paid from, for the limit on failures. */
@@ -67,6 +72,9 @@ export const payments = pgTable(
 );
 
 export type Payment = typeof payments.$inferSelect;
+
+/** The payment will not go on until the customer answers their bank. */
+export const needsCustomer = sql<boolean>`(${payments.status} = 'pending' and ${payments.isChallenged} and ${payments.cancelReason} is null)`;
 
 /**
  * Which payment each key started or joined. It is never pruned, so it holds when the middleware's

@@ -6,7 +6,14 @@ import type { PaymentDependencies } from "./dependencies";
 import { failureReasonOf } from "./failure";
 import { nextStep, type Step } from "./next-step";
 import type { Payment } from "./schema";
-import { attachIntent, findPaymentByIntent, giveUp, reload, settle } from "./transitions";
+import {
+  attachIntent,
+  findPaymentByIntent,
+  giveUp,
+  noteChallenge,
+  reload,
+  settle,
+} from "./transitions";
 
 /** What is known about a payment, here and at Stripe. */
 export interface Knowledge {
@@ -41,6 +48,11 @@ export async function advancePayment(
     { payment },
     driver,
   );
+  const isChallenged = clientSecret !== undefined;
+  const { status, isChallenged: wasChallenged } = progress.payment;
+  if (status === "pending" && progress.intent && isChallenged !== wasChallenged) {
+    progress.payment = await noteChallenge(deps.db, progress.payment, isChallenged);
+  }
   return { ...progress, clientSecret };
 }
 

@@ -55,6 +55,10 @@ export async function giveUp(db: Database, payment: Payment, cancelReason: Failu
   return updated ?? reload(db, payment);
 }
 
+export async function noteChallenge(db: Database, payment: Payment, isChallenged: boolean) {
+  return (await updatePending(db, payment, sql`true`, { isChallenged })) ?? reload(db, payment);
+}
+
 export async function settle(
   { db, timeline, onSettled }: PaymentDependencies,
   payment: Payment,

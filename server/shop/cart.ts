@@ -3,7 +3,7 @@ import { priceOrder } from "@/lib/pricing";
 import type { Customer } from "../auth/customers";
 import type { Database } from "../db/client";
 import { statement } from "../db/statement";
-import { paymentKeys, payments } from "../payments/schema";
+import { needsCustomer, paymentKeys, payments } from "../payments/schema";
 import { Refusal } from "../refusal";
 import { pictureUrl } from "./catalog";
 import { readOrderedPrices } from "./ordered-prices";
@@ -43,6 +43,7 @@ const selectUnfailedPayment = statement((db) =>
       idempotencyKey: paymentKeys.key,
       orderId: payments.orderId,
       status: sql<"pending" | "succeeded">`${payments.status}`,
+      needsCustomer,
     })
     .from(payments)
     .innerJoin(paymentKeys, eq(paymentKeys.paymentId, payments.id))

@@ -27,6 +27,8 @@ export const confirmationToken = z
   .string()
   .regex(/^[\w-]{1,255}$/, "This is not the id of a ConfirmationToken.");
 
+export const expectedCurrency = z.string().length(3).toLowerCase().optional();
+
 const AMOUNT_RULE =
   "The amount must be a whole number above zero, in the currency's smallest unit.";
 export const amount = z.int(AMOUNT_RULE).min(1, AMOUNT_RULE);

@@ -1,9 +1,11 @@
 import { router } from "./procedures";
 import { admin } from "./routers/admin";
+import { checkout, payments } from "./routers/checkout";
 import { manage } from "./routers/manage";
-import { checkout, payments, wallet } from "./routers/money";
+import { orders } from "./routers/orders";
 import { refunds } from "./routers/refunds";
-import { account, cart, catalog, orders, shop } from "./routers/shop";
+import { account, cart, catalog, shop } from "./routers/shop";
+import { wallet } from "./routers/wallet";
 
 export const appRouter = router({
   account,

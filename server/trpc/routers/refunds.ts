@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MAX_CART_LINES } from "../../shop/cart";
 import { earlierKey, held } from "../earlier-key";
 import { amount, productId, quantity } from "../inputs";
-import { refundOutcomeOutput, refundOutput } from "../outputs";
+import { refundOutcomeOutput, refundOutput } from "../outputs/orders";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
 
 export const refunds = router({

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { getCart } from "../../shop/cart";
 import { removeCartItem, setCartItem } from "../../shop/cart-edits";
 import { listProducts, requireProduct } from "../../shop/catalog";
-import { getOrder, listOrders } from "../../shop/orders";
 import { listDestinations } from "../../shop/quote";
 import { readShop } from "../../shop/settings";
 import { page, productId, quantity } from "../inputs";
@@ -12,10 +11,8 @@ import {
   catalogOutput,
   countriesOutput,
   editedCartOutput,
-  orderOutput,
-  ordersOutput,
   shopOutput,
-} from "../outputs";
+} from "../outputs/shop";
 import { customerProcedure, publicProcedure, router } from "../procedures";
 
 export const account = router({
@@ -102,29 +99,4 @@ export const cart = router({
     .input(z.object({ productId }))
     .output(editedCartOutput)
     .mutation(({ ctx, input }) => removeCartItem(ctx.services.db, ctx.customer, input.productId)),
-});
-
-export const orders = router({
-  list: publicProcedure
-    .meta({ openapi: { method: "GET", path: "/orders", summary: "The orders, newest first" } })
-    .input(z.object({ cursor: z.uuid().nullish() }).nullish())
-    .output(ordersOutput)
-    .query(async ({ ctx, input }) =>
-      listOrders(ctx.services.db, await ctx.visitor.findCustomer(), input?.cursor),
-    ),
-
-  get: publicProcedure
-    .meta({
-      openapi: {
-        method: "GET",
-        path: "/orders/{orderId}",
-        summary: "One order. The token from its mail needs no session",
-        errorResponses: [404],
-      },
-    })
-    .input(z.object({ orderId: z.uuid(), token: z.uuid().optional() }))
-    .output(orderOutput)
-    .query(async ({ ctx, input }) =>
-      getOrder(ctx.services.db, await ctx.visitor.findCustomer(), input),
-    ),
 });

@@ -2,17 +2,15 @@ import { z } from "zod";
 import { signInRequired } from "../../auth/customers";
 import { findKeyUse } from "../../payments/keys";
 import { ownsCart, readOwnCart } from "../../shop/cart";
-import { purchaseOfCart, purchaseOfCredit } from "../../shop/checkout";
+import { purchaseOfCart } from "../../shop/checkout";
 import { quoteCart } from "../../shop/quote";
 import { readShop } from "../../shop/settings";
-import { getWallet } from "../../shop/wallet";
 import { limitCodeGuesses } from "../code-guesses";
 import { earlierKey, held } from "../earlier-key";
-import { amount, choices, confirmationToken, email } from "../inputs";
-import { paymentOutcomeOutput, paymentOutput, quoteOutput, walletOutput } from "../outputs";
-import { accountProcedure, customerProcedure, idempotentProcedure, router } from "../procedures";
-
-const expectedCurrency = z.string().length(3).toLowerCase().optional();
+import { choices, confirmationToken, email, expectedCurrency } from "../inputs";
+import { paymentOutcomeOutput, paymentOutput, quoteOutput } from "../outputs/checkout";
+import { customerProcedure, idempotentProcedure, router } from "../procedures";
+import { orderLocation } from "./orders";
 
 const payInput = z
   .object({
@@ -32,8 +30,6 @@ const payInput = z
     path: ["confirmationToken"],
     error: "confirmationToken is needed unless nothing is left for a card to pay.",
   });
-
-const orderLocation = ({ orderId }: { orderId: string }) => `/orders/${orderId}` as const;
 
 export const checkout = router({
   /** A mutation only so that it is a POST: an address must not end up in a proxy's log of URLs. */
@@ -71,23 +67,6 @@ export const checkout = router({
     }
     return ctx.services.payments.charge(ctx, (tx) => purchaseOfCart(tx, ctx, input));
   }),
-});
-
-export const wallet = router({
-  get: accountProcedure
-    .meta({ openapi: { method: "GET", path: "/wallet", summary: "The store credit" } })
-    .output(walletOutput)
-    .query(({ ctx }) => getWallet(ctx.services.db, ctx.customer)),
-
-  topUp: idempotentProcedure({
-    role: "account",
-    input: z.object({ amount, expectedCurrency, confirmationToken }),
-    output: paymentOutput,
-    rebuildsOutput: true,
-    rest: { path: "/wallet/top-ups", summary: "Buy store credit", location: orderLocation },
-  }).mutation(({ ctx, input }) =>
-    ctx.services.payments.charge(ctx, (tx) => purchaseOfCredit(tx, ctx, input)),
-  ),
 });
 
 export const payments = router({

@@ -1,0 +1,16 @@
+import { z } from "zod";
+
+// What the storefront's procedures answer. A field that is not named in this folder never leaves the
+// server. The OpenAPI document is made from these schemas, and an `id` names one in it.
+
+export const text = z.string();
+export const money = z
+  .int()
+  .meta({ id: "Money", description: "In Stripe's unit for the currency." });
+export const instant = text.meta({ format: "date-time" });
+
+export const line = { productId: text, name: text, unitPrice: money, quantity: z.int() };
+export const failure = { status: z.literal("failed"), reason: text, message: text };
+export const needsCustomer = z
+  .boolean()
+  .describe("The bank is waiting for the customer to confirm.");

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { refundAnswerSchema } from "../../payments/refunds/refunds";
+import { orders } from "../../shop/schema";
+import { failure, instant, line, money, text } from "./fields";
+
+const orderSummary = z
+  .object({
+    id: text,
+    kind: z.enum(orders.kind.enumValues),
+    status: z.enum(orders.status.enumValues),
+    total: money,
+    refunded: money,
+    currency: text,
+    createdAt: instant,
+    lines: z.array(z.object({ ...line, pictureUrl: text }).meta({ id: "OrderLine" })),
+  })
+  .meta({ id: "OrderSummary" });
+
+export const ordersOutput = z.object({
+  orders: z.array(orderSummary),
+  nextCursor: text.nullable(),
+});
+
+const part = text.optional();
+
+export const orderOutput = orderSummary
+  .extend({
+    subtotal: money,
+    discount: money,
+    discountCode: text.nullable(),
+    shipping: money,
+    shippingName: text.nullable(),
+    tax: money,
+    isTaxIncluded: z.boolean(),
+    email: text,
+    address: z
+      .object({
+        country: text,
+        region: part,
+        name: part,
+        line1: part,
+        line2: part,
+        city: part,
+        postalCode: part,
+      })
+      .nullable(),
+    requiresShipping: z.boolean(),
+    downloads: z.array(z.object({ productId: text, name: text, url: text })),
+    cardAmount: money,
+    creditAmount: money,
+    shippedAt: instant.nullable(),
+    refunds: z.array(
+      z.object({
+        id: text,
+        status: z.enum(["pending", "succeeded", "failed"]),
+        cardAmount: money,
+        creditAmount: money,
+        createdAt: instant,
+      }),
+    ),
+    failureMessage: text.nullable(),
+  })
+  .meta({ id: "Order" });
+
+export const refundOutput = refundAnswerSchema.meta({ id: "Refund" });
+
+export const refundOutcomeOutput = z.union([
+  refundOutput,
+  z.object({ refundId: text.nullable(), ...failure }).meta({ id: "FailedRefund" }),
+]);

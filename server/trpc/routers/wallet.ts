@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { purchaseOfCredit } from "../../shop/checkout";
+import { getWallet } from "../../shop/wallet";
+import { amount, confirmationToken, expectedCurrency } from "../inputs";
+import { paymentOutput } from "../outputs/checkout";
+import { walletOutput } from "../outputs/wallet";
+import { accountProcedure, idempotentProcedure, router } from "../procedures";
+import { orderLocation } from "./orders";
+
+export const wallet = router({
+  get: accountProcedure
+    .meta({ openapi: { method: "GET", path: "/wallet", summary: "The store credit" } })
+    .output(walletOutput)
+    .query(({ ctx }) => getWallet(ctx.services.db, ctx.customer)),
+
+  topUp: idempotentProcedure({
+    role: "account",
+    input: z.object({ amount, expectedCurrency, confirmationToken }),
+    output: paymentOutput,
+    rebuildsOutput: true,
+    rest: { path: "/wallet/top-ups", summary: "Buy store credit", location: orderLocation },
+  }).mutation(({ ctx, input }) =>
+    ctx.services.payments.charge(ctx, (tx) => purchaseOfCredit(tx, ctx, input)),
+  ),
+});
