@@ -1,4 +1,8 @@
 import { allCountries } from "country-region-data";
+import type { Address } from "@/lib/address";
+import { findPostalCodeProblem } from "./postal-codes";
+
+export { needsPostalCode } from "./postal-codes";
 
 /** Spain's list is of provinces. These contain some, so one place could be taxed in two ways. */
 const OVERLAPPING = ["ES-AN", "ES-AR", "ES-CN"];
@@ -12,14 +16,20 @@ const REGIONS = new Map<string, { name: string; code: string }[]>(
   ]),
 );
 
-/** Countries where an address has no postal code, or is commonly written without one. */
-const WITHOUT_POSTAL_CODES =
-  `AE AG AO AW BF BI BJ BO BS BW BZ CD CF CG CI CK CM DJ DM ER FJ GA GD GH GM
-  GQ GY HK IE JM KI KM KN LC LY ML MO MR MW NR NU PA QA RW SB SC SL SR SS ST SY TD TG TK TL TO TV UG
-  VU YE ZW`.split(/\s+/);
+// The list has these as regions of Norway, but they have a country code and lie outside its VAT area.
+REGIONS.set("SJ", [
+  { name: "Svalbard", code: "21" },
+  { name: "Jan Mayen", code: "22" },
+]);
+
+/** What people call a region, where that is neither its listed name nor its code. */
+const OTHER_NAMES: Record<string, string[]> = {
+  "US-DC": ["Washington DC"],
+  "US-VI": ["US Virgin Islands"],
+  "CA-NL": ["Newfoundland", "Labrador"],
+};
 
 export const isCountry = (code: string) => REGIONS.has(code);
-export const needsPostalCode = (country: string) => !WITHOUT_POSTAL_CODES.includes(country);
 export const regionsOf = (country: string) => REGIONS.get(country) ?? [];
 
 /** All countries, or only these, named and sorted for a locale. */
@@ -42,6 +52,19 @@ export function findRegionCode(country: string, typed: string): string | undefin
   const wanted = fold(typed);
   // A region with two languages is listed as "Navarra/Nafarroa".
   return regionsOf(country).find(({ name, code }) =>
-    [code, name, ...name.split("/")].map(fold).includes(wanted),
+    [code, `${country}-${code}`, name, ...name.split("/")]
+      .concat(OTHER_NAMES[`${country}-${code}`] ?? [])
+      .map(fold)
+      .includes(wanted),
   )?.code;
+}
+
+/** "Tokyo" for Japan's `13`. A code that is not listed is returned as it is. */
+export const regionName = (country: string, code: string) =>
+  regionsOf(country).find((region) => region.code === code)?.name ?? code;
+
+/** By field. Only the parts that were given are judged: `findGaps` asks for the missing ones. */
+export function findAddressProblems(address: Address): Record<string, string> {
+  const problem = address.postalCode && findPostalCodeProblem(address.country, address.postalCode);
+  return problem ? { "address.postalCode": problem } : {};
 }
