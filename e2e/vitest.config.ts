@@ -9,7 +9,7 @@ export default defineConfig({
   envDir: false,
   resolve: { alias: [{ find: /^@\//, replacement: root }] },
   test: {
-    include: ["{lib,server,simulator,e2e,create}/**/*.test.ts"],
+    include: ["{app,lib,server,simulator,e2e,create}/**/*.test.{ts,tsx}"],
     maxWorkers: 2,
     // Tests start servers and wait for leases to run out, sometimes on a busy machine.
     testTimeout: 120_000,
