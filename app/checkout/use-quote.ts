@@ -92,7 +92,13 @@ function useFailureCount(failure: Failure | null): number {
 function unquoted({ lines, total, currency }: Cart): Quote {
   return {
     ...{ lines, currency, total, subtotal: total, discount: 0, shipping: 0, tax: 0 },
-    ...{ isTaxIncluded: false, discountCode: null, shippingRate: null, shippingOptions: [] },
+    ...{
+      digest: "",
+      isTaxIncluded: false,
+      discountCode: null,
+      shippingRate: null,
+      shippingOptions: [],
+    },
     ...{ needs: "nothing", needsRegion: false, needsPostalCode: false, regions: [], problems: {} },
   };
 }

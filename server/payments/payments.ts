@@ -21,6 +21,10 @@ export const paymentAnswerSchema = z.object({
   paymentId: z.string(),
   status: z.enum(["succeeded", "requires_action", "pending"]),
   clientSecret: z.string().optional(),
+  hasOtherDetails: z
+    .literal(true)
+    .optional()
+    .describe("The cart already had this payment, and its details are not this request's."),
 });
 
 type PaymentAnswer = z.infer<typeof paymentAnswerSchema>;
@@ -62,10 +66,14 @@ export function createPayments(deps: PaymentDependencies) {
   }
 
   return {
-    /** The body of a keyed mutation that takes money. A failed payment is thrown, as a 402. */
+    /**
+     * The body of a keyed mutation that takes money. A failed payment is thrown, as a 402.
+     * `isAskedFor` must judge a digest by the request alone, or a retry could get another answer.
+     */
     async charge(
       ctx: Pick<KeyedContext, "request" | "transaction">,
       describePurchase: (tx: Database) => Promise<Purchase>,
+      isAskedFor: (digest: string) => boolean = () => true,
     ): Promise<PaymentAnswer> {
       const started = await ctx.transaction((tx) =>
         startPayment(deps, tx, ctx.request, () => describePurchase(tx)),
@@ -74,7 +82,8 @@ export function createPayments(deps: PaymentDependencies) {
       const progress = await advanceTogether(started);
       const outcome = outcomeOf(progress);
       if (outcome.status === "failed") throw paymentFailed(progress.payment);
-      return outcome;
+      const hasOtherDetails = started.digest !== null && !isAskedFor(started.digest);
+      return hasOtherDetails ? { ...outcome, hasOtherDetails } : outcome;
     },
 
     /** For a tab that knows a payment's key but not its input. */

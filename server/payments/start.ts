@@ -25,6 +25,8 @@ export interface Purchase {
   confirmationToken: string | undefined;
   returnUrl: string;
   clientHash: string;
+  /** Kept with the payment, so that a key which joins it can be told if it asked for another thing. */
+  digest?: string;
   /** Runs only for a new payment, in its transaction. Throwing undoes the payment. */
   placeOrder(payment: Payment): Promise<void>;
 }
@@ -45,13 +47,13 @@ export async function startPayment(
   if (earlier) throw paymentFailed();
 
   const purchase = await describePurchase();
-  const { cartId, amount, creditAmount, currency, clientHash } = purchase;
+  const { cartId, amount, creditAmount, currency, clientHash, digest } = purchase;
   const orderId = randomUUID();
   const [payment] = await tx
     .insert(payments)
     .values({
       ...{ id: paymentId, customerId: request.customerId, cartId, orderId },
-      ...{ amount, creditAmount, currency, mode: config.mode, clientHash },
+      ...{ amount, creditAmount, currency, mode: config.mode, clientHash, digest },
       // Until then the request that made it is taken to be at work on it.
       nextCheckAt: fromNow(config.idempotency.leaseMs),
       stripeParams: intentParams({ ...purchase, paymentId, orderId, installationId }),

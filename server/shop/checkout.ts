@@ -7,6 +7,7 @@ import type { Payment } from "../payments/schema";
 import type { Purchase } from "../payments/start";
 import { fieldRefusal, preconditionFailed, Refusal } from "../refusal";
 import { lockCartForPayment } from "./cart";
+import { digestOfPayment, matchesDigest } from "./digest";
 import { takeUse } from "./discounts";
 import { insertOrder } from "./orders";
 import { type Choices, type Quote, quoteCart } from "./quote";
@@ -27,6 +28,8 @@ export interface CheckoutInput extends Choices {
   cartId: string;
   expectedTotal: number;
   expectedCurrency?: string;
+  /** The `digest` of the quote that the customer saw. */
+  expectedDigest?: string;
   /** How much of the total to pay with store credit. The customer chooses, so it never surprises. */
   credit?: number;
   email: string;
@@ -45,16 +48,17 @@ export async function purchaseOfCart(
   const cartLines = await lockCartForPayment(tx, customer, cartId);
   const quote = await quoteCart(tx, shop, cartLines, input);
   const { total, currency } = quote;
+  const address = quote.needs === "nothing" ? undefined : input.address;
 
   return {
     ...{ cartId, amount: total - credit, creditAmount: credit, currency, confirmationToken },
+    digest: digestOfPayment(quote.digest, { ...input, address }),
     returnUrl: `${origin}/checkout`,
     clientHash: visitor.clientHash(),
     // Checked only now, so that a second tab joins a live payment whatever has changed since.
     async placeOrder(payment) {
       checkQuote(quote, input, locale);
       if (payment.amount > 0) checkCardAmount(payment.amount, currency, locale);
-      const address = quote.needs === "nothing" ? undefined : input.address;
       const { lines, subtotal, discount, shipping, tax, isTaxIncluded, discountCode } = quote;
       await Promise.all([
         checkShopUnchanged(tx, shop),
@@ -130,6 +134,9 @@ function checkQuote(quote: Quote, input: CheckoutInput, locale: string): void {
   }
   if (total !== input.expectedTotal || (input.expectedCurrency ?? currency) !== currency) {
     refuse("total_changed", `The total has changed to ${formatMoney(total, currency, locale)}.`);
+  }
+  if (input.expectedDigest && !matchesDigest(input.expectedDigest, quote.digest)) {
+    refuse("order_changed", "Your cart has changed, or its prices or delivery have.");
   }
 }
 

@@ -3,8 +3,15 @@ import type { Address } from "@/lib/address";
 import { priceOrder } from "@/lib/pricing";
 import type { Database } from "../db/client";
 import type { CartLine } from "./cart";
+import { digestOfQuote } from "./digest";
 import { findDiscount } from "./discounts";
-import { findRegionCode, listCountries, needsPostalCode, regionsOf } from "./places";
+import {
+  findAddressProblems,
+  findRegionCode,
+  listCountries,
+  needsPostalCode,
+  regionsOf,
+} from "./places";
 import { shippingRates, taxRates } from "./schema";
 import type { Shop } from "./settings";
 
@@ -74,7 +81,7 @@ export async function quoteCart(db: Database, shop: Shop, lines: CartLine[], cho
   const chosen = shippingOptions.find((it) => !shippingRateId || it.id === shippingRateId);
 
   const needs = isShipped ? "address" : applicable.length > 0 ? "country" : "nothing";
-  const problems: Record<string, string> = {};
+  const problems: Record<string, string> = address && isShipped ? findAddressProblems(address) : {};
   if (!address && needs !== "nothing") problems["address.country"] = "Choose a country.";
   if (address && isShipped && rates.length === 0)
     problems["address.country"] = "We don't ship to that country.";
@@ -84,9 +91,15 @@ export async function quoteCart(db: Database, shop: Shop, lines: CartLine[], cho
     problems.shippingRateId = "That shipping option is not offered there.";
   if (code?.problem) problems.discountCode = code.problem;
 
-  return {
+  const priced = {
     ...priceOrder(lines, { ...terms, shipping: chosen }),
     currency: shop.currency,
+    shippingRate: chosen ? { id: chosen.id, name: chosen.name } : null,
+    discountCode: (code?.discount && discountCode) || null,
+  };
+  return {
+    ...priced,
+    digest: digestOfQuote(priced, needs === "nothing" ? undefined : address),
     needs: needs as "address" | "country" | "nothing",
     needsRegion,
     needsPostalCode: isShipped && address !== undefined && needsPostalCode(address.country),
@@ -97,8 +110,6 @@ export async function quoteCart(db: Database, shop: Shop, lines: CartLine[], cho
       cost,
       freeFrom,
     })),
-    shippingRate: chosen ? { id: chosen.id, name: chosen.name } : null,
-    discountCode: (code?.discount && discountCode) || null,
     problems,
   };
 }

@@ -13,6 +13,7 @@ export const quoteOutput = z
     isTaxIncluded: z.boolean(),
     total: money,
     currency: text,
+    digest: text.describe("Opaque. Send it with the payment, as `expectedDigest`."),
     needs: z.enum(["address", "country", "nothing"]),
     needsRegion: z.boolean(),
     needsPostalCode: z.boolean(),

@@ -3,6 +3,7 @@ import { signInRequired } from "../../auth/customers";
 import { findKeyUse } from "../../payments/keys";
 import { ownsCart, readOwnCart } from "../../shop/cart";
 import { purchaseOfCart } from "../../shop/checkout";
+import { asksForPayment } from "../../shop/digest";
 import { quoteCart } from "../../shop/quote";
 import { readShop } from "../../shop/settings";
 import { limitCodeGuesses } from "../code-guesses";
@@ -18,6 +19,14 @@ const payInput = z
     cartId: z.uuid(),
     expectedTotal: z.int().min(0),
     expectedCurrency,
+    expectedDigest: z
+      .string()
+      .min(1)
+      .max(255)
+      .optional()
+      .describe(
+        "The `digest` of the quote that was shown. If the order differs, the answer is 412.",
+      ),
     credit: z.int().min(0).optional(),
     email,
     confirmationToken: confirmationToken.optional(),
@@ -65,7 +74,11 @@ export const checkout = router({
     if (input.discountCode && !(await findKeyUse(ctx.services.db, held(ctx.customer, input)))) {
       await limitCodeGuesses(ctx, input.discountCode);
     }
-    return ctx.services.payments.charge(ctx, (tx) => purchaseOfCart(tx, ctx, input));
+    return ctx.services.payments.charge(
+      ctx,
+      (tx) => purchaseOfCart(tx, ctx, input),
+      (digest) => asksForPayment(input, digest),
+    );
   }),
 });
 
