@@ -1,9 +1,11 @@
-import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useRef, useState, useTransition } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Notice } from "@/app/_components/notice";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
 import { ActionButton } from "../_components/actions";
 import { Row, Section } from "../_components/section";
+import { useEditor } from "./use-editor";
+
+/** The key of an item that is being added. */
+const NEW = "";
 
 export interface EditorProps<Item> {
   /** As it was when the form opened, with the currency of its amounts. A new one has version 0. */
@@ -30,27 +32,24 @@ interface Props<Item> {
 /** A list that gives way to a form while one of its items is added or edited. */
 export function EditableList<Item extends { version: number }>(props: Props<Item>) {
   const { title, noun, items, currency, nameOf, remove } = props;
-  const router = useRouter();
-  const [view, setView] = useState<{ item?: EditorProps<Item>["item"]; isSaved?: boolean }>();
-  const [isRefreshing, startRefresh] = useTransition();
-  // Until the list is fresh, its versions would be refused.
-  const isBusy = !useHydrated() || isRefreshing;
+  const { item, isSaved, isBusy, open, close, forgetSave } = useEditor((key) => {
+    const found = key === NEW ? props.create() : items.find((it) => props.keyOf(it) === key);
+    return found && { ...found, currency };
+  });
   const element = useRef<HTMLDivElement>(null);
+  const focused = useRef(item);
   useEffect(() => {
-    if (view)
-      element.current
-        ?.querySelector<HTMLElement>(view.item ? ":is(input, select):enabled" : "h1")
-        ?.focus();
-  }, [view]);
+    if (focused.current === item) return;
+    focused.current = item;
+    const selector = item ? ":is(input, select):enabled" : "h1";
+    element.current?.querySelector<HTMLElement>(selector)?.focus();
+  }, [item]);
 
-  const open = (item: Item) => setView({ item: { ...item, currency } });
-  function close(isSaved: boolean) {
-    setView({ isSaved });
-    // Also on Cancel, which can follow a lost reply. Offline, Next would leave for an error page.
-    if (navigator.onLine) startRefresh(router.refresh);
+  function afterRemoval() {
+    forgetSave();
+    element.current?.querySelector("h1")?.focus();
   }
 
-  const item = view?.item;
   return (
     <div ref={element} className="space-y-6">
       <div className="flex min-h-11 flex-wrap items-center justify-between gap-x-6 gap-y-3">
@@ -58,21 +57,16 @@ export function EditableList<Item extends { version: number }>(props: Props<Item
           {title}
         </h1>
         {!item && (
-          <button
-            type="button"
-            disabled={isBusy}
-            onClick={() => open(props.create())}
-            className="button"
-          >
+          <button type="button" disabled={isBusy} onClick={() => open(NEW)} className="button">
             Add a {noun}
           </button>
         )}
       </div>
       <div role="status" className="empty:m-0">
-        {view?.isSaved && <Notice tone="good" title={`The ${noun} is saved`} />}
+        {isSaved && <Notice tone="good" title={`The ${noun} is saved`} />}
       </div>
       {item ? (
-        <div className="max-w-2xl">
+        <div key={props.keyOf(item)} className="max-w-2xl">
           <Section title={item.version === 0 ? `New ${noun}` : `Edit ${nameOf(item)}`}>
             {props.edit({ item, onSaved: () => close(true), onCancel: () => close(false) })}
           </Section>
@@ -90,7 +84,7 @@ export function EditableList<Item extends { version: number }>(props: Props<Item
                     type="button"
                     disabled={isBusy}
                     aria-label={`Edit ${nameOf(it)}`}
-                    onClick={() => open(it)}
+                    onClick={() => open(props.keyOf(it))}
                     className="button-quiet"
                   >
                     Edit
@@ -100,7 +94,7 @@ export function EditableList<Item extends { version: number }>(props: Props<Item
                       label="Remove"
                       subject={nameOf(it)}
                       question={`Remove the ${noun} “${nameOf(it)}”?`}
-                      run={() => remove(it).then(() => setView({}))}
+                      run={() => remove(it).then(afterRemoval)}
                     />
                   )}
                 </div>
