@@ -1,8 +1,11 @@
 import { Picture } from "@/app/_components/picture";
+import { useMoney } from "@/app/_hooks/use-money";
+import { chargeLimits } from "@/lib/money";
 import { MAX_PICTURE_MEGABYTES, PICTURE_FORMATS, PICTURE_TYPES } from "@/lib/pictures";
 import { Amount, Check, Labelled, Pair, Paragraphs, Select, Text } from "../_form/controls";
 import type { EditorProps } from "../_form/editable-list";
 import { Form } from "../_form/form";
+import { money } from "../_form/typed";
 import type { ProductRow } from "../_lib/types";
 import { useProductForm } from "./use-product-form";
 
@@ -14,9 +17,21 @@ const DELIVERIES = [
 /** Within one page's life, a browser does not ask again for an address that it has shown. */
 export const pictureOf = ({ pictureUrl, version }: ProductRow) => `${pictureUrl}?v=${version}`;
 
+/** Such a price is allowed, since other goods or shipping can bring an order up to the minimum. */
+export function useMinimumWarning(currency: string): (price: number) => string | undefined {
+  const show = useMoney();
+  const { min } = chargeLimits(currency);
+  return (price) =>
+    price > 0 && price < min
+      ? `Under Stripe's minimum: an order must come to ${show(min, currency)} to be paid by card.`
+      : undefined;
+}
+
 export function ProductForm(props: EditorProps<ProductRow>) {
   const { item, onCancel } = props;
   const form = useProductForm(props);
+  const warnOf = useMinimumWarning(item.currency);
+  const price = money(item.currency)(form.values.price);
   return (
     <Form form={form} onCancel={onCancel}>
       <Text {...form.text("name")} label="Name" dir="auto" />
@@ -42,7 +57,12 @@ export function ProductForm(props: EditorProps<ProductRow>) {
         )}
       </Labelled>
       <Pair>
-        <Amount {...form.text("price")} label="Price" currency={item.currency} />
+        <Amount
+          {...form.text("price")}
+          label="Price"
+          hint={"value" in price ? warnOf(price.value) : undefined}
+          currency={item.currency}
+        />
         <Text
           {...form.text("stock")}
           label="Stock"

@@ -6,7 +6,7 @@ import { useMoney } from "@/app/_hooks/use-money";
 import { Badge } from "../_components/badge";
 import { EditableList } from "../_form/editable-list";
 import type { ProductRow } from "../_lib/types";
-import { ProductForm, pictureOf } from "./product-form";
+import { ProductForm, pictureOf, useMinimumWarning } from "./product-form";
 
 const blank = (): ProductRow => ({
   ...{ id: randomUuid(), version: 0, name: "", description: "", price: 0, pictureUrl: "" },
@@ -16,6 +16,7 @@ const blank = (): ProductRow => ({
 
 export function Products({ products, currency }: { products: ProductRow[]; currency: string }) {
   const show = useMoney();
+  const warnOf = useMinimumWarning(currency);
   return (
     <EditableList
       title="Products"
@@ -38,6 +39,7 @@ export function Products({ products, currency }: { products: ProductRow[]; curre
               {show(it.price, currency)} · {it.requiresShipping ? "shipped" : "download"} ·{" "}
               {it.stock === null ? "unlimited" : `${it.stock.toLocaleString("en-US")}\u00a0left`}
             </p>
+            {warnOf(it.price) && <p className="text-wait">{warnOf(it.price)}</p>}
           </div>
         </div>
       )}
