@@ -5,7 +5,7 @@ import { hasPostgres } from "../support/database";
 import type { Shop } from "../support/shop";
 import { expectAccessible } from "./accessibility";
 import { authenticate, test } from "./admin-staff";
-import { button } from "./shopper";
+import { button, delayRequests } from "./shopper";
 
 test.skip(!hasPostgres, "A staff login is added from a second process");
 // Settings of its own give this file a shop of its own, whose prices it can change.
@@ -14,6 +14,7 @@ test.beforeEach(({ page, shop, staffEmail }) => authenticate(page, shop, "sign-i
 
 const field = (page: Page, label: string) => page.locator("main form").getByLabel(label).first();
 const row = (page: Page, text: string) => page.getByRole("listitem").filter({ hasText: text });
+const link = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
 const expectText = (page: Page, text: string) => expect(page.getByRole("main")).toContainText(text);
 
 /** axe takes a link that has scrolled partly under the sticky header for one that is too small. */
@@ -111,6 +112,99 @@ test("a product is made once, with a picture, and a stale form is refused", asyn
   );
 });
 
+test("a list's tab and Back both close its form, and Cancel leaves no step behind", async ({
+  page,
+}) => {
+  const form = page.locator("main form");
+  for (const [path, tab, edit] of [
+    ["/admin/products", "Products", "Edit Stoneware Mug"],
+    ["/admin/settings/shipping", "Shipping", "Add a rate"],
+    ["/admin/settings/tax", "Tax", "Edit United States, California"],
+    ["/admin/settings/codes", "Discount codes", "Edit WELCOME10"],
+  ]) {
+    await page.goto(path);
+    for (const leave of [
+      () => button(page, "Cancel").dblclick(),
+      () => page.goBack(),
+      () => link(page, tab).click(),
+    ]) {
+      await button(page, edit).click();
+      await expect(form).toBeVisible();
+      await leave();
+      await expect(form).toBeHidden();
+      await expect(page).toHaveURL(path);
+    }
+  }
+  await page.goto("/admin/products");
+  await button(page, "Edit Stoneware Mug").click();
+  await page.reload();
+  await expect(field(page, "Price")).toHaveValue("28.00");
+  await button(page, "Cancel").click();
+  await expect(button(page, "Edit Stoneware Mug")).toBeEnabled();
+  await page.goBack();
+  await expect(page).toHaveURL("/admin/settings/codes");
+});
+
+test("a save that ends after Back shows in the list, and goes back no further", async ({
+  page,
+}) => {
+  await page.goto("/admin/products");
+  await button(page, "Add a product").click();
+  await fill(page, { Name: "Coaster", Price: "3" });
+  const release = await delayRequests(page, "**/manage.saveProduct");
+  await save(page, "Saving…");
+  await page.goBack();
+  await expect(button(page, "Add a product")).toBeEnabled();
+  release();
+  await expect(row(page, "Coaster")).toContainText("$3.00");
+  await expect(page).toHaveURL("/admin/products");
+});
+
+test("a price under Stripe's minimum is pointed out in the form and in the list", async ({
+  page,
+}) => {
+  const warning = "Under Stripe's minimum: an order must come to $0.50 to be paid by card.";
+  await page.goto("/admin/products");
+  await button(page, "Add a product").click();
+  for (const [Price, hint] of [
+    ["0", ""],
+    ["0.50", ""],
+    ["0.49", warning],
+  ]) {
+    await fill(page, { Name: "Sticker", Price });
+    await expect(field(page, "Price")).toHaveAccessibleDescription(hint);
+  }
+  await save(page, "The product is saved");
+  await expect(row(page, warning)).toContainText("Sticker");
+});
+
+test("a code that the checkout would refuse has a badge that says why", async ({ page }) => {
+  const usual = { version: 0, rate: 1000, amount: null, currency: "usd", isArchived: false };
+  const [past, future] = ["2020-01-01T00:00:00Z", "2040-01-01T00:00:00Z"];
+  const codes = [
+    { title: "OLD Expired", expiresAt: past, useLimit: null },
+    { title: "SPENT Used up", expiresAt: future, useLimit: 0 },
+    { title: "SHELVED Archived", expiresAt: past, useLimit: 0, isArchived: true },
+    { title: "LIVE", expiresAt: future, useLimit: 1 },
+  ];
+  for (const { title, ...code } of codes) {
+    const data = { ...usual, ...code, code: title.split(" ")[0] };
+    await expect(await page.request.post("/api/trpc/manage.saveDiscountCode", { data })).toBeOK();
+  }
+  await page.goto("/admin/settings/codes");
+  for (const { title } of codes)
+    await expect(row(page, title).locator("p").first()).toHaveText(title);
+});
+
+test("a tax rate's region is named, not numbered", async ({ page }) => {
+  await page.goto("/admin/settings/tax");
+  await button(page, "Add a rate").click();
+  await field(page, "Country").selectOption("Japan");
+  await field(page, "Region").selectOption("13");
+  await fill(page, { Rate: "10" });
+  await save(page, "Japan, Tokyo10%");
+});
+
 test("rates, a code and the currency all reach the checkout", async ({ page, shop }) => {
   const { quote } = await cartOf(shop, 1);
   const choices = { address: { country: "CA", region: "Ontario" }, discountCode: "spring" };
@@ -136,10 +230,10 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await field(page, "Country").selectOption("Canada");
   await field(page, "Region").selectOption("Ontario");
   await fill(page, { Rate: "8,875 %" });
-  await save(page, "Canada, ON8.875%");
-  await button(page, "Edit Canada, ON").click();
+  await save(page, "Canada, Ontario8.875%");
+  await button(page, "Edit Canada, Ontario").click();
   await fill(page, { Rate: "10" });
-  await save(page, "Canada, ON10%");
+  await save(page, "Canada, Ontario10%");
   await expectAccessibleFromTop(page);
 
   await page.getByRole("link", { name: "Discount codes" }).click();
@@ -158,7 +252,8 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await page.getByRole("link", { name: "Settings" }).click();
   await field(page, "Currency").selectOption("jpy");
   await save(page, "Enter a rate above zero");
-  await expectText(page, "Existing store credit stays in USD");
+  await expectText(page, "Existing store credit stays in USD and cannot be spent");
+  await expect(link(page, "See who holds credit")).toHaveAttribute("href", "/admin/credit");
   await expectAccessibleFromTop(page);
   await fill(page, { Name: "Tea House", "Exchange rate": "150", "Link to the terms": "terms" });
   await expectText(page, "A price of $100.00 becomes ¥15,000.");
@@ -168,4 +263,27 @@ test("rates, a code and the currency all reach the checkout", async ({ page, sho
   await saveWithoutReply(page, "Saved");
   expect(await (await page.request.get("/api/trpc/shop.get")).text()).toContain("Tea House");
   expect(await quote(choices)).toMatchObject({ currency: "jpy", shipping: 750, total: 4350 });
+});
+
+test("a shop with no prices is asked for no exchange rate, until it has one", async ({
+  page,
+  shop,
+}) => {
+  await shop.sql`update products set price = 0`;
+  await shop.sql`delete from shipping_rates`;
+  await shop.sql`delete from discount_codes where amount is not null`;
+  await page.goto("/admin/settings");
+  await field(page, "Currency").selectOption("eur");
+  await expectText(page, "cannot be spent once the shop sells in EUR");
+  await expect(field(page, "Exchange rate")).toBeHidden();
+  await save(page, "Saved");
+
+  await page.reload();
+  await field(page, "Currency").selectOption("gbp");
+  await shop.sql`update products set price = 1000`;
+  await save(page, "Enter a rate at which to convert the prices.");
+  await fill(page, { "Exchange rate: 1 EUR in GBP": "0.8" });
+  await save(page, "Saved");
+  await page.goto("/admin/products");
+  await expect(row(page, "Stoneware Mug")).toContainText("£8.00");
 });

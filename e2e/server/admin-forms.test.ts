@@ -64,3 +64,45 @@ test("a resent edit succeeds only if it is what was saved, and is applied once",
   // One edit, and one conversion.
   expect(after).toMatchObject({ price: product.price * 2, stock: 5, version: product.version + 2 });
 });
+
+test("a shop's field that is left out keeps its value, and null empties it", async () => {
+  const { staff } = await consoleForTest();
+  const readShop = async () => (await staff.query("shop.get")).data;
+  const save = async (fields: object) =>
+    staff.mutate("manage.saveShop", { version: (await readShop()).version, ...fields });
+  const links = { termsUrl: "https://example.com/terms", contactUrl: "mailto:a@example.com" };
+  await save({ ...links, pricesIncludeTax: true, currency: "eur", exchangeRate: 2 });
+  const before = await readShop();
+  expect(before).toMatchObject({ ...links, pricesIncludeTax: true, currency: "eur" });
+  const prices = (await staff.query("manage.products")).data;
+
+  await save({ name: "Tea House", contactUrl: null });
+
+  const version = before.version + 1;
+  expect(await readShop()).toEqual({ ...before, name: "Tea House", contactUrl: null, version });
+  expect((await staff.query("manage.products")).data).toEqual(prices);
+});
+
+test("any one amount makes a change of currency need a rate", async () => {
+  const { staff, backend } = await consoleForTest();
+  const { sql } = backend;
+  const { version } = (await staff.query("shop.get")).data;
+  const change = () => staff.mutate("manage.saveShop", { version, currency: "eur" });
+  async function clearAmounts() {
+    await sql`update products set price = 0`;
+    await sql`update shipping_rates set price = 0, free_from = null`;
+    await sql`update discount_codes set amount = null, rate = 1000`;
+  }
+  for (const setAmount of [
+    () => sql`update products set price = 100`,
+    () => sql`update shipping_rates set price = 100`,
+    () => sql`update shipping_rates set free_from = 100`,
+    () => sql`update discount_codes set amount = 100, rate = null`,
+  ]) {
+    await clearAmounts();
+    await setAmount();
+    expect((await change()).error.data.reason).toBe("rate_needed");
+  }
+  await clearAmounts();
+  expect((await change()).data.currency).toBe("eur");
+});

@@ -1,8 +1,19 @@
+import { gt, or } from "drizzle-orm";
 import { amountStep, formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import { fieldRefusal, preconditionFailed } from "../refusal";
-import { shopSettings } from "../shop/schema";
+import { discountCodes, products, shippingRates, shopSettings } from "../shop/schema";
+
+/** Whether a change of currency has anything to convert. Zero is zero at any rate. */
+export async function hasPrices(db: Database): Promise<boolean> {
+  const counts = await Promise.all([
+    db.$count(products, gt(products.price, 0)),
+    db.$count(shippingRates, or(gt(shippingRates.price, 0), gt(shippingRates.freeFrom, 0))),
+    db.$count(discountCodes, gt(discountCodes.amount, 0)),
+  ]);
+  return counts.some(Boolean);
+}
 
 /**
  * Checks amounts that staff typed in `currency`, and keeps the shop's currency from changing until

@@ -6,11 +6,14 @@ import { onlyRow } from "../db/sql";
 import { fieldRefusal } from "../refusal";
 import { discountCodes, products, shippingRates, shopSettings } from "../shop/schema";
 import type { Shop } from "../shop/settings";
+import { hasPrices } from "./prices";
 import { checkVersion, isSavedAs, type Resendable } from "./versions";
 
-type ShopEdit = Omit<Shop, "singleton"> &
+/** A field that is left out keeps its value. */
+type ShopEdit = Partial<Omit<Shop, "singleton">> &
   Resendable & {
-    /** What one unit of the old currency is in the new one. Needed when the currency changes. */
+    version: number;
+    /** What one unit of the old currency is in the new one. Needed if there are prices to convert. */
     exchangeRate?: number;
   };
 
@@ -22,13 +25,14 @@ export function saveShop(
     const current = onlyRow(await tx.select().from(shopSettings).for("no key update"));
     if (isResend && isSavedAs(current, edit)) return current;
     checkVersion(current, edit.version);
-    if (edit.currency !== current.currency) {
+    const { currency = current.currency } = edit;
+    if (currency !== current.currency && (await hasPrices(tx))) {
       // Left as they were, $19.00 would become ¥1,900 or KWD 1.900 without anyone deciding so.
       if (!exchangeRate)
         throw fieldRefusal("rate_needed", {
           exchangeRate: "Enter a rate at which to convert the prices.",
         });
-      await convertPrices(tx, current.currency, edit.currency, exchangeRate);
+      await convertPrices(tx, current.currency, currency, exchangeRate);
     }
     return onlyRow(
       await tx

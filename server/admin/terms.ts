@@ -2,9 +2,9 @@ import { and, desc, eq, getTableColumns, type SQL } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { fieldRefusal, preconditionFailed } from "../refusal";
-import { findRegionCode } from "../shop/places";
+import { findRegionCode, regionName } from "../shop/places";
 import { discountCodes, shippingRates, taxRates } from "../shop/schema";
-import { checkPrices } from "./prices";
+import { checkPrices, hasPrices } from "./prices";
 import { checkVersion, isSavedAs, type Resendable } from "./versions";
 
 // Shipping rates, tax rates and discount codes.
@@ -24,11 +24,14 @@ export async function listTerms(db: Database) {
   ]);
   return {
     shippingRates: shipping,
-    taxRates: taxes,
+    taxRates: taxes.map((it) => ({ ...it, regionName: regionName(it.country, it.region) })),
     discountCodes: codes.map(({ createdAt: _, expiresAt, ...code }) => ({
       ...code,
       expiresAt: expiresAt?.toISOString() ?? null,
+      isExpired: expiresAt !== null && expiresAt <= new Date(),
+      isUsedUp: code.useLimit !== null && code.uses >= code.useLimit,
     })),
+    hasPrices: await hasPrices(db),
   };
 }
 

@@ -13,12 +13,13 @@ const currencies = CURRENCIES.map((code) => ({
 }));
 
 export default async function ShopPage() {
-  const { shop } = await requireStaff("/admin/settings");
+  const { manage, shop } = await requireStaff("/admin/settings");
+  const [settings, { hasPrices }] = await Promise.all([shop.get(), manage.terms()]);
   return (
     <div className="space-y-6">
       <h1 className="title flex min-h-11 items-center">Shop</h1>
       <div className="panel max-w-2xl p-4 text-sm sm:p-6">
-        <ShopForm shop={await shop.get()} currencies={currencies} />
+        <ShopForm shop={settings} currencies={currencies} hasPrices={hasPrices} />
       </div>
     </div>
   );

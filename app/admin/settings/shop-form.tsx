@@ -9,9 +9,16 @@ import { Form } from "../_form/form";
 import { exchangeRate, optional, text } from "../_form/typed";
 import { useForm } from "../_form/use-form";
 import type { Choice } from "../_lib/types";
-import { Conversion } from "./conversion";
+import { CurrencyChange } from "./currency-change";
 
-export function ShopForm({ shop, currencies }: { shop: Shop; currencies: Choice[] }) {
+interface Props {
+  shop: Shop;
+  currencies: Choice[];
+  /** Without any, a change of currency needs no exchange rate. */
+  hasPrices: boolean;
+}
+
+export function ShopForm({ shop, currencies, hasPrices }: Props) {
   const router = useRouter();
   // Not the prop, which a refresh could move to a version that this form has not shown.
   const [saved, setSaved] = useState({ version: shop.version, currency: shop.currency });
@@ -29,7 +36,9 @@ export function ShopForm({ shop, currencies }: { shop: Shop; currencies: Choice[
       ...values,
       version: saved.version,
       exchangeRate:
-        values.currency === saved.currency ? undefined : parse("exchangeRate", exchangeRate),
+        values.currency !== saved.currency && (hasPrices || values.exchangeRate)
+          ? parse("exchangeRate", exchangeRate)
+          : undefined,
       termsUrl: parse("termsUrl", optional(text)),
       refundPolicyUrl: parse("refundPolicyUrl", optional(text)),
       contactUrl: parse("contactUrl", optional(text)),
@@ -38,6 +47,9 @@ export function ShopForm({ shop, currencies }: { shop: Shop; currencies: Choice[
     onSaved: router.refresh,
   });
   const { currency } = form.values;
+  const rate = form.text("exchangeRate");
+  // The server asks for a rate after all if a first price was saved since the page loaded.
+  const asksForRate = Boolean(hasPrices || rate.error || rate.value);
 
   return (
     <Form form={form}>
@@ -49,7 +61,7 @@ export function ShopForm({ shop, currencies }: { shop: Shop; currencies: Choice[
         options={currencies}
       />
       {currency !== saved.currency && (
-        <Conversion from={saved.currency} to={currency} field={form.text("exchangeRate")} />
+        <CurrencyChange from={saved.currency} to={currency} rate={asksForRate ? rate : undefined} />
       )}
       <Check {...form.flag("pricesIncludeTax")} label="Prices include tax" />
       <Text {...form.text("termsUrl")} label="Link to the terms" inputMode="url" />

@@ -18,10 +18,8 @@ import { router, staffProcedure } from "../procedures";
 
 const edit = z.object({ version: z.int().min(0).max(2e9), isResend: z.boolean().optional() });
 const name = line(200).refine(Boolean, "Enter a name.");
-const price = z
-  .int("Enter a price.")
-  .min(0, "A price cannot be negative.")
-  .max(MAX_PRICE, "That price is more than Stripe can charge.");
+const amount = z.int("Enter a price.").min(0, "A price cannot be negative.");
+const price = amount.max(MAX_PRICE, "That price is more than Stripe can charge.");
 const RATE_RULE = "Enter a rate from 0 to 100%.";
 const rate = z.int(RATE_RULE).min(0, RATE_RULE).max(WHOLE_RATE, RATE_RULE);
 const UNITS_RULE = "Enter a whole number from 0 to 100,000,000.";
@@ -38,6 +36,16 @@ const exchangeRate = z.number().min(1e-6, EXCHANGE_RULE).max(1e6, EXCHANGE_RULE)
 const link = (protocol: RegExp, error: string) =>
   line(2000).pipe(z.url({ protocol, error })).nullable();
 const webLink = link(/^https?$/, "Enter a link that starts with https://.");
+
+const shopFields = z.object({
+  name,
+  currency,
+  exchangeRate,
+  pricesIncludeTax: z.boolean(),
+  termsUrl: webLink,
+  refundPolicyUrl: webLink,
+  contactUrl: link(/^(https?|mailto)$/, "Enter a link that starts with https:// or mailto:."),
+});
 
 const save = staffProcedure.meta({ safeToRepeat: "It applies only to the version that it names." });
 const remove = staffProcedure.meta({ safeToRepeat: "What is gone stays gone." });
@@ -80,7 +88,7 @@ export const manage = router({
         country: country.nullable(),
         price,
         // Never charged, so it may be above Stripe's limit.
-        freeFrom: z.int().min(0).nullable(),
+        freeFrom: amount.nullable(),
         currency,
       }),
     )
@@ -131,18 +139,6 @@ export const manage = router({
     .query(({ ctx, input }) => previewConversion(ctx.services.db, input)),
 
   saveShop: save
-    .input(
-      edit.extend({
-        ...{
-          name,
-          currency,
-          pricesIncludeTax: z.boolean(),
-          termsUrl: webLink,
-          refundPolicyUrl: webLink,
-        },
-        contactUrl: link(/^(https?|mailto)$/, "Enter a link that starts with https:// or mailto:."),
-        exchangeRate: exchangeRate.optional(),
-      }),
-    )
+    .input(edit.extend(shopFields.partial().shape))
     .mutation(({ ctx, input }) => saveShop(ctx.services.db, input)),
 });

@@ -11,7 +11,8 @@ import { CodeForm } from "./code-form";
 
 const BLANK: DiscountCode = {
   ...{ code: "", version: 0, rate: null, amount: null },
-  ...{ expiresAt: null, useLimit: null, uses: 0, isArchived: false },
+  ...{ expiresAt: null, useLimit: null, uses: 0 },
+  ...{ isArchived: false, isExpired: false, isUsedUp: false },
 };
 
 export function DiscountCodes({ codes, currency }: { codes: DiscountCode[]; currency: string }) {
@@ -27,10 +28,10 @@ export function DiscountCodes({ codes, currency }: { codes: DiscountCode[]; curr
       keyOf={(it) => it.code}
       nameOf={(it) => it.code}
       edit={(props) => <CodeForm {...props} />}
-      describe={({ code, rate, amount, uses, useLimit, expiresAt, isArchived }) => (
+      describe={({ code, rate, amount, uses, useLimit, expiresAt, ...state }) => (
         <>
           <p className="font-medium">
-            <bdi>{code}</bdi> {isArchived && <Badge tone="quiet">Archived</Badge>}
+            <bdi>{code}</bdi> <CodeBadge {...state} />
           </p>
           <p className="text-muted">
             {rate === null ? show(amount ?? 0, currency) : `${editablePercent(rate)}%`} off ·{" "}
@@ -46,4 +47,11 @@ export function DiscountCodes({ codes, currency }: { codes: DiscountCode[]; curr
       )}
     />
   );
+}
+
+/** Why the checkout would refuse the code, in the order in which it looks. */
+function CodeBadge(code: Pick<DiscountCode, "isArchived" | "isExpired" | "isUsedUp">) {
+  if (code.isArchived) return <Badge tone="quiet">Archived</Badge>;
+  if (code.isExpired) return <Badge tone="waiting">Expired</Badge>;
+  return code.isUsedUp && <Badge tone="waiting">Used up</Badge>;
 }

@@ -11,6 +11,11 @@ import { useForm } from "../../_form/use-form";
 import type { Choice, TaxRate } from "../../_lib/types";
 import { nameIn } from "../../_lib/words";
 
+const BLANK: TaxRate = {
+  ...{ version: 0, country: "", region: "", regionName: "" },
+  ...{ rate: 0, appliesToDownloads: false },
+};
+
 interface Props {
   rates: TaxRate[];
   countries: Choice[];
@@ -18,8 +23,8 @@ interface Props {
 }
 
 export function TaxRates({ rates, countries, currency }: Props) {
-  const nameOf = ({ country, region }: TaxRate) =>
-    [nameIn(countries, country), region].filter(Boolean).join(", ");
+  const nameOf = ({ country, regionName }: TaxRate) =>
+    [nameIn(countries, country), regionName].filter(Boolean).join(", ");
   return (
     <EditableList<TaxRate>
       title="Tax rates"
@@ -27,7 +32,7 @@ export function TaxRates({ rates, countries, currency }: Props) {
       empty="There are no rates yet, so no tax is charged."
       items={rates}
       currency={currency}
-      create={() => ({ version: 0, country: "", region: "", rate: 0, appliesToDownloads: false })}
+      create={() => BLANK}
       keyOf={(it) => `${it.country} ${it.region}`}
       nameOf={nameOf}
       edit={(props) => <RateForm {...props} countries={countries} />}
