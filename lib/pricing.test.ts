@@ -70,7 +70,8 @@ test("partial refunds never exceed the total, and all of a line's add up to what
       const refunds = [];
       for (let earlierUnits = 0; earlierUnits < line.quantity + 2; ) {
         const units = counts.next().value;
-        refunds.push(refundForUnits(line, { units, earlierUnits }, terms.currency));
+        const earlier = { refundedUnits: earlierUnits, refundedAmount: sum(refunds) };
+        refunds.push(refundForUnits({ ...line, ...earlier }, units, terms.currency));
         earlierUnits += units;
       }
       expect(refunds.filter((it) => it < 0 || it % step !== 0)).toEqual([]);

@@ -63,15 +63,19 @@ export function priceOrder<Given extends Line>(given: Given[], terms: Terms) {
   return { lines, subtotal, discount, shipping, tax, isTaxIncluded, total };
 }
 
-/** What to refund for some units of a priced line, `earlierUnits` having been refunded before. */
+/**
+ * What to refund for more units of a priced line. It is what is left of their running total, so the
+ * last unit takes the odd cent.
+ */
 export function refundForUnits(
-  line: { quantity: number; total: number },
-  { units, earlierUnits = 0 }: { units: number; earlierUnits?: number },
+  line: { quantity: number; total: number; refundedUnits: number; refundedAmount: number },
+  units: number,
   currency: string,
 ): number {
-  const upTo = (count: number) =>
-    share(line.total, Math.min(count, line.quantity), line.quantity, amountStep(currency));
-  return upTo(earlierUnits + units) - upTo(earlierUnits);
+  if (units === 0) return 0;
+  const count = Math.min(line.refundedUnits + units, line.quantity);
+  const upToHere = share(line.total, count, line.quantity, amountStep(currency));
+  return Math.max(upToHere - line.refundedAmount, 0);
 }
 
 function discountOn(subtotal: number, discount: Discount | undefined, step: number): number {
@@ -87,7 +91,7 @@ function share(amount: number, part: number, whole: number, step: number): numbe
 }
 
 /** Splits an amount by weight. Rounding the running total, not each part, makes the parts add up. */
-function spread(amount: number, weights: number[], step: number): number[] {
+export function spread(amount: number, weights: number[], step: number): number[] {
   const whole = sum(weights);
   let weightSoFar = 0;
   let givenSoFar = 0;

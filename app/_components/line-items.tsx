@@ -4,7 +4,10 @@ import type { OrderSummary } from "@/app/_lib/api";
 import type { IconName } from "./icon";
 import { Picture } from "./picture";
 
-export type Line = Omit<OrderSummary["lines"][number], "pictureUrl"> & {
+export type Line = Pick<
+  OrderSummary["lines"][number],
+  "productId" | "name" | "unitPrice" | "quantity"
+> & {
   pictureUrl: string | null;
   icon?: IconName;
   note?: ReactNode;

@@ -130,7 +130,7 @@ test("the to-ship list has paid goods until they are shipped or wholly refunded"
   const mark = ({ orderId }: { orderId: string }) => staff.mutate("admin.markShipped", { orderId });
   const { data } = await mark(first);
   expect(data.shippedAt).toMatch(/Z$/);
-  expect((await mark(first)).data).toEqual(data);
+  expect((await mark(first)).error.message).toContain("shipped already");
   expect(idsOf((await read("toShip")).orders)).toEqual([partly.orderId]);
   for (const order of unshippable) expect((await mark(order)).status).toBe(412);
   expect((await mark({ orderId: randomUUID() })).status).toBe(404);

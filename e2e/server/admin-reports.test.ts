@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { streamCsv } from "@/server/admin/csv";
-import { exportCsv, ROWS_PER_READ } from "@/server/admin/exports";
+import { ROWS_PER_READ } from "@/server/admin/export-rows";
+import { exportCsv } from "@/server/admin/exports";
 import { foldTotals } from "@/server/jobs/fold-totals";
 import { createLogger } from "@/server/log";
 import { raiseAlarm, strayCharge } from "@/server/payments/alarms";
@@ -69,7 +70,7 @@ test("disputes, alarms, slow refunds and undelivered mail need attention", async
 test("stats count a sale once, whatever paid for it, and count duplicates", async () => {
   const { backend, simulator, read, buy, refund } = await consoleForTest();
   await buy();
-  await backend.passTime(31 * 24 * HOUR_MS);
+  await backend.sql`update daily_totals set day = day - 31`;
   const { pay, paymentId, customer } = await buy();
   await Promise.all([pay(), pay(), pay(), refund(paymentId, 400), buy({ card: cards.declined })]);
   await signUp(customer);
@@ -90,7 +91,7 @@ test("stats count a sale once, whatever paid for it, and count duplicates", asyn
   await foldTotals(backend.services.db);
   expect((await read("stats")).days).toEqual(days);
   expect(
-    await backend.sql`select from daily_totals group by day, currency having count(*) > 1`,
+    await backend.sql`select from daily_totals group by day, currency, kind having count(*) > 1`,
   ).toEqual([]);
 });
 
@@ -138,10 +139,13 @@ test("the payments export has the terms, and an address in any script as text", 
 test("an export reads only as fast as it is taken, and a failure breaks it visibly", async () => {
   const read = vi
     .fn()
-    .mockResolvedValueOnce({ rows: [["1"]], next: "1" })
-    .mockRejectedValue(new Error("The database has gone"));
+    .mockResolvedValueOnce([["1"]])
+    .mockRejectedValue(new Error("Gone"));
+  async function* pages() {
+    for (;;) yield read();
+  }
   const log = createLogger("info", { write() {} });
-  const reader = (await streamCsv(log, { header: ["id"], read })).getReader();
+  const reader = (await streamCsv(log, { header: ["id"], pages: pages() })).getReader();
 
   await reader.read();
   expect(read).toHaveBeenCalledOnce();

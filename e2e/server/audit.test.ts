@@ -37,12 +37,12 @@ test.each([
     ({ simulator }) => chargeBehindTheShop(simulator, simulator.intents()[0].metadata),
   ],
   [
-    ["paid_order_without_charge"],
+    ["paid_order_without_charge", "books_disagree_with_order"],
     ({ sql }) => sql`with paid as (update orders set status = 'paid' where status = 'pending')
       update payments set status = 'succeeded', settled_at = now() where status = 'pending'`,
   ],
   [
-    ["wrong_amount", "order_disagrees_with_payment"],
+    ["wrong_amount", "order_disagrees_with_payment", "books_disagree_with_order"],
     ({ sql }) => sql`update payments set amount = 4400 where status = 'succeeded'`,
   ],
   [

@@ -310,6 +310,7 @@ describe("what happens at Stripe", () => {
       "refund_disagrees",
       "refund_not_at_stripe",
       "wrong_refunded_total",
+      "books_disagree_with_order",
     ]);
   });
 });
@@ -325,7 +326,8 @@ test.each([
   ],
 ])("an order that %s is not to be shipped", async (_, callOff) => {
   const shop = await setUp();
-  await shop.backend.sql`update orders set requires_shipping = true`;
+  await shop.backend.sql`update orders set requires_shipping = true, units_to_ship = 1;
+    update order_lines set requires_shipping = true`;
   const toShip = async () => (await shop.staff.query("admin.toShip")).data.orders;
   expect(await toShip()).toHaveLength(1);
   await callOff(shop);

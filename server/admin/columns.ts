@@ -50,6 +50,8 @@ export function presentRefund(refund: Refund) {
     refund;
   return {
     ...{ id, status, cardAmount, creditAmount, staffEmail, stripeRefundId, failureReason },
+    lines: refund.lines,
+    isCreditGiven: refund.succeededAt !== null,
     createdAt: refund.createdAt.toISOString(),
     isUnknown: status === "pending" && !stripeRefundId,
     canWriteOff: nextRefundStep({ refund, isLookedUp: true }, new Date()) === "askStaff",

@@ -2,34 +2,41 @@ import { stringify } from "csv-stringify/sync";
 import { giveWay } from "../give-way";
 import type { Logger } from "../log";
 
+/** Text is escaped if a spreadsheet would run it as a formula. A number may start with a minus. */
+export type Cell = string | null | { number: string };
+
 export interface CsvSource {
   header: string[];
-  /** The page after `cursor`, and the cursor of the next one, if there may be one. */
-  read(cursor?: string): Promise<{ rows: (string | null)[][]; next?: string }>;
+  /** Each is read only when it is asked for. */
+  pages: AsyncIterable<Cell[][]>;
 }
 
 /** Without it, Excel reads UTF-8 in the computer's own code page. */
 const BYTE_ORDER_MARK = "\uFEFF";
 const INCOMPLETE = "ERROR: this export is incomplete. Download it again.";
 
-const toCsv = (rows: (string | null)[][]) =>
-  stringify(rows, { escape_formulas: true, quoted_string: true, record_delimiter: "windows" });
+const toCsv = (rows: Cell[][]) =>
+  stringify(rows, {
+    ...{ escape_formulas: true, quoted_string: true, record_delimiter: "windows" },
+    cast: {
+      object: ({ number }) => ({ value: String(number), escape_formulas: false, quoted: true }),
+    },
+  });
 
 /**
  * Reads a page only when the client has taken the one before, and holds no connection between them.
  * The first is read before the response starts, while a failure can still have its own status.
  */
 export async function streamCsv(log: Logger, source: CsvSource): Promise<ReadableStream> {
-  const first = await source.read();
+  const pages = source.pages[Symbol.asyncIterator]();
+  const first = await pages.next();
 
   async function* chunks() {
-    yield BYTE_ORDER_MARK + toCsv([source.header, ...first.rows]);
+    yield BYTE_ORDER_MARK + toCsv([source.header, ...(first.value ?? [])]);
     try {
-      for (let cursor = first.next; cursor; ) {
+      for (let page = await pages.next(); !page.done; page = await pages.next()) {
+        if (page.value.length > 0) yield toCsv(page.value);
         await giveWay();
-        const page = await source.read(cursor);
-        yield toCsv(page.rows);
-        cursor = page.next;
       }
     } catch (err) {
       log.error({ err }, "An export failed");

@@ -1,24 +1,26 @@
-import { and, between, desc, eq, ne } from "drizzle-orm";
+import { and, between, desc, eq, ne, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { findAccountCustomerId } from "../auth/customers";
 import { customers } from "../auth/schema";
 import type { Database } from "../db/client";
 import { mails } from "../mail/schema";
-import { hasBlockingDispute } from "../payments/disputes";
 import { refundSums } from "../payments/refunds/sums";
 import { readRefunds } from "../payments/refunds/transitions";
 import { alarms, disputes, type Payment, payments } from "../payments/schema";
 import { readTimeline } from "../payments/timeline";
 import type { Runtime } from "../runtime";
+import { orderNotFound, readOrderLines } from "../shop/goods";
 import { isAmongNewest } from "../shop/newest-orders";
-import { orderNotFound, readOrderLines } from "../shop/orders";
+import { presentParcel, readParcels } from "../shop/parcels";
+import { withRefunds } from "../shop/refund-lines";
 import { type Order, orders } from "../shop/schema";
+import { readShop } from "../shop/settings";
 import { alarmColumns, disputeColumns, mailColumns, presentRefund, termColumns } from "./columns";
 import { iso, orderSummary, PAGE_SIZE } from "./rows";
 
 const MAX_TIMELINE_ENTRIES = 2_000;
 const MAX_OTHER_ORDERS = 10;
-/** Two paid orders for one amount, this close together, are what a customer calls a double charge. */
+/** Two card charges of one amount, this close together, are what a customer calls a double charge. */
 const LOOKALIKE_WINDOW_MS = 24 * 3_600_000;
 
 const paymentColumns = {
@@ -35,6 +37,14 @@ const paymentColumns = {
 
 /** All that is known about an order, apart from its access token and what was sent to Stripe. */
 export async function inspectOrder({ db, config }: Runtime, orderId: string) {
+  // One snapshot, so that its totals, its lines and its refunds agree.
+  const details = await db.transaction((tx) => readDetails(tx, orderId), {
+    isolationLevel: "repeatable read",
+  });
+  return { ...details, isMailOn: config.mail.transport !== "off" };
+}
+
+async function readDetails(db: Database, orderId: string) {
   const [found] = await db
     .select({
       order: orders,
@@ -49,39 +59,42 @@ export async function inspectOrder({ db, config }: Runtime, orderId: string) {
   if (!found) throw orderNotFound();
   const { order, payment } = found;
 
-  const [lines, refunds, timeline, accountId, isDisputed, related, problems] = await Promise.all([
-    readOrderLines(db, [orderId]),
-    readRefunds(db, payment.id),
-    readTimeline(db, payment.id).limit(MAX_TIMELINE_ENTRIES + 1),
-    findAccountCustomerId(db, order.customerId),
-    hasBlockingDispute(db, payment.id),
-    readRelated(db, order, payment),
-    readProblems(db, payment),
-  ]);
+  const [shop, lines, parcels, refunds, timeline, accountId, related, problems] = await Promise.all(
+    [
+      readShop(db),
+      readOrderLines(db, [orderId]),
+      readParcels(db, [orderId]),
+      readRefunds(db, payment.id),
+      readTimeline(db, payment.id).limit(MAX_TIMELINE_ENTRIES + 1),
+      findAccountCustomerId(db, order.customerId),
+      readRelated(db, order, payment),
+      readProblems(db, payment),
+    ],
+  );
   return {
     order: {
       ...found.summary,
       ...found.terms,
       requiresShipping: order.requiresShipping,
-      shippedAt: order.shippedAt?.toISOString() ?? null,
+      isInShopCurrency: order.currency === shop.currency,
       hasAccount: accountId !== undefined,
     },
-    lines,
-    payment: { ...found.shown, isDisputed },
+    lines: withRefunds(lines, refunds, order.currency),
+    parcels: parcels.map(presentParcel),
+    payment: found.shown,
     refunds: refunds.map(presentRefund),
     refundSums: refundSums(payment, refunds),
     timeline: timeline
       .slice(0, MAX_TIMELINE_ENTRIES)
       .map((entry) => ({ ...entry, at: entry.at.toISOString() })),
     isTimelineCut: timeline.length > MAX_TIMELINE_ENTRIES,
-    isMailOn: config.mail.transport !== "off",
     ...related,
     ...problems,
   };
 }
 
 /** Wherever else a second charge could be. */
-async function readRelated(db: Database, order: Order, { id, cartId }: Payment) {
+async function readRelated(db: Database, order: Order, { id, cartId, amount }: Payment) {
   const sameCustomer = {
     customerIds: [...new Set([order.customerId, ...(await findLinkedCustomers(db, order))])],
     broad: [eq(orders.email, order.email)],
@@ -109,11 +122,14 @@ async function readRelated(db: Database, order: Order, { id, cartId }: Payment) 
           .limit(PAGE_SIZE)
       : [],
     otherOrders(),
-    otherOrders(
-      eq(orders.status, "paid"),
-      eq(orders.total, order.total),
-      between(orders.createdAt, near(-LOOKALIKE_WINDOW_MS), near(LOOKALIKE_WINDOW_MS)),
-    ),
+    amount > 0
+      ? otherOrders(
+          eq(orders.status, "paid"),
+          eq(orders.currency, order.currency),
+          between(orders.createdAt, near(-LOOKALIKE_WINDOW_MS), near(LOOKALIKE_WINDOW_MS)),
+          sql`(select amount from ${payments} where order_id = ${orders.id}) = ${amount}`,
+        )
+      : [],
   ]);
   return { cartPayments, recentOrders, lookalikes };
 }

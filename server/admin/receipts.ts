@@ -9,8 +9,10 @@ import { mails } from "../mail/schema";
 import { readRefunds } from "../payments/refunds/transitions";
 import { payments } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
-import { readMailFacts, receiptMail, refundMail } from "../shop/order-mails";
-import { orderNotFound } from "../shop/orders";
+import { orderNotFound } from "../shop/goods";
+import { parcelMail, readMailFacts, receiptMail, refundMail } from "../shop/order-mails";
+import { readParcels } from "../shop/parcels";
+import { isNewsForCustomer } from "../shop/refunds";
 import { orders } from "../shop/schema";
 
 export const resendAnswerSchema = z.object({
@@ -47,9 +49,14 @@ export async function resendReceipt(
   const payment = onlyRow(await tx.select().from(payments).where(eq(payments.orderId, orderId)));
   const facts = { order, ...(await readMailFacts(tx, orderId)) };
   await outbox.queue(tx, receiptMail(outbox, facts, payment));
-  // News of a refund went to the wrong address too.
-  for (const refund of isCorrection ? await readRefunds(tx, payment.id) : []) {
-    if (refund.succeededAt) await outbox.queue(tx, refundMail(outbox, facts, refund));
+  if (isCorrection) {
+    // News of parcels and refunds went to the wrong address too.
+    for (const parcel of await readParcels(tx, [orderId])) {
+      await outbox.queue(tx, parcelMail(outbox, facts, parcel));
+    }
+    for (const refund of (await readRefunds(tx, payment.id)).filter(isNewsForCustomer)) {
+      await outbox.queue(tx, refundMail(outbox, facts, refund));
+    }
   }
   return { status: "succeeded", email: order.email, isQueued };
 }

@@ -2,6 +2,7 @@ import { and, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { byAge } from "../db/paging";
+import { refunding } from "../shop/orders";
 import { orders } from "../shop/schema";
 
 export const PAGE_SIZE = 50;
@@ -21,6 +22,9 @@ export const orderSummary = {
   email: orders.email,
   total: orders.total,
   refunded: orders.refunded,
+  refunding,
+  chargedBack: orders.chargedBack,
+  isCanceledByShop: orders.isCanceledByShop,
   currency: orders.currency,
   createdAt: iso(orders.createdAt),
 };

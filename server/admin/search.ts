@@ -1,11 +1,11 @@
-import { between, eq, like, or, type SQL } from "drizzle-orm";
+import { between, eq, like, or, type SQL, sql } from "drizzle-orm";
 import { unionAll } from "drizzle-orm/pg-core";
 import { customers, users } from "../auth/schema";
 import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
 import { disputes, paymentKeys, payments, refunds } from "../payments/schema";
 import { isAmongNewest } from "../shop/newest-orders";
-import { orders } from "../shop/schema";
+import { orders, recipientWords } from "../shop/schema";
 import { PAGE_SIZE, pageOfOrders } from "./rows";
 
 /** Keys are scoped to a customer, so any number of customers may have used the same one. */
@@ -15,28 +15,36 @@ const MAX_SORTED = 2_000;
 
 /** An id by itself, or inside one of our keys at Stripe, such as `payment_<id>_confirm`. */
 const OWN_ID = /^(?:payment_|refund_)?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_.*)?$/;
-const ORDER_NUMBER = /^#?([\da-f]{8})$/;
+/** By itself or as it is printed, once the spaces are gone: "Order E0E08BDE", "Order number: #…". */
+const ORDER_NUMBER = /(?:^|order|top-?up)(?:number|no\.?)?:?#?([\da-f]{8})[.,]?$/;
+/** As a mail program copies it: `Name <name@example.com>`, or with `mailto:`. */
+const WRAPPED_EMAIL = /<([^<>]+@[^<>]+)>|mailto:([^?]+)/i;
 
 /** Newest first. A key can look like anything else, so the text is tried as all that it could be. */
 export async function searchOrders(db: Database, query: string, cursor?: string | null) {
-  // Nothing that can be searched for has a space, and pasted text often has invisible ones.
-  const text = query.replace(/[\s\p{Cf}]/gu, "");
-  const matches = text ? await matching(db, text, cursor) : undefined;
+  // Pasted text often has invisible characters.
+  const typed = query.replace(/\p{Cf}/gu, "").trim();
+  const matches = typed ? await matching(db, typed, cursor) : undefined;
   return pageOfOrders(db, matches, "newest", cursor);
 }
 
-async function matching(db: Database, text: string, cursor?: string | null) {
+async function matching(db: Database, typed: string, cursor?: string | null) {
+  const [, bracketed, linked] = typed.match(WRAPPED_EMAIL) ?? [];
+  // Only a name has spaces.
+  const text = (bracketed ?? linked ?? typed).replace(/\s/g, "");
   const lowered = text.toLowerCase();
   const number = lowered.match(ORDER_NUMBER)?.[1];
-  const hasEmail = like(orders.email, `${lowered.replace(/[\\%_]/g, "\\$&")}%`);
-  const [orderIds, customerIds, isCommon] = await Promise.all([
+  const byText = [like(orders.email, `${lowered.replace(/[\\%_]/g, "\\$&")}%`)];
+  if (!text.includes("@")) {
+    byText.push(sql`${recipientWords(orders)} @@ plainto_tsquery('simple', ${typed})`);
+  }
+  const [orderIds, customerIds, ...isCommon] = await Promise.all([
     findOrderIds(db, text),
     findCustomerIds(db, lowered),
-    hasManyMatches(db, hasEmail),
+    ...byText.map((condition) => hasManyMatches(db, condition)),
   ]);
-  const broad: SQL[] = [];
-  const narrow = [isAnyOf(orders.id, orderIds)];
-  (isCommon ? broad : narrow).push(hasEmail);
+  const broad = byText.filter((_, index) => isCommon[index]);
+  const narrow = [isAnyOf(orders.id, orderIds), ...byText.filter((_, index) => !isCommon[index])];
   if (number) narrow.push(between(orders.id, number.padEnd(32, "0"), number.padEnd(32, "f")));
   return isAmongNewest(db, { customerIds, broad, narrow, cursor, limit: PAGE_SIZE + 1 });
 }

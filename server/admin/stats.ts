@@ -1,35 +1,77 @@
-import { and, eq, gte, isNull, or, sum } from "drizzle-orm";
+import { and, gte, lte, min, sum } from "drizzle-orm";
+import { figuresOf } from "@/lib/books";
 import type { Database } from "../db/client";
 import { readShop } from "../shop/settings";
+import { DAY_MS, type Period } from "./period";
 import { dailyTotals as totals } from "./schema";
 
-const DAYS = 30;
-const DAY_MS = 86_400_000;
+const USUAL_DAYS = 30;
+/** A longer period is shown by month. */
+const MAX_DAYS_SHOWN = 92;
 
-/** One entry for each of the last 30 days in UTC, ending with today. */
-export async function readStats(db: Database) {
-  const now = Date.now();
-  const dayAt = (index: number) =>
-    new Date(now - (DAYS - 1 - index) * DAY_MS).toISOString().slice(0, 10);
-  const { currency } = await readShop(db);
-  const rows = await db
+const dayOf = (ms: number) => new Date(ms).toISOString().slice(0, 10);
+
+type Row = Awaited<ReturnType<typeof readTotals>>[number];
+
+function readTotals(db: Database, from: string, to: string) {
+  const { day, currency, kind } = totals;
+  const total = (name: "movements" | "card" | "credit" | "duplicates") =>
+    sum(totals[name]).mapWith(Number);
+  return db
     .select({
-      day: totals.day,
-      orders: sum(totals.orders).mapWith(Number),
-      sales: sum(totals.sales).mapWith(Number),
-      refunded: sum(totals.refunded).mapWith(Number),
-      duplicates: sum(totals.duplicates).mapWith(Number),
+      ...{ day, currency, kind, movements: total("movements"), duplicates: total("duplicates") },
+      ...{ card: total("card"), credit: total("credit") },
     })
     .from(totals)
-    .where(
-      and(gte(totals.day, dayAt(0)), or(eq(totals.currency, currency), isNull(totals.currency))),
-    )
-    .groupBy(totals.day);
+    .where(and(gte(day, from), lte(day, to)))
+    .groupBy(day, currency, kind);
+}
 
-  const days = Array.from({ length: DAYS }, (_, index) => {
-    const day = dayAt(index);
-    const nothing = { day, orders: 0, sales: 0, refunded: 0, duplicates: 0 };
-    return rows.find((row) => row.day === day) ?? nothing;
-  });
-  return { currency, days };
+function addUp(rows: Row[]) {
+  const count = (kind: Row["kind"]) =>
+    rows.reduce((total, row) => total + (row.kind === kind ? row.movements : 0), 0);
+  return {
+    orders: count("sale") - count("sale_canceled"),
+    ...figuresOf(rows.flatMap(({ kind, ...row }) => (kind ? { ...row, kind } : []))),
+    duplicates: rows.reduce((total, row) => total + row.duplicates, 0),
+  };
+}
+
+async function findFirstDay(db: Database) {
+  const [first] = await db.select({ day: min(totals.day) }).from(totals);
+  return first?.day;
+}
+
+/**
+ * The books for a period, or for the last 30 days. `days` and `totals` are in the shop's currency,
+ * and `otherCurrencies` has any that it sold in before.
+ */
+export async function readStats(db: Database, period?: Period) {
+  const today = dayOf(Date.now());
+  const asked = period ?? { from: dayOf(Date.now() - (USUAL_DAYS - 1) * DAY_MS) };
+  const start = asked.from ?? (await findFirstDay(db)) ?? today;
+  const to = asked.to ?? dayOf(Math.max(Date.parse(start), Date.now()));
+  const from = dayOf(Math.min(Date.parse(start), Date.parse(to)));
+  const [{ currency }, rows] = await Promise.all([readShop(db), readTotals(db, from, to)]);
+
+  const length = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
+  const isByMonth = length > MAX_DAYS_SHOWN;
+  const barOf = (day: string) => (isByMonth ? `${day.slice(0, 7)}-01` : day);
+  // Days that are yet to come have no bar.
+  const shownDays = Math.max(Math.min(length, (Date.now() - Date.parse(from)) / DAY_MS), 1);
+  const bars = new Set(
+    Array.from({ length: Math.ceil(shownDays) }, (_, index) =>
+      barOf(dayOf(Date.parse(from) + index * DAY_MS)),
+    ),
+  );
+  function booksIn(currency: string) {
+    const own = rows.filter((row) => row.currency === currency || row.currency === null);
+    const days = [...bars].map((day) => ({
+      day,
+      ...addUp(own.filter((row) => barOf(row.day) === day)),
+    }));
+    return { currency, days, totals: addUp(own) };
+  }
+  const others = new Set(rows.flatMap((row) => row.currency ?? []).filter((it) => it !== currency));
+  return { from, to, isByMonth, ...booksIn(currency), otherCurrencies: [...others].map(booksIn) };
 }

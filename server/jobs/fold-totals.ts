@@ -9,10 +9,10 @@ export async function foldTotals(db: Database): Promise<void> {
   await db.execute(sql`
     with folded as (
       delete from daily_totals
-      where day = any(array(select day from daily_totals group by day, currency having count(*) > 1))
+      where day = any(array(select day from daily_totals group by day, currency, kind having count(*) > 1))
       returning *
     )
-    insert into daily_totals (day, currency, orders, sales, refunded, duplicates)
-    select day, currency, sum(orders), sum(sales), sum(refunded), sum(duplicates)
-    from folded group by day, currency`);
+    insert into daily_totals (day, currency, kind, movements, card, credit, duplicates)
+    select day, currency, kind, sum(movements), sum(card), sum(credit), sum(duplicates)
+    from folded group by day, currency, kind`);
 }

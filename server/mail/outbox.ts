@@ -1,4 +1,4 @@
-import { desc, sql } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { users } from "../auth/schema";
 import type { Config } from "../config";
 import type { Database } from "../db/client";
@@ -16,8 +16,17 @@ export function createOutbox({ mail, publicUrl }: Config) {
   return {
     link: (path: string) => publicUrl + path,
 
-    async queue(tx: Database, message: Message & { recipient: string; orderId?: string }) {
+    async queue(
+      tx: Database,
+      message: Message & { recipient: string; orderId?: string; id?: string },
+    ) {
       if (isOn) await tx.insert(mails).values(message);
+    },
+
+    /** False if the mail may have left already. */
+    async withdraw(tx: Database, id: string): Promise<boolean> {
+      const { count } = await tx.delete(mails).where(and(eq(mails.id, id), eq(mails.checks, 0)));
+      return count === 1;
     },
 
     async queueForStaff(tx: Database, { subject, body }: Message) {

@@ -19,9 +19,14 @@ export interface Alarm {
   message: string;
 }
 
+export interface AlarmDependencies {
+  log: Logger;
+  outbox: Outbox;
+}
+
 /** For what the app cannot put right by itself, and a person must look at. */
 export async function raiseAlarm(
-  { db, log, outbox }: { db: Database; log: Logger; outbox: Outbox },
+  { db, log, outbox }: AlarmDependencies & { db: Database },
   alarm: Alarm,
 ) {
   const isNew = await db.transaction(async (tx) => {

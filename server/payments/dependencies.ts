@@ -13,7 +13,7 @@ export interface Consequences {
   onRefundOpened(tx: Database, payment: Payment, refund: Refund): Promise<void>;
   /** Runs a second time for a refund that fails after it had succeeded. */
   onRefundSettled(tx: Database, payment: Payment, refund: Refund): Promise<void>;
-  /** `isTaken` while the bank holds the money. Several statuses in a row may agree on that. */
+  /** `isTaken` while the bank holds the money. Runs at each read, whether or not that has changed. */
   onDisputeChanged(
     tx: Database,
     payment: Payment,

@@ -1,4 +1,4 @@
-import { and, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, eq, lt, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
 import { askStripe } from "./advance";
@@ -7,15 +7,11 @@ import { lockPayment } from "./refunds/transitions";
 import { disputes, type Payment } from "./schema";
 
 /** An inquiry has taken nothing yet, and a refund is the usual way to end it. */
-const tookTheMoney = sql<boolean>`${disputes.status} not in ('won', 'prevented') and ${disputes.status} not like 'warning%'`;
-
-/** Selects the disputes in which the bank has taken a payment back. */
-export const isChargebackOf = (paymentId: string | SQL) =>
-  and(eq(disputes.paymentId, paymentId), tookTheMoney);
+export const tookTheMoney = sql<boolean>`${disputes.status} not in ('won', 'prevented') and ${disputes.status} not like 'warning%'`;
 
 /** A refund on top of a chargeback, even as credit, would return the money twice. */
 export async function hasBlockingDispute(db: Database, paymentId: string): Promise<boolean> {
-  return (await db.$count(disputes, isChargebackOf(paymentId))) > 0;
+  return (await db.$count(disputes, and(eq(disputes.paymentId, paymentId), tookTheMoney))) > 0;
 }
 
 /** Stores the dispute as Stripe has it now, and tells staff of each new status. False if unreadable. */
@@ -37,9 +33,10 @@ export async function syncDispute(deps: PaymentDependencies, payment: Payment, d
       .from(disputes)
       .where(and(eq(disputes.id, disputeId), lt(disputes.readAt, readAt)));
     if (older) await tx.update(disputes).set(dispute).where(eq(disputes.id, disputeId));
-    if (!isNew && (!older || older.status === dispute.status)) return;
+    if (!isNew && !older) return;
     const isTaken = (await tx.$count(disputes, and(eq(disputes.id, disputeId), tookTheMoney))) > 0;
     await deps.onDisputeChanged(tx, payment, { ...dispute, isTaken });
+    if (older?.status === dispute.status) return;
     await outbox.queueForStaff(tx, {
       subject: `Dispute over ${formatMoney(dispute.amount, payment.currency)}: ${dispute.status.replaceAll("_", " ")}`,
       body: `The bank's reason is "${dispute.reason}". Answer ${disputeId} in Stripe's dashboard.\n\n${outbox.link(`/admin/orders/${payment.orderId}`)}`,

@@ -1,4 +1,4 @@
-import { and, eq, gt, ne, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, notInArray, type SQL, sql } from "drizzle-orm";
 import type { Config } from "../config";
 import type { Database } from "../db/client";
 import { tooManyRequests } from "../refusal";
@@ -23,7 +23,7 @@ export async function checkFailureLimit(
         and(
           isTheirs,
           sql`${payments.status} = 'failed'`,
-          ne(payments.cancelReason, "provider_error"),
+          notInArray(payments.cancelReason, ["provider_error", "canceled_by_shop"]),
           gt(payments.settledAt, hourAgo),
         ),
       )

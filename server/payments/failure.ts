@@ -12,6 +12,7 @@ const MESSAGES = {
   amount_too_small: "That amount is too small for a card payment. You have not been charged.",
   provider_error: "The payment could not be processed. You have not been charged.",
   canceled: "The payment was canceled. You have not been charged.",
+  canceled_by_shop: "The shop canceled this order. You have not been charged.",
   expired: "The payment took too long and was canceled. You have not been charged.",
 };
 

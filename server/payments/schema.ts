@@ -13,6 +13,7 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { RefundLine, Units } from "@/lib/units";
 import { customers } from "../auth/schema";
 import type { PaymentMode } from "../config";
 import { checkSchedule } from "../db/due";
@@ -48,7 +49,7 @@ export const payments = pgTable(
     cancelReason: text().$type<FailureReason>(),
     /** Stripe's last word was that the bank is waiting for the customer, as in 3-D Secure. */
     isChallenged: boolean().notNull().default(false),
-    /** Opaque here: stands for all that the payment buys. Null on rows from before version 0.4. */
+    /** Opaque here: stands for all that the payment buys. Null if that was not recorded. */
     digest: text(),
     createdAt: createdAt(),
     settledAt: instant(),
@@ -113,8 +114,9 @@ export const refunds = pgTable(
     cardAmount: money(),
     /** Given to the wallet when the card part, if there is one, succeeds. */
     creditAmount: money().default(0),
-    /** Opaque here: what the shop puts back on sale when the refund succeeds. */
-    restock: json().$type<{ productId: string; quantity: number }[]>().notNull().default([]),
+    // Opaque here: the goods that it is for, and those of them that go back on sale.
+    lines: json().$type<RefundLine[]>().notNull().default([]),
+    restock: json().$type<Units[]>().notNull().default([]),
     /** Null for a refund that was made in Stripe's dashboard. */
     staffEmail: text(),
     /** How often it has been sent to Stripe, counted before each send. */

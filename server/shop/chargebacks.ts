@@ -1,46 +1,49 @@
 import { and, eq } from "drizzle-orm";
 import { v5 as namedId } from "uuid";
+import { figuresOf } from "@/lib/books";
 import { formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
-import type { Logger } from "../log";
-import type { Outbox } from "../mail/outbox";
-import { raiseAlarm } from "../payments/alarms";
+import { type AlarmDependencies, raiseAlarm } from "../payments/alarms";
 import type { Payment } from "../payments/schema";
-import { orders, walletEntries } from "./schema";
+import { lockOrder } from "./goods";
+import { recordMovement } from "./movements";
+import { movements } from "./schema";
 import { lockWallet } from "./wallet";
 
-/** When the bank takes a top-up back, the credit that it bought goes too, until the dispute is won. */
+/**
+ * Enters in the books whatever the bank has taken or given back since the dispute was last read.
+ * With a top-up, the credit that it bought goes too, until the dispute is won.
+ */
 export async function followChargeback(
-  deps: { log: Logger; outbox: Outbox },
+  deps: AlarmDependencies,
   tx: Database,
   payment: Payment,
   dispute: { id: string; amount: number; isTaken: boolean },
 ): Promise<void> {
-  const { orderId, currency } = payment;
-  if ((await tx.$count(orders, and(eq(orders.id, orderId), eq(orders.kind, "top_up")))) === 0)
-    return;
-  const wallet = await lockWallet(tx, payment);
-  const sourceId = namedId(dispute.id, payment.id);
-  const [taken, returned] = await tx
+  const { id: sourceId } = dispute;
+  const order = await lockOrder(tx, payment.orderId);
+  const earlier = await tx
     .select()
-    .from(walletEntries)
-    .where(eq(walletEntries.sourceId, sourceId))
-    .orderBy(walletEntries.id);
+    .from(movements)
+    .where(and(eq(movements.orderId, order.id), eq(movements.sourceId, sourceId)));
+  const { chargedBack, netCredit } = figuresOf(earlier);
+  const card = chargedBack - (dispute.isTaken ? dispute.amount : 0);
+  if (card === 0) return;
+  const kind = card < 0 ? "chargeback" : "chargeback_won";
+  if (order.kind !== "top_up")
+    return recordMovement(tx, payment, { kind, sourceId, card, credit: 0 });
 
-  if (!dispute.isTaken && taken && !returned) {
-    await wallet.add({ kind: "chargeback_won", sourceId, amount: -taken.amount });
-  }
-  if (!dispute.isTaken || taken) return;
-  const amount = Math.min(dispute.amount, payment.amount);
-  await wallet.add({
-    kind: "chargeback",
-    sourceId,
-    amount: -Math.min(amount, wallet.balance),
-  });
-  if (wallet.balance >= amount) return;
-  const message = `A top-up was charged back, and the customer had only ${formatMoney(wallet.balance, currency)} of it left.`;
+  const wallet = await lockWallet(tx, payment);
+  const due = (dispute.isTaken ? -Math.min(dispute.amount, payment.amount) : 0) - netCredit;
+  const credit = Math.max(due, -wallet.balance);
+  // A dispute can change sides more than once, and a wallet takes one entry of a kind for a source.
+  const entryId = namedId(`${sourceId} ${earlier.length}`, payment.id);
+  await wallet.add({ kind, sourceId: entryId, amount: credit });
+  await recordMovement(tx, payment, { kind: `top_up_${kind}`, sourceId, card, credit });
+  if (credit === due) return;
+  const message = `A top-up was charged back, and the customer had only ${formatMoney(wallet.balance, payment.currency)} of it left.`;
   await raiseAlarm(
     { ...deps, db: tx },
-    { kind: "over_refunded", subject: dispute.id, paymentId: payment.id, message },
+    { kind: "over_refunded", subject: sourceId, paymentId: payment.id, message },
   );
 }

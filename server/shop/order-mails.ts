@@ -1,11 +1,12 @@
 import { addressLines } from "@/lib/address";
 import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
+import { nameUnits } from "@/lib/units";
 import type { Database } from "../db/client";
 import type { Outbox } from "../mail/outbox";
 import type { Payment, Refund } from "../payments/schema";
-import { readOrderLines } from "./orders";
-import type { Order, OrderLine } from "./schema";
+import { readOrderLines } from "./goods";
+import type { Order, OrderLine, Parcel } from "./schema";
 import { readShop, type Shop } from "./settings";
 
 /** What a mail needs beside the order itself. */
@@ -85,18 +86,67 @@ export function receiptMail(outbox: Outbox, facts: Facts, payment: Payment) {
 }
 
 export function refundMail(outbox: Outbox, facts: Facts, refund: Refund) {
+  const { order } = facts;
+  const { cardAmount, creditAmount } = refund;
+  const goods = order.kind === "top_up" ? ["Store credit"] : nameUnits(refund.lines, facts.lines);
+  const forGoods = goods.length > 0 ? ["It is for:", ...goods] : [];
+  const totals = [
+    `Order total: ${show(order, order.total)}`,
+    `Refunded in all: ${show(order, order.refunded)}`,
+  ];
   if (refund.status === "failed") {
-    const amount = show(facts.order, refund.cardAmount);
+    // Credit is given only once the card's part has succeeded.
+    const amount = show(order, cardAmount + (refund.succeededAt ? 0 : creditAmount));
+    const sequel =
+      order.kind === "top_up" ? "The credit is back in your wallet." : "We still owe it to you.";
     return toCustomer(outbox, facts, "Your refund did not arrive, for", [
-      [`Your bank returned our refund of ${amount}. We have been told, and still owe it to you.`],
+      [`Our refund of ${amount} did not reach you. ${sequel}`],
+      forGoods,
+      totals,
+    ]);
+  }
+  if (cardAmount + creditAmount === 0) {
+    return toCustomer(outbox, facts, "A change to", [
+      ["We have taken these off your order. There was nothing to refund for them.", ...goods],
     ]);
   }
   return toCustomer(outbox, facts, "Your refund for", [
-    ["We have refunded you."],
-    describeParts(facts.order, [
-      ["To your card, usually within 10 working days", refund.cardAmount],
-      ["As store credit", refund.creditAmount],
+    [`We have refunded you ${show(order, cardAmount + creditAmount)}.`],
+    describeParts(order, [
+      ["To your card, usually within 10 working days", cardAmount],
+      ["As store credit", creditAmount],
     ]),
+    forGoods,
+    totals,
+  ]);
+}
+
+export function parcelMail(outbox: Outbox, facts: Facts, parcel: Parcel) {
+  const { address, unitsToShip } = facts.order;
+  const { carrier, trackingUrl } = parcel;
+  return toCustomer(outbox, facts, "We have shipped a parcel for", [
+    ["These are on their way to you:", ...nameUnits(parcel.lines, facts.lines)],
+    [carrier && `Carrier: ${carrier}`, trackingUrl && `Track it: ${trackingUrl}`].filter(
+      (line): line is string => Boolean(line),
+    ),
+    address ? ["Shipped to:", ...addressLines(address)] : [],
+    unitsToShip > 0 ? ["The rest of your order follows in another parcel."] : [],
+  ]);
+}
+
+export function parcelUndoneMail(outbox: Outbox, facts: Facts, parcel: Parcel) {
+  return toCustomer(outbox, facts, "A correction to", [
+    [
+      "We marked these as sent by mistake, and are sorry. They have not left us:",
+      ...nameUnits(parcel.lines, facts.lines),
+    ],
+  ]);
+}
+
+export function canceledMail(outbox: Outbox, facts: Facts) {
+  return toCustomer(outbox, facts, "We have canceled", [
+    ["We have canceled this order. You have not been charged."],
+    nameUnits(facts.lines, facts.lines),
   ]);
 }
 

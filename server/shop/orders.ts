@@ -1,22 +1,22 @@
-import { and, desc, eq, inArray, or } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, inArray, ne, or, sql } from "drizzle-orm";
+import { unitsOwed } from "@/lib/units";
 import type { Customer } from "../auth/customers";
-import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
 import { describeFailure } from "../payments/failure";
 import { readRefunds } from "../payments/refunds/transitions";
-import { type Payment, payments } from "../payments/schema";
-import { Refusal } from "../refusal";
+import { needsCustomer, type Payment, payments, type Refund, refunds } from "../payments/schema";
 import { pictureUrl } from "./catalog";
+import { countUnitsToShip, orderNotFound, readOrderLines } from "./goods";
 import { isAmongNewest } from "./newest-orders";
-import { isStillOwed } from "./owed";
+import { presentParcel, readParcels } from "./parcels";
 import type { Quote } from "./quote";
-import { type Order, type OrderLine, orderLines, orders, products } from "./schema";
+import { type Order, type OrderLine, orderLines, orders, type Parcel, products } from "./schema";
 
 const PAGE_SIZE = 50;
 
 type Details = Omit<
   typeof orders.$inferInsert,
-  "id" | "customerId" | "total" | "currency" | "requiresShipping"
+  "id" | "customerId" | "total" | "currency" | "requiresShipping" | "unitsToShip"
 >;
 
 export async function insertOrder(
@@ -25,67 +25,83 @@ export async function insertOrder(
   lines: Quote["lines"],
   details: Details,
 ): Promise<void> {
-  const requiresShipping = lines.some((line) => line.requiresShipping);
-  const order = {
-    ...details,
-    id: orderId,
-    customerId,
-    total: amount + creditAmount,
-    currency,
-    requiresShipping,
-  };
   const rows = lines.map((line, position) => ({
     ...line,
-    orderId,
-    position,
-    tookStock: line.stock !== null,
+    ...{ orderId, position, tookStock: line.stock !== null, calledOff: 0, shipped: 0 },
   }));
+  const unitsToShip = countUnitsToShip(rows);
+  const order = {
+    ...details,
+    ...{ id: orderId, customerId, total: amount + creditAmount, currency },
+    ...{ requiresShipping: unitsToShip > 0, unitsToShip },
+  };
   await Promise.all([
     tx.insert(orders).values(order).execute(),
     rows.length > 0 && tx.insert(orderLines).values(rows).execute(),
   ]);
 }
 
-export function readOrderLines(db: Database, orderIds: string[]): Promise<OrderLine[]> {
-  return db
-    .select()
-    .from(orderLines)
-    .where(isAnyOf(orderLines.orderId, orderIds))
-    .orderBy(orderLines.position);
-}
+/** What an order's pending refunds add up to. Drizzle leaves table names out of a lone table's query. */
+export const refunding = sql`(select coalesce(sum(r.card_amount + r.credit_amount), 0)
+  from ${payments} p join ${refunds} r on r.payment_id = p.id
+  where p.order_id = ${orders}.id and r.status = 'pending')`.mapWith(Number);
+
+const selectOrders = (db: Database) =>
+  db
+    .select({
+      order: { ...getTableColumns(orders), refunding, needsCustomer },
+      payment: {
+        ...{ id: payments.id, amount: payments.amount, creditAmount: payments.creditAmount },
+        cancelReason: payments.cancelReason,
+      },
+    })
+    .from(orders)
+    .innerJoin(payments, eq(payments.orderId, orders.id));
 
 function present(
-  { id, kind, status, total, refunded, currency, createdAt }: Order,
-  all: OrderLine[],
+  order: Order & { refunding: number; needsCustomer: boolean },
+  allLines: OrderLine[],
+  allParcels: Parcel[],
 ) {
-  const lines = all
-    .filter((line) => line.orderId === id)
-    .map(({ productId, name, unitPrice, quantity }) => {
-      return { productId, name, unitPrice, quantity, pictureUrl: pictureUrl(productId) };
-    });
-  return { id, kind, status, total, refunded, currency, createdAt: createdAt.toISOString(), lines };
+  const isOwn = ({ orderId }: { orderId: string }) => orderId === order.id;
+  const { id, kind, status, total, refunded, refunding, chargedBack, currency } = order;
+  const isOwed = status === "paid" && chargedBack === 0;
+  return {
+    ...{ id, kind, status, total, refunded, refunding, chargedBack, currency },
+    needsCustomer: order.needsCustomer,
+    isCanceledByShop: order.isCanceledByShop,
+    createdAt: order.createdAt.toISOString(),
+    unitsToShip: isOwed ? order.unitsToShip : 0,
+    lines: allLines.filter(isOwn).map((line) => {
+      const { productId, name, unitPrice, quantity, calledOff, shipped, returned } = line;
+      return {
+        ...{ productId, name, unitPrice, quantity, calledOff, shipped, returned },
+        pictureUrl: pictureUrl(productId),
+      };
+    }),
+    parcels: allParcels.filter(isOwn).map(presentParcel),
+  };
 }
 
 /** Newest first. `cursor` is the id of the last order on the page before. */
 export async function listOrders(
   db: Database,
   customer: Customer | undefined,
-  cursor?: string | null,
+  { cursor, withoutFailed }: { cursor?: string | null; withoutFailed?: boolean } = {},
 ) {
   if (!customer) return { orders: [], nextCursor: null };
-  const rows = await db
-    .select()
-    .from(orders)
-    .where(isAmongNewest(db, { customerIds: customer.ids, cursor, limit: PAGE_SIZE + 1 }))
+  const filter = withoutFailed
+    ? or(ne(orders.status, "canceled"), eq(orders.isCanceledByShop, true))
+    : undefined;
+  const rows = await selectOrders(db)
+    .where(isAmongNewest(db, { customerIds: customer.ids, filter, cursor, limit: PAGE_SIZE + 1 }))
     .orderBy(desc(orders.createdAt), desc(orders.id))
     .limit(PAGE_SIZE + 1);
-  const page = rows.slice(0, PAGE_SIZE);
-  const lines = await readOrderLines(
-    db,
-    page.map((order) => order.id),
-  );
+  const page = rows.slice(0, PAGE_SIZE).map((row) => row.order);
+  const ids = page.map((order) => order.id);
+  const [lines, parcels] = await Promise.all([readOrderLines(db, ids), readParcels(db, ids)]);
   return {
-    orders: page.map((order) => present(order, lines)),
+    orders: page.map((order) => present(order, lines, parcels)),
     nextCursor: rows.length > PAGE_SIZE ? (page.at(-1)?.id ?? null) : null,
   };
 }
@@ -93,8 +109,8 @@ export async function listOrders(
 type OrderLink = { orderId: string; token?: string };
 
 /**
- * For its customer, or for whoever has the token from its mail. It reads one snapshot: a receipt
- * that saw a refund succeed, but not yet in the order's total, would stop polling and stay wrong.
+ * For its customer, or for whoever has the token from its mail. It reads one snapshot, so that a
+ * refund which settles meanwhile is either in both the list and the totals, or in neither.
  */
 export function getOrder(db: Database, customer: Customer | undefined, wanted: OrderLink) {
   return db.transaction((tx) => readOrder(tx, customer, wanted), {
@@ -111,21 +127,19 @@ async function readOrder(
     inArray(orders.customerId, customer?.ids ?? []),
     token ? eq(orders.accessToken, token) : undefined,
   );
-  const [found] = await db
-    .select({ order: orders, payment: payments, isOwed: isStillOwed })
-    .from(orders)
-    .innerJoin(payments, eq(payments.orderId, orders.id))
-    .where(and(eq(orders.id, orderId), mayRead));
+  const [found] = await selectOrders(db).where(and(eq(orders.id, orderId), mayRead));
   if (!found) throw orderNotFound();
-  const { order, payment, isOwed } = found;
-  const [lines, refunds, downloads] = await Promise.all([
+  const { order, payment } = found;
+  const [lines, parcels, refunds, downloads] = await Promise.all([
     readOrderLines(db, [orderId]),
+    readParcels(db, [orderId]),
     readRefunds(db, payment.id),
-    isOwed ? readDownloads(db, orderId) : [],
+    order.status === "paid" && order.chargedBack === 0 ? readDownloads(db, orderId) : [],
   ]);
   const { subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded } = order;
+  const cancelReason = order.isCanceledByShop ? "canceled_by_shop" : payment.cancelReason;
   return {
-    ...present(order, lines),
+    ...present(order, lines, parcels),
     ...{ subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded },
     email: order.email,
     address: order.address,
@@ -133,29 +147,36 @@ async function readOrder(
     downloads,
     cardAmount: payment.amount,
     creditAmount: payment.creditAmount,
-    shippedAt: order.shippedAt?.toISOString() ?? null,
-    // One that failed before the customer heard of it is the shop's affair.
-    refunds: refunds
-      .filter((refund) => refund.status !== "failed" || refund.succeededAt)
-      .map(({ id, status, cardAmount, creditAmount, createdAt }) => {
-        return { id, status, cardAmount, creditAmount, createdAt: createdAt.toISOString() };
-      }),
-    failureMessage:
-      order.status === "canceled" ? describeFailure(payment.cancelReason).message : null,
+    shippedAt: (order.unitsToShip === 0 && parcels.at(-1)?.createdAt.toISOString()) || null,
+    refunds: refunds.filter(isShownToCustomer).map(presentRefund),
+    failureMessage: order.status === "canceled" ? describeFailure(cancelReason).message : null,
+  };
+}
+
+/** One that Stripe refused on the spot is the shop's affair. Any other was shown while it was pending. */
+const isShownToCustomer = ({ status, stripeRefundId, failureReason }: Refund) =>
+  status !== "failed" ||
+  stripeRefundId !== null ||
+  ["never_sent", "written_off"].includes(failureReason ?? "");
+
+function presentRefund({ id, status, cardAmount, creditAmount, lines, ...refund }: Refund) {
+  return {
+    ...{ id, status, cardAmount, creditAmount },
+    isCreditGiven: refund.succeededAt !== null,
+    lines: lines.map(({ productId, quantity }) => ({ productId, quantity })),
+    createdAt: refund.createdAt.toISOString(),
   };
 }
 
 /** The product's present link, so that staff can mend a broken one for all who bought it. */
 async function readDownloads(db: Database, orderId: string) {
   const rows = await db
-    .select({ productId: products.id, name: orderLines.name, url: products.downloadUrl })
+    .select({ line: orderLines, url: products.downloadUrl })
     .from(orderLines)
     .innerJoin(products, eq(products.id, orderLines.productId))
     .where(and(eq(orderLines.orderId, orderId), eq(orderLines.requiresShipping, false)))
     .orderBy(orderLines.position);
-  return rows.flatMap(({ url, ...row }) => (url ? { ...row, url } : []));
-}
-
-export function orderNotFound(): Refusal {
-  return new Refusal("NOT_FOUND", "That order was not found.", { reason: "unknown_order" });
+  return rows.flatMap(({ line, url }) =>
+    url && unitsOwed(line) > 0 ? { productId: line.productId, name: line.name, url } : [],
+  );
 }

@@ -14,6 +14,8 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { Address } from "@/lib/address";
+import type { MovementKind } from "@/lib/books";
+import type { Units } from "@/lib/units";
 import { customers } from "../auth/schema";
 import { createdAt, instant, money } from "../db/schema";
 
@@ -29,6 +31,7 @@ const productId = () =>
 
 /** Goes up with each edit by staff. */
 const version = () => integer().notNull().default(1);
+const units = () => integer().notNull().default(0);
 const optionalMoney = () => bigint({ mode: "number" });
 
 /** One row, which a migration makes. */
@@ -155,11 +158,12 @@ export const cartItems = pgTable(
   ],
 );
 
-/** An order that was refunded instead of shipped would otherwise stay in the index for ever. */
-export const mayNeedShipping = (
-  order: Record<"status" | "requiresShipping" | "shippedAt" | "refunded" | "total", PgColumn>,
-) =>
-  sql`${order.status} = 'paid' and ${order.requiresShipping} and ${order.shippedAt} is null and ${order.refunded} < greatest(${order.total}, 1)`;
+/** In one form for the index and the query, so that PostgreSQL matches them. */
+export const awaitsShipping = (order: Record<"status" | "unitsToShip" | "chargedBack", PgColumn>) =>
+  sql`${order.status} = 'paid' and ${order.unitsToShip} > 0 and ${order.chargedBack} = 0`;
+
+export const recipientWords = (order: { address: PgColumn }) =>
+  sql`to_tsvector('simple', ${order.address} ->> 'name')`;
 
 export const orders = pgTable(
   "orders",
@@ -174,7 +178,10 @@ export const orders = pgTable(
     /** Opens the order without a session, from the link in its mail. */
     accessToken: uuid().notNull().defaultRandom(),
     requiresShipping: boolean().notNull(),
-    shippedAt: instant(),
+    /** What its lines still owe, kept here for the index of orders to ship. */
+    unitsToShip: units(),
+    /** Any other canceled order is a payment that failed. */
+    isCanceledByShop: boolean().notNull().default(false),
     address: json().$type<Address>(),
     /** How its mail shows amounts. */
     locale: text().notNull(),
@@ -186,7 +193,9 @@ export const orders = pgTable(
     tax: money().default(0),
     isTaxIncluded: boolean().notNull().default(false),
     total: money(),
+    /** This and the next are sums of its movements. */
     refunded: money().default(0),
+    chargedBack: money().default(0),
     currency: text().notNull(),
     createdAt: createdAt(),
   },
@@ -194,7 +203,9 @@ export const orders = pgTable(
     index("orders_by_customer").on(table.customerId, table.createdAt, table.id),
     index("orders_by_age").on(table.createdAt, table.id),
     index("orders_by_email").on(table.email.op("text_pattern_ops"), table.createdAt, table.id),
-    index("orders_to_ship").on(table.createdAt, table.id).where(mayNeedShipping(table)),
+    index("orders_to_ship").on(table.createdAt, table.id).where(awaitsShipping(table)),
+    // With `fastupdate`, each search would also read through all recent orders.
+    index("orders_by_recipient").using("gin", recipientWords(table)).with({ fastupdate: "off" }),
   ],
 );
 
@@ -219,16 +230,69 @@ export const orderLines = pgTable(
     /** False if the product was unlimited then, and so has nothing to get back. */
     tookStock: boolean().notNull(),
     /** Units that refunds have put back on sale. */
-    restocked: integer().notNull().default(0),
+    restocked: units(),
     requiresShipping: boolean().notNull(),
+    /** Units that will never be delivered. The rest are owed until they are shipped. */
+    calledOff: units(),
+    shipped: units(),
+    /** Those of the shipped units that were refunded. */
+    returned: units(),
   },
   (table) => [
     primaryKey({ columns: [table.orderId, table.position] }),
     index("order_lines_holding_stock").on(table.productId).where(sql`${table.tookStock}`),
+    check(
+      "order_lines_units",
+      sql`${table.calledOff} between 0 and ${table.quantity} - ${table.shipped} and ${table.returned} between 0 and ${table.shipped}`,
+    ),
   ],
 );
 
 export type OrderLine = typeof orderLines.$inferSelect;
+
+const orderId = () =>
+  uuid()
+    .notNull()
+    .references(() => orders.id);
+
+export const parcels = pgTable(
+  "parcels",
+  {
+    id: uuid().primaryKey(),
+    orderId: orderId(),
+    lines: json().$type<Units[]>().notNull(),
+    carrier: text(),
+    trackingUrl: text(),
+    createdAt: createdAt(),
+    /** It was marked by mistake. The row stays, so that a late resend cannot ship it again. */
+    undoneAt: instant(),
+  },
+  (table) => [index("parcels_by_order").on(table.orderId)],
+);
+
+export type Parcel = typeof parcels.$inferSelect;
+
+/** The books: every movement of money, written in the commit that causes it. Append-only. */
+export const movements = pgTable(
+  "movements",
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    orderId: orderId(),
+    kind: text().$type<MovementKind>().notNull(),
+    /** The id of the payment, the refund or the dispute. */
+    sourceId: text().notNull(),
+    currency: text().notNull(),
+    /** Into the shop's Stripe account, before fees. Negative when it leaves. */
+    card: money(),
+    /** Into the customer's wallet. Negative when it leaves. */
+    credit: money(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    index("movements_by_age").on(table.createdAt, table.id),
+    index("movements_by_order").on(table.orderId),
+  ],
+);
 
 /** A wallet's balance is the sum of its entries. A trigger refuses updates and deletes. */
 export const walletEntries = pgTable(
@@ -268,5 +332,17 @@ export const walletEntries = pgTable(
     ),
     uniqueIndex("wallet_entries_once_per_source").on(table.sourceId, table.kind),
     check("wallet_entries_no_overdraft", sql`${table.balanceAfter} >= 0`),
+  ],
+);
+
+/** Each wallet's latest `balanceAfter`, kept by a trigger, so that staff can list who holds credit. */
+export const walletBalances = pgTable(
+  "wallet_balances",
+  { customerId: customerId(), currency: text().notNull(), balance: money() },
+  (table) => [
+    primaryKey({ columns: [table.customerId, table.currency] }),
+    index("wallet_balances_held")
+      .on(table.currency, table.balance, table.customerId)
+      .where(sql`${table.balance} > 0`),
   ],
 );

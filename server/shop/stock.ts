@@ -1,4 +1,5 @@
 import { and, eq, gte, isNull, or, sql } from "drizzle-orm";
+import { type Units, unitsOf } from "@/lib/units";
 import type { Database } from "../db/client";
 import { preconditionFailed } from "../refusal";
 import type { CartLine } from "./cart";
@@ -26,8 +27,6 @@ export async function takeStock(tx: Database, lines: CartLine[]): Promise<void> 
   }
 }
 
-type Units = { productId: string; quantity: number };
-
 /** The order's lines that still hold stock, each with the number of units that it holds. */
 async function readHeld(tx: Database, orderId: string): Promise<Units[]> {
   return tx
@@ -38,9 +37,6 @@ async function readHeld(tx: Database, orderId: string): Promise<Units[]> {
     .from(orderLines)
     .where(and(eq(orderLines.orderId, orderId), eq(orderLines.tookStock, true)));
 }
-
-const unitsOf = (list: Units[], productId: string) =>
-  list.reduce((sum, it) => sum + (it.productId === productId ? it.quantity : 0), 0);
 
 async function addStock(tx: Database, { productId, quantity }: Units): Promise<void> {
   await tx
@@ -53,20 +49,7 @@ export async function returnStock(tx: Database, orderId: string): Promise<void> 
   for (const line of inLockOrder(await readHeld(tx, orderId))) await addStock(tx, line);
 }
 
-export async function checkRestock(tx: Database, orderId: string, wanted: Units[]): Promise<void> {
-  if (wanted.length === 0) return;
-  const held = await readHeld(tx, orderId);
-  for (const { productId } of wanted) {
-    const limit = unitsOf(held, productId);
-    if (unitsOf(wanted, productId) <= limit) continue;
-    throw preconditionFailed(
-      "over_restockable",
-      `This order holds ${limit} of ${productId} to restock.`,
-    );
-  }
-}
-
-/** Never more than the order still holds: two pending refunds may have named the same units. */
+/** Never more than the order still holds. */
 export async function restock(tx: Database, orderId: string, wanted: Units[]): Promise<void> {
   if (wanted.length === 0) return;
   for (const { productId, quantity: held } of inLockOrder(await readHeld(tx, orderId))) {

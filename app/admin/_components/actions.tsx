@@ -1,10 +1,15 @@
 "use client";
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { isTRPCClientError } from "@trpc/client";
 import { useRouter } from "next/navigation";
+import { useRef } from "react";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
+import type { Inputs } from "@/app/_lib/api";
+import { browserEnvironment } from "@/app/_lib/browser-environment";
 import { api, messageOf } from "@/app/_lib/client";
 import { useTRPC } from "@/app/_lib/use-trpc";
+import { readError } from "@/lib/attempt/reply";
 
 interface Props {
   label: string;
@@ -15,20 +20,60 @@ interface Props {
   run(): Promise<unknown>;
 }
 
-/** For a mutation that is safe to repeat, and so needs no key. */
-export function ActionButton({ label, subject, question, run }: Props) {
+/** For a mutation that is safe to repeat, and so needs no key. The page is read again after it. */
+export function useAction<Input, Output>(
+  run: (input: Input) => Promise<Output>,
+  { keepsPage = false } = {},
+) {
   const router = useRouter();
   const queryClient = useQueryClient();
   const orderQueries = useTRPC().admin.order.pathFilter();
-  const action = useMutation({
+  return useMutation({
     mutationFn: run,
     // Offline it would otherwise wait, and run later unasked.
     networkMode: "always",
-    onSuccess() {
-      router.refresh();
-      return queryClient.invalidateQueries(orderQueries);
-    },
+    onSuccess: () => keepsPage || router.refresh(),
+    // A refusal usually means that the order has changed.
+    onSettled: () => queryClient.invalidateQueries(orderQueries),
   });
+}
+
+/** An error that belongs to a field is shown beside that. */
+export function ActionError({ error }: { error: Error | null }) {
+  if (!error || (isTRPCClientError(error) && error.data?.fieldErrors)) return null;
+  return (
+    <p role="alert" className="mt-1.5 text-danger">
+      {messageOf(error)}
+    </p>
+  );
+}
+
+/** A parcel keeps its id until it is known to exist, so a click after a lost reply ships no second one. */
+export function useShipping(orderId: string, shown: { id: string }[] = []) {
+  const parcelId = useRef<string>(undefined);
+  return useAction(
+    async (parcel: Omit<Inputs["admin"]["markShipped"], "orderId">) => {
+      const isShown = shown.some(({ id }) => id === parcelId.current);
+      if (!parcelId.current || isShown) parcelId.current = browserEnvironment.newKey();
+      try {
+        const shipped = await api.admin.markShipped.mutate({
+          ...parcel,
+          orderId,
+          parcelId: parcelId.current,
+        });
+        parcelId.current = undefined;
+        return shipped;
+      } catch (error) {
+        if (readError(error, 0).kind === "refused") parcelId.current = undefined;
+        throw error;
+      }
+    },
+    { keepsPage: true },
+  );
+}
+
+export function ActionButton({ label, subject, question, run }: Props) {
+  const action = useAction<void, unknown>(run);
   return (
     <div className="max-w-60">
       <button
@@ -43,18 +88,19 @@ export function ActionButton({ label, subject, question, run }: Props) {
       >
         {label}
       </button>
-      {action.error && (
-        <p role="alert" className="mt-1.5 text-danger">
-          {messageOf(action.error)}
-        </p>
-      )}
+      <ActionError error={action.error} />
     </div>
   );
 }
 
-export function MarkShipped({ orderId }: { orderId: string }) {
+export function UndoParcel({ parcelId, onUndone }: { parcelId: string; onUndone?(): void }) {
   return (
-    <ActionButton label="Mark shipped" run={() => api.admin.markShipped.mutate({ orderId })} />
+    <ActionButton
+      label="Undo"
+      subject="this parcel"
+      question="Undo this parcel? Its goods are owed again, and the customer is told that they have not left."
+      run={() => api.admin.undoParcel.mutate({ parcelId }).then(onUndone)}
+    />
   );
 }
 

@@ -1,11 +1,11 @@
 "use client";
 
 import Link from "next/link";
+import { OrderBadge } from "@/app/_components/badge";
 import { useMoney } from "@/app/_hooks/use-money";
 import { LocalTime } from "@/app/orders/local-time";
 import { orderNumber } from "@/lib/protocol";
 import type { OrderRow } from "../_lib/types";
-import { OrderBadge } from "./badge";
 
 export function OrderLink({ id }: { id: string }) {
   return (

@@ -1,12 +1,13 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { Badge } from "@/app/_components/badge";
 import { useMoney } from "@/app/_hooks/use-money";
 import { LocalTime } from "@/app/orders/local-time";
+import { explainRefundFailure } from "@/lib/refund-failures";
 import type { OrderDetails, RefundRow } from "../_lib/types";
-import { inWords } from "../_lib/words";
+import { disputeStatus, inWords } from "../_lib/words";
 import { ResolveAlarm, WriteOff } from "./actions";
-import { Badge } from "./badge";
 import { OrderLink } from "./order-list";
 import { Id, Row } from "./section";
 
@@ -41,8 +42,9 @@ function RefundBadge({ status, isUnknown }: RefundRow) {
 export function RefundItem({
   linkTo,
   currency,
+  goods = [],
   ...refund
-}: RefundRow & Place & { currency: string }) {
+}: RefundRow & Place & { currency: string; goods?: string[] }) {
   const money = useMoney();
   const parts = [
     refund.cardAmount > 0 && `${money(refund.cardAmount, currency)} to the card`,
@@ -51,14 +53,20 @@ export function RefundItem({
   return (
     <Row aside={refund.canWriteOff && <WriteOff refundId={refund.id} />}>
       <p className="font-medium">
-        <span className="mr-2">{parts.filter(Boolean).join(" and ")}</span>
+        <span className="mr-2">{parts.filter(Boolean).join(" and ") || "No money"}</span>
         <RefundBadge {...refund} />
       </p>
+      {goods.length > 0 && <p>{goods.join(", ")}</p>}
       <When iso={refund.createdAt} linkTo={linkTo}>
         {refund.staffEmail ? `by ${refund.staffEmail}` : "in Stripe's dashboard"}
       </When>
       {refund.failureReason && (
-        <p className="text-danger">Cause: {inWords(refund.failureReason)}</p>
+        <p className="text-danger">
+          {explainRefundFailure(refund.failureReason)}
+          {refund.isCreditGiven &&
+            refund.creditAmount > 0 &&
+            " The customer keeps the store credit."}
+        </p>
       )}
       {refund.canWriteOff && (
         <p>
@@ -76,7 +84,7 @@ export function DisputeItem(dispute: Item<"disputes"> & Place & { currency: stri
   return (
     <Row>
       <p className="font-medium">
-        {money(dispute.amount, dispute.currency)}: {inWords(dispute.status)}
+        {money(dispute.amount, dispute.currency)}: {disputeStatus(dispute.status)}
       </p>
       <When iso={dispute.createdAt} linkTo={dispute.linkTo}>
         the bank says “{inWords(dispute.reason)}”

@@ -1,4 +1,4 @@
-import type { Choice } from "./types";
+import type { Choice, OrderDetails } from "./types";
 
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
@@ -8,3 +8,30 @@ export const inWords = (code: string) => code.replaceAll("_", " ");
 
 export const nameIn = (choices: Choice[], code: string) =>
   choices.find((it) => it.code === code)?.name ?? code;
+
+const CANCEL_REASONS: Record<NonNullable<OrderDetails["payment"]["cancelReason"]>, string> = {
+  declined: "the card was declined",
+  insufficient_funds: "the card had too little money",
+  expired_card: "the card had expired",
+  incorrect_cvc: "the security code was wrong",
+  processing_error: "the bank could not process the card",
+  authentication_failed: "the customer did not pass the bank's check",
+  token_invalid: "the card details could no longer be used",
+  amount_too_small: "the amount was below Stripe's minimum",
+  provider_error: "Stripe could not process it",
+  canceled: "the customer canceled it",
+  canceled_by_shop: "staff canceled it",
+  expired: "it took too long",
+};
+
+export const whyNotCharged = (reason: keyof typeof CANCEL_REASONS | null) =>
+  reason ? CANCEL_REASONS[reason] : "it was canceled at Stripe";
+
+const DISPUTE_STATUSES: Record<string, string> = {
+  needs_response: "needs your response",
+  warning_needs_response: "an inquiry that needs your response",
+  warning_under_review: "an inquiry under review",
+  warning_closed: "an inquiry that has closed",
+};
+
+export const disputeStatus = (status: string) => DISPUTE_STATUSES[status] ?? inWords(status);

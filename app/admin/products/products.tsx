@@ -1,9 +1,9 @@
 "use client";
 
 import { v4 as randomUuid } from "uuid";
+import { Badge } from "@/app/_components/badge";
 import { Picture } from "@/app/_components/picture";
 import { useMoney } from "@/app/_hooks/use-money";
-import { Badge } from "../_components/badge";
 import { EditableList } from "../_form/editable-list";
 import type { ProductRow } from "../_lib/types";
 import { ProductForm, pictureOf, useMinimumWarning } from "./product-form";

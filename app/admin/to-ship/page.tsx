@@ -1,14 +1,14 @@
 import type { Metadata } from "next";
 import Link from "next/link";
+import { OrderBadge } from "@/app/_components/badge";
 import { Notice } from "@/app/_components/notice";
 import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
 import { LocalTime } from "@/app/orders/local-time";
-import { MarkShipped } from "../_components/actions";
 import { AddressLabel } from "../_components/address-label";
-import { OrderBadge } from "../_components/badge";
 import { OrderLink } from "../_components/order-list";
 import { ListSection, Row } from "../_components/section";
 import { requireStaff } from "../_lib/require-staff";
+import { MarkShipped } from "./mark-shipped";
 
 export const metadata: Metadata = { title: "To ship" };
 
@@ -24,13 +24,15 @@ export default async function ToShipPage(props: { searchParams: Promise<{ cursor
           Paid orders with goods to send wait here until you mark them shipped.
         </Notice>
       )}
-      <ListSection title="Paid orders, oldest first">
+      <ListSection
+        title="Paid orders, oldest first"
+        detail="Open an order to ship a part of it, or to add tracking."
+      >
         {orders.map((order) => (
-          <Row key={order.id} aside={<MarkShipped orderId={order.id} />}>
-            {order.lines.map(({ productId, name, quantity, restocked }) => (
+          <Row key={order.id} aside={<MarkShipped orderId={order.id} lines={order.lines} />}>
+            {order.lines.map(({ productId, name, quantity }) => (
               <p key={productId} className="font-medium">
                 {quantity} × {name}
-                {restocked > 0 && ` (${restocked} refunded and restocked)`}
               </p>
             ))}
             {order.address && <AddressLabel address={order.address} />}
@@ -42,7 +44,7 @@ export default async function ToShipPage(props: { searchParams: Promise<{ cursor
             <p className="text-muted">
               <OrderLink id={order.id} /> · <LocalTime iso={order.createdAt} /> · {order.email}
             </p>
-            {order.refunded > 0 && <OrderBadge {...order} />}
+            {order.refunded + order.refunding > 0 && <OrderBadge {...order} />}
           </Row>
         ))}
       </ListSection>

@@ -3,8 +3,8 @@ import { useServerWording } from "@/app/_components/server-wording";
 import { useShop } from "@/app/_hooks/use-shop";
 import type { Order } from "@/app/_lib/api";
 import { addressLines } from "@/lib/address";
+import { nameUnits } from "@/lib/units";
 import { LocalTime } from "../local-time";
-import { isFullyRefunded } from "../refunded";
 import { ReceiptSection } from "./receipt-section";
 
 export function Downloads({ downloads }: Order) {
@@ -26,23 +26,34 @@ export function Downloads({ downloads }: Order) {
 }
 
 export function Delivery(order: Order) {
-  const { address, requiresShipping, status, shippedAt } = order;
+  const { address, requiresShipping, parcels, unitsToShip } = order;
   const { locale } = useShop();
   const agreed = useServerWording();
   if (!address) return null;
-  const isAwaited = requiresShipping && status === "paid" && !isFullyRefunded(order);
   return (
     <ReceiptSection title={requiresShipping ? "Delivery" : "Place of purchase"}>
       {/* Each line takes its direction from its own text, and cannot reorder its neighbours. */}
       <p className="mt-2 text-left whitespace-pre-line wrap-anywhere [unicode-bidi:plaintext]">
         {agreed("address", addressLines(address, locale).join("\n"))}
       </p>
-      {shippedAt ? (
-        <p className="mt-3 font-medium text-brand">
-          Shipped <LocalTime iso={shippedAt} />
+      {parcels.map(({ id, shippedAt, lines, carrier, trackingUrl }) => (
+        <div key={id} className="mt-3 space-y-1 border-t border-line pt-3 wrap-anywhere">
+          <p className="font-medium text-brand">
+            Shipped <LocalTime iso={shippedAt} />
+            {carrier && <bdi> by {carrier}</bdi>}
+          </p>
+          <p>{nameUnits(lines, order.lines).join(", ")}</p>
+          {trackingUrl && (
+            <a href={trackingUrl} rel="noreferrer" className="link inline-block py-1">
+              Track this parcel
+            </a>
+          )}
+        </div>
+      ))}
+      {unitsToShip > 0 && (
+        <p className="mt-3 text-muted">
+          {parcels.length > 0 ? "The rest is not shipped yet." : "Not shipped yet."}
         </p>
-      ) : (
-        isAwaited && <p className="mt-3 text-muted">Not shipped yet.</p>
       )}
     </ReceiptSection>
   );

@@ -8,13 +8,13 @@ import { Link } from "@/app/_components/link";
 import { useCartRefresh } from "@/app/_hooks/use-cart";
 import { useMoney } from "@/app/_hooks/use-money";
 import type { Order } from "@/app/_lib/api";
+import { api } from "@/app/_lib/client";
 import { orderNumber } from "@/lib/protocol";
 import { linesOf } from "../lines-of";
 import { LocalTime } from "../local-time";
-import { isFullyRefunded } from "../refunded";
+import { useFollowed } from "../use-followed";
 import { Delivery, Downloads } from "./delivery";
 import { Refunds } from "./refunds";
-import { useOrder } from "./use-order";
 
 const STATUSES = {
   paid: {
@@ -40,22 +40,59 @@ const STATUSES = {
   },
 } as const;
 
+const NEEDS_CUSTOMER = {
+  icon: "alert",
+  title: "Your bank needs you to confirm",
+  detail: "This payment goes no further until you do. You can also cancel it there.",
+} as const;
+
 function summarize(order: Order) {
-  const { status, kind, total, shippedAt } = order;
+  const { status, kind, total, refunded, parcels, unitsToShip } = order;
   const usual = STATUSES[status];
-  const action = kind === "top_up" ? { href: "/wallet", label: "Go to your wallet" } : usual.action;
-  if (status !== "paid") return { ...usual, action };
-  if (isFullyRefunded(order)) {
-    return { ...usual, action, title: "This order was refunded", detail: "This is your receipt." };
+  const isTopUp = kind === "top_up";
+  const action = isTopUp ? { href: "/wallet", label: "Go to your wallet" } : usual.action;
+  const titled = (title: string, detail: string = usual.detail) => ({
+    ...usual,
+    action,
+    title,
+    detail,
+  });
+  if (order.needsCustomer) {
+    return { ...usual, ...NEEDS_CUSTOMER, action: { ...action, label: "Confirm with your bank" } };
   }
-  if (kind === "top_up") return { ...usual, action, title: "Your credit has been added" };
+  if (status !== "paid") return { ...usual, action };
+  if (order.chargedBack > 0) {
+    return titled("This payment was disputed", "Your bank has taken it back from us.");
+  }
+  if (refunded > 0 && refunded >= total)
+    return titled("This order was refunded", "This is your receipt.");
+  if (isTopUp) return titled("Your credit has been added");
   const detail = total === 0 ? "There was nothing to pay. This is your receipt." : usual.detail;
-  return { ...usual, detail, title: shippedAt ? "Your order has shipped" : usual.title };
+  if (parcels.length === 0) return titled(usual.title, detail);
+  return titled(
+    unitsToShip > 0 ? "Part of your order has shipped" : "Your order has shipped",
+    detail,
+  );
+}
+
+function withNotes(order: Order) {
+  return linesOf(order).map((line, index) => {
+    const { calledOff = 0, returned = 0 } = (order.status === "paid" && order.lines[index]) || {};
+    const notes = [calledOff && `${calledOff} canceled`, returned && `${returned} returned`];
+    const note = notes.filter(Boolean).join(", ");
+    return { ...line, note: note && <p className="text-muted">{note}</p> };
+  });
 }
 
 /** `token` is from the link in a mail, which opens the order in any browser. */
 export function Receipt({ initial, token }: { initial: Order; token?: string }) {
-  const order = useOrder(initial, token);
+  const input = { orderId: initial.id, token };
+  const order = useFollowed<Order>({
+    queryKey: ["receipt", input],
+    initialData: initial,
+    read: (options) => api.orders.get.query(input, options),
+    isBeingPaid: ({ status }) => status === "pending",
+  });
   const { icon, colors, title, detail, action } = summarize(order);
   return (
     <div className="mx-auto max-w-lg">
@@ -70,7 +107,7 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
       <CartRefresh key={order.status} />
       <Downloads {...order} />
       <section aria-label="Order details" className="panel mt-4 p-5 sm:p-6">
-        <LineItems lines={linesOf(order)} currency={order.currency} />
+        <LineItems lines={withNotes(order)} currency={order.currency} />
         <Breakdown {...order} />
         <Facts {...order} />
       </section>
@@ -99,6 +136,7 @@ function Facts(order: Order) {
     "Paid with store credit": isPaid ? creditAmount : 0,
     "Store credit returned": status === "canceled" ? creditAmount : 0,
     Refunded: refunded,
+    "Taken back by your bank": order.chargedBack,
   }).filter(([, amount]) => amount > 0);
   return (
     <dl className="mt-4 space-y-2 border-t border-line pt-4 text-sm">

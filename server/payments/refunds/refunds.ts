@@ -1,5 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
+import { explainRefundFailure } from "@/lib/refund-failures";
 import { takeDueRows } from "../../db/due";
 import { onlyRow } from "../../db/sql";
 import { keyReused } from "../../idempotency/key";
@@ -116,7 +117,7 @@ export function createRefunds(deps: PaymentDependencies) {
 
 function outcomeOf({ id: refundId, status, stripeRefundId, failureReason }: Refund): RefundOutcome {
   if (status === "failed") {
-    const message = `The refund failed (${failureReason}), and nothing went back to the card.`;
+    const message = `Nothing went back to the card. ${explainRefundFailure(failureReason)}`;
     return { refundId, status, reason: "refund_failed", message };
   }
   return status === "pending" && stripeRefundId

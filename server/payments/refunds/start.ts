@@ -11,15 +11,17 @@ import { type Payment, type Refund, refunds } from "../schema";
 import { refundSums } from "./sums";
 import { lockPayment, readRefunds } from "./transitions";
 
+export type RefundContents = Pick<Refund, "lines" | "restock"> & { amount: number };
+
 export interface RefundRequest {
   paymentId: string;
-  amount: number;
   /** `original` returns to the card what came from it, and then to the wallet. */
   destination: "original" | "credit";
-  restock: Refund["restock"];
   /** What the sender saw as refunded or on its way. */
   expectedRefunded?: number;
   staffEmail: string | null;
+  /** How much, and for what. Runs only for a new refund, under the lock on its payment. */
+  describe(tx: Database, payment: Payment, earlier: Refund[]): Promise<RefundContents>;
 }
 
 /** Returns the key's refund: the one it had, or a new one with its amount reserved. */
@@ -27,7 +29,7 @@ export async function startRefund(
   deps: PaymentDependencies,
   tx: Database,
   request: KeyedRequest,
-  { paymentId, amount, destination, restock, expectedRefunded, staffEmail }: RefundRequest,
+  { paymentId, destination, expectedRefunded, staffEmail, describe }: RefundRequest,
 ): Promise<{ payment: Payment; refund: Refund }> {
   const refundId = randomUUID();
   const earlier = await bindKey(tx, request, { paymentId, refundId });
@@ -42,16 +44,15 @@ export async function startRefund(
     throw preconditionFailed("not_paid", `A ${payment.status} payment cannot be refunded.`);
   }
   const show = (value: number) => formatMoney(value, payment.currency);
-  const { reserved, refundable, refundableToCard } = refundSums(
-    payment,
-    await readRefunds(tx, paymentId),
-  );
+  const earlierRefunds = await readRefunds(tx, paymentId);
+  const { reserved, refundable, refundableToCard } = refundSums(payment, earlierRefunds);
   if (expectedRefunded !== undefined && expectedRefunded !== reserved) {
     throw preconditionFailed(
       "refunded_changed",
       `The refunded total has changed to ${show(reserved)} since you looked. This refund was not made.`,
     );
   }
+  const { amount, lines, restock } = await describe(tx, payment, earlierRefunds);
   if (amount > refundable) {
     throw preconditionFailed("over_refundable", `Only ${show(refundable)} is left to refund.`);
   }
@@ -73,14 +74,8 @@ export async function startRefund(
     await tx
       .insert(refunds)
       .values({
-        ...{
-          id: refundId,
-          paymentId,
-          cardAmount,
-          creditAmount: amount - cardAmount,
-          restock,
-          staffEmail,
-        },
+        ...{ id: refundId, paymentId, lines, restock, staffEmail },
+        ...{ cardAmount, creditAmount: amount - cardAmount },
         nextCheckAt: fromNow(deps.config.idempotency.leaseMs),
       })
       .returning(),

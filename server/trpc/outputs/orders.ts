@@ -1,7 +1,29 @@
 import { z } from "zod";
 import { refundAnswerSchema } from "../../payments/refunds/refunds";
 import { orders } from "../../shop/schema";
-import { failure, instant, line, money, text } from "./fields";
+import { failure, instant, line, money, needsCustomer, text } from "./fields";
+
+const units = z.array(z.object({ productId: text, quantity: z.int() }).meta({ id: "Units" }));
+
+const orderLine = z
+  .object({
+    ...line,
+    pictureUrl: text,
+    calledOff: z.int().describe("Units that were refunded or canceled before they were shipped."),
+    shipped: z.int(),
+    returned: z.int().describe("Shipped units that were refunded."),
+  })
+  .meta({ id: "OrderLine" });
+
+const parcel = z
+  .object({
+    id: text,
+    lines: units,
+    carrier: text.nullable(),
+    trackingUrl: text.nullable(),
+    shippedAt: instant,
+  })
+  .meta({ id: "Parcel" });
 
 const orderSummary = z
   .object({
@@ -9,10 +31,16 @@ const orderSummary = z
     kind: z.enum(orders.kind.enumValues),
     status: z.enum(orders.status.enumValues),
     total: money,
+    needsCustomer,
+    isCanceledByShop: z.boolean(),
     refunded: money,
+    refunding: money,
+    chargedBack: money,
     currency: text,
     createdAt: instant,
-    lines: z.array(z.object({ ...line, pictureUrl: text }).meta({ id: "OrderLine" })),
+    lines: z.array(orderLine),
+    unitsToShip: z.int(),
+    parcels: z.array(parcel),
   })
   .meta({ id: "OrderSummary" });
 
@@ -55,6 +83,8 @@ export const orderOutput = orderSummary
         status: z.enum(["pending", "succeeded", "failed"]),
         cardAmount: money,
         creditAmount: money,
+        isCreditGiven: z.boolean().describe("It stays given if the card's part fails afterwards."),
+        lines: units,
         createdAt: instant,
       }),
     ),

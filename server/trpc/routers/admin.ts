@@ -1,13 +1,20 @@
 import { z } from "zod";
 import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
 import { listAttention, resolveAlarm } from "../../admin/attention";
+import { cancelAnswerSchema, cancelOrder } from "../../admin/cancel-order";
+import { holderCursorSchema, listCreditHolders } from "../../admin/credit-holders";
 import { inspectOrder } from "../../admin/order";
+import { periodSchema } from "../../admin/period";
 import { resendAnswerSchema, resendReceipt } from "../../admin/receipts";
 import { searchOrders } from "../../admin/search";
-import { listToShip, markShipped } from "../../admin/shipping";
 import { readStats } from "../../admin/stats";
-import { email } from "../inputs";
+import { listToShip } from "../../admin/to-ship";
+import { MAX_CART_LINES } from "../../shop/cart";
+import { createConsequences } from "../../shop/consequences";
+import { setTracking, shipParcel, undoParcel } from "../../shop/parcels";
+import { email, line } from "../inputs";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
+import { units } from "./refunds";
 
 const text = z
   .string()
@@ -15,6 +22,16 @@ const text = z
   .refine((it) => !it.includes("\0"), "Text cannot hold a NUL character.");
 const page = z.object({ cursor: z.uuid().nullish() });
 const oneOrder = z.object({ orderId: z.uuid() });
+const oneParcel = z.object({ parcelId: z.uuid() });
+
+const LINK_RULE = "Enter a link that starts with https://, or leave it empty.";
+const tracking = z.object({
+  carrier: line(100).nullable(),
+  // It becomes a link, so no scheme that runs code gets through.
+  trackingUrl: line(2000)
+    .pipe(z.url({ protocol: /^https?$/, error: LINK_RULE }))
+    .nullable(),
+});
 
 export const admin = router({
   search: staffProcedure
@@ -36,9 +53,41 @@ export const admin = router({
     .query(({ ctx, input }) => listToShip(ctx.services.db, input?.cursor)),
 
   markShipped: staffProcedure
-    .meta({ safeToRepeat: "An order keeps the time at which it was first marked." })
-    .input(oneOrder)
-    .mutation(({ ctx, input }) => markShipped(ctx.services.db, input.orderId)),
+    .meta({ safeToRepeat: "It ships only what is owed, and a part of that once for its parcelId." })
+    .input(
+      oneOrder
+        .extend(oneParcel.extend(tracking.shape).partial().shape)
+        .extend({
+          lines: z.array(units).min(1, "Pick something to ship.").max(MAX_CART_LINES).optional(),
+        })
+        .refine((it) => !it.lines || it.parcelId, {
+          path: ["parcelId"],
+          error: "With lines, give a new UUID as parcelId, so that a resend ships nothing more.",
+        }),
+    )
+    .mutation(({ ctx, input }) => shipParcel(ctx.services, input)),
+
+  setTracking: staffProcedure
+    .meta({ safeToRepeat: "It sets both fields, and sends no mail." })
+    .input(oneParcel.extend(tracking.shape))
+    .mutation(({ ctx, input }) => setTracking(ctx.services.db, input)),
+
+  undoParcel: staffProcedure
+    .meta({ safeToRepeat: "A parcel is undone once." })
+    .input(oneParcel)
+    .mutation(({ ctx, input }) => undoParcel(ctx.services, input.parcelId)),
+
+  cancelOrder: idempotentProcedure({
+    role: "staff",
+    input: oneOrder,
+    output: cancelAnswerSchema,
+  }).mutation(({ ctx, input }) =>
+    cancelOrder({ ...ctx.services, ...createConsequences(ctx.services) }, ctx, input.orderId),
+  ),
+
+  creditHolders: staffProcedure
+    .input(z.object({ cursor: holderCursorSchema.nullish() }).nullish())
+    .query(({ ctx, input }) => listCreditHolders(ctx.services.db, input?.cursor)),
 
   attention: staffProcedure.query(({ ctx }) => listAttention(ctx.services.db)),
 
@@ -47,5 +96,7 @@ export const admin = router({
     .input(z.object({ kind: text, subject: text }))
     .mutation(({ ctx, input }) => resolveAlarm(ctx.services.db, input)),
 
-  stats: staffProcedure.query(({ ctx }) => readStats(ctx.services.db)),
+  stats: staffProcedure
+    .input(periodSchema.nullish())
+    .query(({ ctx, input }) => readStats(ctx.services.db, input ?? undefined)),
 });

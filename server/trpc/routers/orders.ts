@@ -8,10 +8,12 @@ export const orderLocation = ({ orderId }: { orderId: string }) => `/orders/${or
 export const orders = router({
   list: publicProcedure
     .meta({ openapi: { method: "GET", path: "/orders", summary: "The orders, newest first" } })
-    .input(z.object({ cursor: z.uuid().nullish() }).nullish())
+    .input(
+      z.object({ cursor: z.uuid().nullish(), withoutFailed: z.boolean().optional() }).nullish(),
+    )
     .output(ordersOutput)
     .query(async ({ ctx, input }) =>
-      listOrders(ctx.services.db, await ctx.visitor.findCustomer(), input?.cursor),
+      listOrders(ctx.services.db, await ctx.visitor.findCustomer(), input ?? undefined),
     ),
 
   get: publicProcedure

@@ -1,20 +1,32 @@
 import { z } from "zod";
 import { MAX_CART_LINES } from "../../shop/cart";
+import { describeRefund } from "../../shop/refunds";
 import { earlierKey, held } from "../earlier-key";
 import { amount, productId, quantity } from "../inputs";
 import { refundOutcomeOutput, refundOutput } from "../outputs/orders";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
 
+export const units = z.object({ productId, quantity });
+
 export const refunds = router({
   create: idempotentProcedure({
     role: "staff",
-    input: z.object({
-      paymentId: z.uuid(),
-      amount,
-      destination: z.enum(["original", "credit"]).default("original"),
-      restock: z.array(z.object({ productId, quantity })).max(MAX_CART_LINES).default([]),
-      expectedRefunded: z.int().min(0).optional(),
-    }),
+    input: z
+      .object({
+        paymentId: z.uuid(),
+        amount: amount.optional(),
+        destination: z.enum(["original", "credit"]).default("original"),
+        lines: z
+          .array(units.extend({ isReturn: z.boolean().optional() }))
+          .max(2 * MAX_CART_LINES)
+          .optional(),
+        restock: z.array(units).max(MAX_CART_LINES).optional(),
+        expectedRefunded: z.int().min(0).optional(),
+      })
+      .refine((it) => it.amount !== undefined || it.lines?.length, {
+        path: ["amount"],
+        error: "Give an amount, or the lines to refund.",
+      }),
     output: refundOutput,
     rest: {
       path: "/refunds",
@@ -22,7 +34,11 @@ export const refunds = router({
       location: ({ refundId }) => `/refunds/${refundId}`,
     },
   }).mutation(({ ctx, input }) =>
-    ctx.services.refunds.create(ctx, { ...input, staffEmail: ctx.customer.email }),
+    ctx.services.refunds.create(ctx, {
+      ...input,
+      staffEmail: ctx.customer.email,
+      describe: describeRefund(input),
+    }),
   ),
 
   get: staffProcedure

@@ -1,11 +1,26 @@
 import { useMoney } from "@/app/_hooks/use-money";
-import { LocalTime } from "@/app/orders/local-time";
-import { MarkShipped } from "../../_components/actions";
 import { AddressLabel } from "../../_components/address-label";
 import { Id, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";
 
-export function Contents({ details: { order, lines, payment } }: { details: OrderDetails }) {
+type Counts = "shipped" | "calledOff" | "returned" | "restocked" | "refundedUnits";
+
+function describeUnits(line: Pick<OrderDetails["lines"][number], Counts>, canRefund: boolean) {
+  const { shipped, calledOff, returned, restocked, refundedUnits } = line;
+  const counts = {
+    ...{ shipped, "called off": calledOff, returned, restocked },
+    "to refund again": canRefund ? calledOff + returned - refundedUnits : 0,
+  };
+  return Object.entries(counts)
+    .flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []))
+    .join(", ");
+}
+
+export function Contents({
+  details: { order, lines, payment, refundSums },
+}: {
+  details: OrderDetails;
+}) {
   const money = useMoney();
   const show = (amount: number) => money(amount, order.currency);
   const adjustments = [
@@ -23,11 +38,13 @@ export function Contents({ details: { order, lines, payment } }: { details: Orde
     <Section title="Contents">
       <ul className="space-y-2">
         {order.kind === "top_up" && <li>Store credit</li>}
-        {lines.map(({ productId, name, quantity, unitPrice, restocked }) => (
+        {lines.map(({ productId, name, quantity, unitPrice, ...line }) => (
           <li key={productId} className="flex justify-between gap-4">
             <span>
               {quantity} × {name}
-              {restocked > 0 && <span className="text-muted"> ({restocked} restocked)</span>}
+              <span className="block text-muted">
+                {describeUnits(line, refundSums.refundable > 0)}
+              </span>
             </span>
             <span className="shrink-0 tabular-nums">{show(quantity * unitPrice)}</span>
           </li>
@@ -53,17 +70,6 @@ export function Contents({ details: { order, lines, payment } }: { details: Orde
         <div className="mt-4">
           <h3 className="text-xs font-medium">{order.requiresShipping ? "Ship to" : "Taxed in"}</h3>
           <AddressLabel address={order.address} />
-        </div>
-      )}
-      {order.requiresShipping && order.status === "paid" && (
-        <div className="mt-4">
-          {order.shippedAt ? (
-            <p>
-              Shipped <LocalTime iso={order.shippedAt} />
-            </p>
-          ) : (
-            <MarkShipped orderId={order.id} />
-          )}
         </div>
       )}
       <dl className="mt-4 space-y-2">

@@ -56,6 +56,8 @@ function describe(event: Entry["event"]): Description {
         text: `Stripe ${event.kind === "webhook" ? "reported" : "listed"} ${event.type}${event.isRepeat ? ", which was already handled" : ""}`,
         reference: event.eventId,
       };
+    case "staff_cancel":
+      return { text: "Staff asked to stop the payment" };
     case "reconciler_check":
       return { text: "The shop checked on the payment by itself", isRoutine: true };
     case "settled":

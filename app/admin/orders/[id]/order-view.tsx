@@ -1,14 +1,17 @@
 "use client";
 
+import { OrderBadge } from "@/app/_components/badge";
 import { LocalTime } from "@/app/orders/local-time";
 import { orderNumber } from "@/lib/protocol";
-import { OrderBadge } from "../../_components/badge";
+import { nameUnits } from "@/lib/units";
 import { OrderLink, OrderList } from "../../_components/order-list";
 import { AlarmItem, DisputeItem, MailItem, RefundItem } from "../../_components/rows";
 import { ListSection, Row, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";
-import { inWords } from "../../_lib/words";
+import { whyNotCharged } from "../../_lib/words";
+import { CancelPanel } from "./cancel-panel";
 import { Contents } from "./contents";
+import { ParcelsPanel } from "./parcels-panel";
 import { ReceiptPanel } from "./receipt-panel";
 import { RefundPanel } from "./refund-panel";
 import { Timeline } from "./timeline";
@@ -35,7 +38,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
       <Verdict details={details} />
       {isPaid && (
         <a href="#actions" className="button-quiet w-full lg:hidden">
-          Go to refund and receipt
+          Go to the actions
         </a>
       )}
       <div className="grid items-start gap-6 lg:grid-cols-[1fr_22rem]">
@@ -52,7 +55,12 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
           </ListSection>
           <ListSection title="Refunds">
             {refunds.map((it) => (
-              <RefundItem key={it.id} {...it} currency={order.currency} />
+              <RefundItem
+                key={it.id}
+                {...it}
+                goods={nameUnits(it.lines, details.lines)}
+                currency={order.currency}
+              />
             ))}
           </ListSection>
           <Timeline details={details} />
@@ -61,9 +69,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
               <Row key={id}>
                 <p>
                   <OrderLink id={orderId} /> · <LocalTime iso={createdAt} /> ·{" "}
-                  {status === "failed"
-                    ? `not charged (${inWords(cancelReason ?? status)})`
-                    : status}
+                  {status === "failed" ? `not charged (${whyNotCharged(cancelReason)})` : status}
                 </p>
               </Row>
             ))}
@@ -75,6 +81,8 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
           )}
         </div>
         <div id="actions" className="min-w-0 space-y-6">
+          <CancelPanel live={live} />
+          {isPaid && order.requiresShipping && <ParcelsPanel details={details} />}
           {isPaid && <RefundPanel live={live} />}
           <Contents details={details} />
           {isPaid && <ReceiptPanel live={live} />}

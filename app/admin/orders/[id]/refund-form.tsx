@@ -2,8 +2,11 @@ import { type ComponentProps, type SubmitEvent, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { useMoney } from "@/app/_hooks/use-money";
 import { editableAmount, parseMoney } from "@/lib/money";
+import { refundForUnits } from "@/lib/pricing";
+import { nameUnits } from "@/lib/units";
+import { Confirmation } from "../../_components/confirmation";
 import type { OrderDetails } from "../../_lib/types";
-import { UnitPicker } from "./unit-picker";
+import { type LinePick, readPick, refundableUnits, UnitPicker } from "./refund-units";
 import type { RefundChoice } from "./use-refund";
 
 interface Props {
@@ -16,73 +19,145 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
   const money = useMoney();
   const { order, lines, refundSums } = details;
   const { currency } = order;
-  const [typed, setTyped] = useState(editableAmount(refundSums.refundable, currency));
+  const { refundable } = refundSums;
+  // It opens as a refund of everything.
+  const [picks, setPicks] = useState<Record<string, LinePick>>(() =>
+    Object.fromEntries(lines.map((it) => [it.productId, { quantity: refundableUnits(it) }])),
+  );
+  const [typed, setTyped] = useState(editableAmount(refundable, currency));
+  const [hasPicked, setHasPicked] = useState(false);
   const [error, setError] = useState<string>();
-  const parsed = readAmount(typed, refundSums.refundable, currency, money);
-  const restockable = lines.filter((line) => line.tookStock && line.restocked < line.quantity);
+  const [review, setReview] = useState<RefundChoice>();
+
+  const picked = lines.map((line) => readPick(line, picks[line.productId]));
+  const worthOf = (all: typeof picked) =>
+    Math.min(
+      all.reduce((sum, it) => sum + refundForUnits(it.line, it.quantity, currency), 0),
+      refundable,
+    );
+  const isFree = picked.some((it) => it.quantity > 0) && worthOf(picked) === 0;
+  const parsed = readAmount(typed, { refundable, currency, isFree }, money);
+
+  function pick(productId: string, change: Partial<LinePick>) {
+    const next = { ...picks, [productId]: { quantity: 0, ...picks[productId], ...change } };
+    setPicks(next);
+    if (change.quantity === undefined) return;
+    setHasPicked(true);
+    setError(undefined);
+    setTyped(
+      editableAmount(worthOf(lines.map((it) => readPick(it, next[it.productId]))), currency),
+    );
+  }
 
   function type(text: string) {
     setTyped(text);
     setError(undefined);
+    // An amount by itself is goodwill, and must not take the goods along unasked.
+    if (!hasPicked) setPicks({});
   }
 
   function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     if ("error" in parsed) {
       setError(parsed.error);
-      return event.currentTarget.querySelector("input")?.focus();
+      return event.currentTarget.querySelector<HTMLElement>("[name=amount]")?.focus();
     }
-    const form = new FormData(event.currentTarget);
-    onSubmit({
-      amount: parsed.amount,
-      destination: form.get("destination") === "credit" ? "credit" : "original",
-      restock: restockable
-        .map(({ productId }) => ({ productId, quantity: Number(form.get(`restock ${productId}`)) }))
-        .filter((line) => line.quantity > 0),
+    const toCredit = new FormData(event.currentTarget).get("destination") === "credit";
+    const hasUnits = ({ quantity }: { quantity: number }) => quantity > 0;
+    setReview({
+      amount: parsed.amount || undefined,
+      destination: toCredit ? "credit" : "original",
+      lines: picked
+        .flatMap(({ line: { productId }, quantity, returns }) => [
+          { productId, quantity: returns, isReturn: true },
+          { productId, quantity: quantity - returns },
+        ])
+        .filter(hasUnits),
+      restock: picked
+        .map(({ line: { productId }, restock }) => ({ productId, quantity: restock }))
+        .filter(hasUnits),
     });
   }
 
   return (
-    <form method="dialog" onSubmit={submit}>
-      <fieldset disabled={!canSubmit} className="grid min-w-0 gap-4">
-        <Field
-          label={`Amount (${currency.toUpperCase()})`}
-          inputMode="decimal"
-          autoComplete="off"
-          value={typed}
-          onChange={(event) => type(event.target.value)}
-          error={error}
-        />
-        {lines.length > 0 && (
-          <UnitPicker details={details} onAmount={(it) => type(editableAmount(it, currency))} />
-        )}
-        <Destination details={details} />
-        {restockable.map(({ productId, name, quantity, restocked }) => (
-          <Field
-            key={productId}
-            label={`Restock ${name} (up to ${quantity - restocked})`}
-            name={`restock ${productId}`}
-            type="number"
-            min={0}
-            max={quantity - restocked}
-            defaultValue={0}
-          />
-        ))}
-        <button type="submit" className="button">
-          Refund {"amount" in parsed && money(parsed.amount, currency)}
-        </button>
-      </fieldset>
-    </form>
+    <>
+      <form method="dialog" onSubmit={submit} hidden={review !== undefined}>
+        <fieldset disabled={!canSubmit} className="grid min-w-0 gap-4">
+          {picked.map((it) => (
+            <UnitPicker
+              key={it.line.productId}
+              {...it}
+              onChange={(change) => pick(it.line.productId, change)}
+            />
+          ))}
+          <div>
+            <Field
+              label={`Amount (${currency.toUpperCase()})`}
+              name="amount"
+              inputMode="decimal"
+              autoComplete="off"
+              value={typed}
+              onChange={(event) => type(event.target.value)}
+              error={error}
+            />
+            {hasPicked && order.shipping > 0 && (
+              <p className="mt-1.5 text-muted">
+                Units count with their discount and tax. Add any of the{" "}
+                {money(
+                  lines.reduce((left, it) => left - it.total, order.total),
+                  currency,
+                )}{" "}
+                for shipping yourself.
+              </p>
+            )}
+          </div>
+          <Destination details={details} />
+          <button type="submit" className="button">
+            Refund {"amount" in parsed && money(parsed.amount, currency)}
+          </button>
+        </fieldset>
+      </form>
+      {review && (
+        <Confirmation
+          question={`Refund ${money(review.amount ?? 0, currency)} ${review.destination === "credit" ? "as store credit" : "the way it was paid"}?`}
+          label="Confirm the refund"
+          isDisabled={!canSubmit}
+          onBack={() => setReview(undefined)}
+          onConfirm={() => {
+            onSubmit(review);
+            setReview(undefined);
+          }}
+        >
+          <RefundEffects details={details} choice={review} />
+        </Confirmation>
+      )}
+    </>
+  );
+}
+
+function RefundEffects({ details, choice }: { details: OrderDetails; choice: RefundChoice }) {
+  const { order, lines, refundSums } = details;
+  if (order.kind === "top_up") return <p>The credit leaves the customer's wallet.</p>;
+  const goods = nameUnits(choice.lines ?? [], lines).join(", ");
+  const restock = nameUnits(choice.restock ?? [], lines).join(", ");
+  const isFull = choice.amount === refundSums.refundable;
+  const partial = goods
+    ? `It is for ${goods}.`
+    : "It is goodwill: the customer keeps all the goods.";
+  return (
+    <>
+      <p>{isFull ? "It completes a full refund, so nothing more is delivered." : partial}</p>
+      {restock && <p>Back on sale: {restock}.</p>}
+    </>
   );
 }
 
 function readAmount(
   typed: string,
-  refundable: number,
-  currency: string,
+  { refundable, currency, isFree }: { refundable: number; currency: string; isFree: boolean },
   money: ReturnType<typeof useMoney>,
 ) {
-  const parsed = parseMoney(typed, currency);
+  const parsed = parseMoney(typed, currency, { mayBeZero: isFree });
   return "amount" in parsed && parsed.amount > refundable
     ? { error: `Only ${money(refundable, currency)} is left to refund.` }
     : parsed;
@@ -93,12 +168,15 @@ function Destination({ details: { order, payment } }: { details: OrderDetails })
     return <p className="text-muted">It goes to the card, and the credit is taken back first.</p>;
   }
   const original = payment.creditAmount > 0 ? "The way it was paid, card first" : "The card";
-  const credit = order.hasAccount ? "Store credit" : "Store credit (a guest has no wallet)";
+  const obstacle =
+    (!order.hasAccount && "a guest has no wallet") ||
+    (!order.isInShopCurrency && `the shop no longer sells in ${order.currency.toUpperCase()}`);
+  const credit = obstacle ? `Store credit (${obstacle})` : "Store credit";
   return (
     <fieldset>
       <legend className="mb-0.5 font-medium">Refund to</legend>
       <Option label={original} value="original" defaultChecked />
-      <Option label={credit} value="credit" disabled={!order.hasAccount} />
+      <Option label={credit} value="credit" disabled={Boolean(obstacle)} />
     </fieldset>
   );
 }

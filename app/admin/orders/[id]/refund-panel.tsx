@@ -1,21 +1,42 @@
-import type { MouseEvent } from "react";
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { Notice } from "@/app/_components/notice";
 import { useMoney } from "@/app/_hooks/use-money";
+import { explainRefundFailure } from "@/lib/refund-failures";
+import { onFirstClick } from "../../_components/confirmation";
 import { Section } from "../../_components/section";
+import type { RefundRow } from "../../_lib/types";
 import { RefundForm } from "./refund-form";
 import type { LiveOrder } from "./use-order";
 import { useRefund } from "./use-refund";
 
-/** These buttons take the Refund button's place, and must not catch the rest of a double click. */
-const onFirstClick = (act: () => void) => (event: MouseEvent) => event.detail <= 1 && act();
+/** The refund as it now stands, since the answer that reported it never changes. */
+function Outcome({ refund, isAtStripe }: { refund?: RefundRow; isAtStripe: boolean }) {
+  if (refund?.status === "failed") {
+    return (
+      <Notice tone="problem" title="The refund failed">
+        {explainRefundFailure(refund.failureReason)}
+      </Notice>
+    );
+  }
+  if (refund?.status === "succeeded" || !isAtStripe) {
+    return <Notice tone="good" title="The refund was made" />;
+  }
+  return (
+    <Notice tone="waiting" title="Stripe has accepted the refund">
+      It is pending there, and needs nothing more from you.
+    </Notice>
+  );
+}
 
 export function RefundPanel({ live }: { live: LiveOrder }) {
   const money = useMoney();
   const { attempt, notice, hasChanged, acceptChange, startAnother, submit } = useRefund(live);
-  const { order, payment, refundSums } = live.details;
+  const { order, lines, refunds, refundSums } = live.details;
   const show = (amount: number) => money(amount, order.currency);
-  const canRefund = refundSums.refundable > 0 && !payment.isDisputed;
+  const isChargedBack = order.chargedBack > 0;
+  const hasUnitsLeft = lines.some((line) => line.refundedUnits < line.quantity);
+  // A free order has no money to refund, but some of its units can be called off.
+  const canRefund = (order.total > 0 ? refundSums.refundable > 0 : hasUnitsLeft) && !isChargedBack;
   const { answer } = attempt;
   const view = answer ? "done" : hasChanged ? "changed" : "form";
 
@@ -26,14 +47,10 @@ export function RefundPanel({ live }: { live: LiveOrder }) {
     >
       <div aria-live="polite">
         {answer && (
-          <Notice
-            tone="good"
-            title={
-              "isAtStripe" in answer ? "Stripe has accepted the refund" : "The refund was made"
-            }
-          >
-            {"isAtStripe" in answer && "It is pending there, and needs nothing more from you."}
-          </Notice>
+          <Outcome
+            refund={refunds.find((it) => it.id === answer.refundId)}
+            isAtStripe={"isAtStripe" in answer}
+          />
         )}
         {view === "changed" && !notice && (
           <Notice tone="problem" title="The refunded total has changed">
@@ -45,7 +62,7 @@ export function RefundPanel({ live }: { live: LiveOrder }) {
       {view === "form" && canRefund && (
         <RefundForm details={live.details} canSubmit={attempt.canStart} onSubmit={submit} />
       )}
-      {view === "form" && payment.isDisputed && (
+      {view === "form" && isChargedBack && (
         <p>The bank has taken this payment back in a dispute, so it cannot be refunded.</p>
       )}
       <AttemptStatus

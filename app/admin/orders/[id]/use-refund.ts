@@ -7,7 +7,7 @@ import type { LiveOrder } from "./use-order";
 type Input = Omit<Inputs["refunds"]["create"], "idempotencyKey">;
 type Output = Outputs["refunds"]["abandon"];
 
-export type RefundChoice = Pick<Input, "amount" | "destination" | "restock">;
+export type RefundChoice = Pick<Input, "amount" | "destination" | "lines" | "restock">;
 
 /** Stripe can take days over a refund that it has accepted, and that needs nothing more from here. */
 function doneIfAccepted(answer: Output): Output {

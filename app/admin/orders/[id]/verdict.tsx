@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
+import { TONES, type Tone } from "@/app/_components/badge";
 import { Icon, type IconName } from "@/app/_components/icon";
 import { useMoney } from "@/app/_hooks/use-money";
-import { TONES, type Tone } from "../../_components/badge";
 import { OrderLink } from "../../_components/order-list";
 import type { OrderDetails } from "../../_lib/types";
-import { counted, inWords } from "../../_lib/words";
+import { counted, whyNotCharged } from "../../_lib/words";
 
 const ICONS: Record<Tone, IconName> = {
   good: "check",
@@ -28,20 +28,29 @@ function Finding({ tone, title, children }: { tone: Tone; title: string; childre
 /** Answers "was I charged twice?", and says what staff must know before they refund. */
 export function Verdict({ details }: { details: OrderDetails }) {
   const money = useMoney();
-  const { order, lookalikes, refunds, refundSums } = details;
+  const { order, payment, lookalikes, refunds, refundSums } = details;
   const show = (amount: number) => money(amount, order.currency);
   const onItsWay = refundSums.reserved - refundSums.refunded;
   return (
     <div className="space-y-3">
       <Charge details={details} />
       {order.status === "paid" && lookalikes.length > 0 && (
-        <Finding tone="waiting" title={`This customer also paid ${show(order.total)} separately`}>
+        <Finding
+          tone="waiting"
+          title={`This customer also paid ${show(payment.amount)} separately`}
+        >
           Their statement may look like a double charge. Within a day of this order they placed:
           {lookalikes.map(({ id }) => (
             <span key={id} className="ml-2 inline-block">
               <OrderLink id={id} />
             </span>
           ))}
+        </Finding>
+      )}
+      {order.chargedBack > 0 && (
+        <Finding tone="problem" title={`The bank has taken back ${show(order.chargedBack)}`}>
+          The customer disputed this payment. Nothing is shipped or downloaded unless the dispute is
+          won.
         </Finding>
       )}
       {onItsWay > 0 && (
@@ -81,13 +90,21 @@ function Charge({ details }: { details: OrderDetails }) {
     const later = cartPayments.find((other) => other.status !== "failed");
     return (
       <Finding tone="quiet" title="Not charged">
-        This try ended without a charge ({inWords(payment.cancelReason ?? "canceled")}).{" "}
+        This try ended without a charge ({whyNotCharged(payment.cancelReason)}).{" "}
         {later && (
           <>
             The same cart {later.status === "succeeded" ? "was paid once" : "is being paid"} in{" "}
             <OrderLink id={later.orderId} />.
           </>
         )}
+      </Finding>
+    );
+  }
+
+  if (order.status === "canceled") {
+    return (
+      <Finding tone="quiet" title="Canceled">
+        This order was free, and staff canceled it.
       </Finding>
     );
   }

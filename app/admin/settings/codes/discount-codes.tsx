@@ -1,8 +1,8 @@
 "use client";
 
+import { Badge } from "@/app/_components/badge";
 import { useMoney } from "@/app/_hooks/use-money";
 import { LocalTime } from "@/app/orders/local-time";
-import { Badge } from "../../_components/badge";
 import { EditableList } from "../../_form/editable-list";
 import { editablePercent } from "../../_form/typed";
 import type { DiscountCode } from "../../_lib/types";

@@ -7,7 +7,8 @@ export async function GET(request: Request, context: { params: Promise<{ file: s
   const services = await getServices();
   try {
     requireRole(await services.visitorOf(request.headers).findCustomer(), "staff");
-    return await exportCsv(services, (await context.params).file);
+    const { file } = await context.params;
+    return await exportCsv(services, file, new URL(request.url).searchParams);
   } catch (error) {
     return plainError(services.log, error);
   }

@@ -1,4 +1,4 @@
-import type { OrderRow } from "../_lib/types";
+import type { OrderSummary } from "@/app/_lib/api";
 
 export const TONES = {
   good: "bg-brand-soft text-brand",
@@ -19,9 +19,18 @@ export function Badge({ tone, children }: { tone: Tone; children: string }) {
   );
 }
 
-export function OrderBadge({ status, total, refunded }: OrderRow) {
+type Money = Pick<
+  OrderSummary,
+  "status" | "total" | "refunded" | "refunding" | "chargedBack" | "isCanceledByShop"
+>;
+
+/** Where an order's money is, in the same words for the customer and for staff. */
+export function OrderBadge({ status, total, refunded, ...order }: Money) {
   if (status === "pending") return <Badge tone="waiting">Confirming</Badge>;
+  if (order.isCanceledByShop) return <Badge tone="quiet">Canceled</Badge>;
   if (status === "canceled") return <Badge tone="quiet">Not charged</Badge>;
+  if (order.chargedBack > 0) return <Badge tone="problem">Charged back</Badge>;
+  if (order.refunding > 0) return <Badge tone="waiting">Refund pending</Badge>;
   if (refunded === 0) return <Badge tone="good">Paid</Badge>;
   return <Badge tone="quiet">{refunded < total ? "Partly refunded" : "Refunded"}</Badge>;
 }

@@ -1,0 +1,60 @@
+import { useEffect, useState } from "react";
+import { AttemptStatus } from "@/app/_components/attempt-status";
+import { useIdempotentMutation } from "@/app/_hooks/use-idempotent-mutation";
+import { api } from "@/app/_lib/client";
+import { Confirmation } from "../../_components/confirmation";
+import { Section } from "../../_components/section";
+import type { LiveOrder } from "./use-order";
+
+/** For an order that has taken no money. It stays while it has something to say about a try. */
+export function CancelPanel({ live }: { live: LiveOrder }) {
+  const { order, parcels } = live.details;
+  const [isAsking, setIsAsking] = useState(false);
+  const attempt = useIdempotentMutation({
+    name: live.attemptName("cancel"),
+    mutation: api.admin.cancelOrder,
+  });
+  const { answer, failure } = attempt;
+  const { refresh } = live;
+  useEffect(() => {
+    if (answer || failure) refresh();
+  }, [answer, failure, refresh]);
+
+  const isFree = order.status === "paid" && order.total === 0 && parcels.length === 0;
+  const canCancel = isFree || order.status === "pending";
+  const hasNews = attempt.isBusy || failure !== null;
+  if (!canCancel && !hasNews) return null;
+  return (
+    <Section title="Cancel">
+      {canCancel && !isAsking && (
+        <button
+          type="button"
+          disabled={!attempt.canStart}
+          onClick={() => setIsAsking(true)}
+          className="button-quiet w-full"
+        >
+          Cancel this order
+        </button>
+      )}
+      {canCancel && isAsking && (
+        <Confirmation
+          question="Cancel this order?"
+          label="Confirm the cancellation"
+          onBack={() => setIsAsking(false)}
+          onConfirm={() => {
+            attempt.mutate({ orderId: order.id });
+            setIsAsking(false);
+          }}
+        >
+          <p>
+            {isFree
+              ? "The customer is told by mail."
+              : "Its payment is stopped, if Stripe still can."}{" "}
+            Its stock goes back on sale.
+          </p>
+        </Confirmation>
+      )}
+      <AttemptStatus {...attempt} notice={hasNews ? attempt.notice : null} />
+    </Section>
+  );
+}

@@ -1,0 +1,154 @@
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { Field } from "@/app/_components/field";
+import { useHydrated } from "@/app/_hooks/use-hydrated";
+import type { Inputs } from "@/app/_lib/api";
+import { api } from "@/app/_lib/client";
+import { LocalTime } from "@/app/orders/local-time";
+import { readError } from "@/lib/attempt/reply";
+import { nameUnits, unitsToShip } from "@/lib/units";
+import { ActionError, UndoParcel, useAction, useShipping } from "../../_components/actions";
+import { Section } from "../../_components/section";
+import type { OrderDetails } from "../../_lib/types";
+import { UnitSelect } from "./unit-select";
+
+type Parcel = OrderDetails["parcels"][number];
+type Tracking = Omit<Inputs["admin"]["setTracking"], "parcelId">;
+
+export function ParcelsPanel({ details }: { details: OrderDetails }) {
+  const { order, lines, parcels } = details;
+  const shipping = useShipping(order.id, parcels);
+  const [counts, setCounts] = useState<Record<string, number>>({});
+  const owed = order.chargedBack > 0 ? [] : lines.filter((line) => unitsToShip(line) > 0);
+  const packed = owed.map((line) => ({
+    productId: line.productId,
+    quantity: Math.min(counts[line.productId] ?? Infinity, unitsToShip(line)),
+  }));
+  const contents = packed.filter((line) => line.quantity > 0);
+
+  return (
+    <Section title="Parcels">
+      <ul className="empty:hidden mb-4 space-y-4">
+        {parcels.map((parcel) => (
+          <ParcelItem key={parcel.id} parcel={parcel} lines={lines} />
+        ))}
+      </ul>
+      {owed.length === 0 ? (
+        <p className="text-muted">
+          {order.chargedBack > 0
+            ? "Nothing ships while the payment is charged back."
+            : "Nothing is left to ship."}
+        </p>
+      ) : (
+        <TrackingForm
+          // A new parcel starts with an empty form.
+          key={parcels.length}
+          label="Mark shipped"
+          error={shipping.error}
+          isDisabled={shipping.isPending || contents.length === 0}
+          onSubmit={(tracking) =>
+            shipping.mutate({ ...tracking, lines: contents }, { onSuccess: () => setCounts({}) })
+          }
+        >
+          {owed.map((line, index) => (
+            <UnitSelect
+              key={line.productId}
+              label={`${line.name} in this parcel`}
+              max={unitsToShip(line)}
+              value={packed[index]?.quantity ?? 0}
+              onChange={(units) => setCounts({ ...counts, [line.productId]: units })}
+            />
+          ))}
+        </TrackingForm>
+      )}
+      <ActionError error={shipping.error} />
+    </Section>
+  );
+}
+
+function ParcelItem({ parcel, lines }: { parcel: Parcel; lines: OrderDetails["lines"] }) {
+  const { id: parcelId, carrier, trackingUrl } = parcel;
+  const [isEditing, setIsEditing] = useState(false);
+  const save = useAction((tracking: Tracking) =>
+    api.admin.setTracking.mutate({ parcelId, ...tracking }),
+  );
+  return (
+    <li className="space-y-2 border-b border-line pb-4">
+      <p className="font-medium">{nameUnits(parcel.lines, lines).join(", ")}</p>
+      <p className="text-muted">
+        Shipped <LocalTime iso={parcel.shippedAt} />
+        {carrier && <bdi> by {carrier}</bdi>}
+      </p>
+      {trackingUrl && (
+        <a href={trackingUrl} rel="noreferrer" className="link inline-block py-1">
+          Track this parcel
+        </a>
+      )}
+      {isEditing ? (
+        <TrackingForm
+          label="Save tracking"
+          initial={parcel}
+          error={save.error}
+          isDisabled={save.isPending}
+          onSubmit={(tracking) => save.mutate(tracking, { onSuccess: () => setIsEditing(false) })}
+        />
+      ) : (
+        <div className="flex flex-wrap items-start gap-2">
+          <button type="button" onClick={() => setIsEditing(true)} className="button-quiet">
+            Edit tracking
+          </button>
+          <UndoParcel parcelId={parcelId} />
+        </div>
+      )}
+      <ActionError error={save.error} />
+    </li>
+  );
+}
+
+function TrackingForm(props: {
+  label: string;
+  initial?: Tracking;
+  error: Error | null;
+  isDisabled: boolean;
+  onSubmit(tracking: Tracking): void;
+  children?: ReactNode;
+}) {
+  const { initial, error } = props;
+  const reply = error && readError(error, 0);
+  const errors = (reply?.kind === "refused" && reply.failure.fieldErrors) || {};
+
+  function submit(event: SubmitEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    const read = (name: string) => String(form.get(name)).trim() || null;
+    props.onSubmit({ carrier: read("carrier"), trackingUrl: read("trackingUrl") });
+  }
+
+  return (
+    <form method="dialog" onSubmit={submit} className="grid gap-4">
+      {props.children}
+      <Field
+        label="Carrier (optional)"
+        name="carrier"
+        defaultValue={initial?.carrier ?? ""}
+        error={errors.carrier}
+      />
+      <Field
+        label="Tracking link (optional)"
+        name="trackingUrl"
+        inputMode="url"
+        autoComplete="off"
+        defaultValue={initial?.trackingUrl ?? ""}
+        error={errors.trackingUrl}
+      />
+      <button
+        type="submit"
+        disabled={!useHydrated() || props.isDisabled}
+        // The form comes back at once for what is left, and must not catch the rest of a double click.
+        onClick={(event) => event.detail > 1 && event.preventDefault()}
+        className="button-quiet"
+      >
+        {props.label}
+      </button>
+    </form>
+  );
+}

@@ -1,0 +1,60 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import type { Database } from "../db/client";
+import type { KeyedContext } from "../idempotency/middleware";
+import type { PaymentDependencies } from "../payments/dependencies";
+import { type Payment, payments } from "../payments/schema";
+import { advancePayment } from "../payments/steps";
+import { giveUp } from "../payments/transitions";
+import { preconditionFailed } from "../refusal";
+import { releaseOrder } from "../shop/consequences";
+import { changeUnits, lockPaymentAndOrder, orderNotFound } from "../shop/goods";
+import { recordMovement } from "../shop/movements";
+import { canceledMail } from "../shop/order-mails";
+import { readShop } from "../shop/settings";
+
+export const cancelAnswerSchema = z.object({
+  orderId: z.string(),
+  /** `pending` while Stripe has not said whether the payment could be stopped. */
+  status: z.enum(["canceled", "pending"]),
+});
+
+/** Ends a free or unpaid order. One that took money must be refunded instead. */
+export async function cancelOrder(
+  deps: PaymentDependencies,
+  { finish }: Pick<KeyedContext<z.infer<typeof cancelAnswerSchema>>, "finish">,
+  orderId: string,
+): Promise<z.infer<typeof cancelAnswerSchema>> {
+  const payment = await stopPayment(deps, orderId);
+  if (payment.status === "pending") return { orderId, status: "pending" };
+  return finish(async (tx) => {
+    if (payment.status === "succeeded") await cancelFreeOrder(deps, tx, orderId);
+    return { orderId, status: "canceled" as const };
+  });
+}
+
+/** Its stock is freed only once Stripe has canceled it, and a charge that came first stands. */
+async function stopPayment(deps: PaymentDependencies, orderId: string): Promise<Payment> {
+  const [payment] = await deps.db.select().from(payments).where(eq(payments.orderId, orderId));
+  if (!payment) throw orderNotFound();
+  if (payment.status !== "pending") return payment;
+  deps.timeline.record(payment.id, { kind: "staff_cancel" });
+  const stopping = await giveUp(deps.db, payment, "canceled_by_shop");
+  return (await advancePayment(deps, stopping, "request")).payment;
+}
+
+async function cancelFreeOrder({ outbox }: PaymentDependencies, tx: Database, orderId: string) {
+  const { payment, order, lines } = await lockPaymentAndOrder(tx, orderId);
+  if (order.status === "canceled") return;
+  if (order.total > 0) {
+    throw preconditionFailed("already_paid", "This order has been paid. Refund it instead.");
+  }
+  if (lines.some((line) => line.shipped > 0)) {
+    throw preconditionFailed("already_shipped", "This order has a parcel. Undo that first.");
+  }
+  await changeUnits(tx, lines, (line) => ({ calledOff: line.quantity }));
+  await releaseOrder(tx, payment, true);
+  const movement = { kind: "sale_canceled", sourceId: payment.id, card: 0, credit: 0 } as const;
+  await recordMovement(tx, payment, movement);
+  await outbox.queue(tx, canceledMail(outbox, { order, lines, shop: await readShop(tx) }));
+}
