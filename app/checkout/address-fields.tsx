@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useId } from "react";
+import { type ChangeEvent, useId, useRef } from "react";
 import { Field, SelectField } from "@/app/_components/field";
 import type { Countries } from "@/app/_lib/api";
 import { api, UNREACHABLE } from "@/app/_lib/client";
@@ -18,6 +18,7 @@ export function AddressFields({ checkout, countries }: Props) {
   const { needs, needsRegion, needsPostalCode, regions } = checkout.pricing.quote;
   const regionsId = useId();
   const isShipped = needs === "address";
+  const { changeCountry, changeRegion } = usePlaceChanges(checkout);
   const part = (name: keyof Address, token: string) => ({
     ...bindField(checkout, `address.${name}`),
     autoComplete: `${isShipped ? "shipping" : "billing"} ${token}`,
@@ -29,7 +30,12 @@ export function AddressFields({ checkout, countries }: Props) {
       <legend className="float-left w-full font-semibold [&+*]:clear-left">
         {isShipped ? "Shipping address" : "Where you are, for tax"}
       </legend>
-      <CountryField checkout={checkout} countries={countries} isShipped={isShipped} />
+      <CountryField
+        checkout={checkout}
+        countries={countries}
+        isShipped={isShipped}
+        onChange={changeCountry}
+      />
       {isShipped && (
         <>
           <Field label="Full name" required {...part("name", "name")} />
@@ -49,6 +55,7 @@ export function AddressFields({ checkout, countries }: Props) {
           list={regionsId}
           required={needsRegion}
           {...part("region", "address-level1")}
+          onChange={changeRegion}
         />
         {isShipped && (
           <Field
@@ -62,8 +69,42 @@ export function AddressFields({ checkout, countries }: Props) {
   );
 }
 
-function CountryField({ checkout, countries, isShipped }: Props & { isShipped: boolean }) {
-  const { values, errors, edit, isLocked } = checkout;
+/** A region belongs to its country, and is cleared with it, unless autofill is setting both. */
+function usePlaceChanges({ values, edit }: CheckoutState) {
+  const isRegionFresh = useRef(false);
+  return {
+    changeRegion({ target }: ChangeEvent<HTMLInputElement>) {
+      edit({ "address.region": target.value });
+      // Autofill changes every field in one tick, in any order.
+      isRegionFresh.current = true;
+      setTimeout(() => {
+        isRegionFresh.current = false;
+      });
+    },
+    changeCountry({ target }: ChangeEvent<HTMLSelectElement>) {
+      const before = values["address.country"];
+      const isStale =
+        before !== "" &&
+        before !== target.value &&
+        !isRegionFresh.current &&
+        !target.matches(":autofill");
+      edit({
+        "address.country": target.value,
+        // Each country has its own shipping options.
+        shippingRateId: "",
+        ...(isStale && { "address.region": "" }),
+      });
+    },
+  };
+}
+
+interface CountryProps extends Props {
+  isShipped: boolean;
+  onChange(event: ChangeEvent<HTMLSelectElement>): void;
+}
+
+function CountryField({ checkout, countries, isShipped, onChange }: CountryProps) {
+  const { values, errors, isLocked } = checkout;
   const { data, failureCount } = useQuery({
     queryKey: ["countries"],
     queryFn: () => api.shop.countries.query(),
@@ -83,8 +124,7 @@ function CountryField({ checkout, countries, isShipped }: Props & { isShipped: b
       disabled={isLocked}
       value={chosen}
       error={!data && failureCount > 0 ? UNREACHABLE : errors["address.country"]}
-      // Each country has its own shipping options.
-      onChange={(event) => edit({ "address.country": event.target.value, shippingRateId: "" })}
+      onChange={onChange}
     >
       <option value="">{data ? prompt : "Loading…"}</option>
       {offered?.map(({ code, name }) => (
