@@ -1,4 +1,5 @@
 import { createAuth } from "./auth/better-auth";
+import type { Customer } from "./auth/customers";
 import { createRateLimits } from "./auth/rate-limit";
 import { createVisitors } from "./auth/visitor";
 import { createRunOnce } from "./idempotency/run-once";
@@ -8,6 +9,7 @@ import { createPayments } from "./payments/payments";
 import { createRefunds } from "./payments/refunds/refunds";
 import { createTimeline } from "./payments/timeline";
 import { processState, type Runtime } from "./runtime";
+import { preferCartOf } from "./shop/cart-merge";
 import { createConsequences } from "./shop/consequences";
 import { createStripeGateway } from "./stripe/gateway";
 
@@ -24,6 +26,7 @@ export function createServices(runtime: Runtime) {
     ...base,
     auth,
     visitorOf: createVisitors(runtime, auth, limits),
+    onGuestSignIn: (guest: Customer) => preferCartOf(db, guest),
     runOnce: createRunOnce({ ...runtime, observe: timeline.recordForKey }),
     payments: createPayments(paymentDependencies),
     refunds: createRefunds(paymentDependencies),

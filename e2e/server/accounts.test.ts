@@ -1,7 +1,10 @@
 import { describe, expect, test, vi } from "vitest";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
+import { serveDemoStaff } from "@/server/admin/demo-staff";
+import { isResetTokenLive } from "@/server/auth/reset-link";
 import { saveStaffLogin } from "@/server/auth/staff";
 import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
+import { cookieHeader, storeCookies } from "../support/customer";
 import { hasPostgres } from "../support/database";
 import { atCheckout, backendForTest, cards, checkoutForTest } from "../support/fixtures";
 
@@ -24,8 +27,8 @@ describe("a guest who signs in", () => {
     await pay();
     const next = await customer.prepareCheckout(simulator, { quantity: 2 });
     await signIn(customer, email);
-    expect((await customer.query("cart.get")).data).toMatchObject({ id: next.cartId, total: 3800 });
-    expect((await pay(next)).data.status).toBe("succeeded");
+    expect((await customer.query("cart.get")).data).toMatchObject({ id: next.cartId, total: 9500 });
+    expect((await pay({ ...next, expectedTotal: 9500 })).data.status).toBe("succeeded");
     expect(await orders()).toHaveLength(3);
     // The account's older cart does not come back with the next item.
     expect(
@@ -247,4 +250,84 @@ test("a sign-in that cannot read its guest is refused, and the guest keeps their
   expect((await customer.auth("sign-in/email", { email, password })).status).toBe(503);
   await signIn(customer, email);
   expect(await orders()).toHaveLength(1);
+});
+
+test("an account at an international domain is one account in either spelling", async () => {
+  const backend = await backendForTest();
+  await signUp(backend.customer(), "Kunde@Bücher.example");
+  const stored = "kunde@xn--bcher-kva.example";
+  for (const typed of [stored, "\u200bkunde@bu\u0308cher.example\u200e "]) {
+    expect(await whoIs(await signIn(backend.customer(), typed))).toMatchObject({ email: stored });
+  }
+  const overRest = (path, email) =>
+    fetch(`${backend.url}/api/v1/${path}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ email, password }),
+    }).then((reply) => reply.status);
+  await saveStaffLogin(backend.services.db, "chef@bücher.example", password);
+  expect([
+    await overRest("accounts", "neu@bücher.example"),
+    await overRest("accounts", "kunde@bücher.example"),
+    await overRest("sessions", "kunde@bücher.example"),
+    await overRest("sessions", "chef@bücher.example"),
+  ]).toEqual([201, 422, 201, 201]);
+});
+
+test("the account endpoints say in plain words which field is wrong", async () => {
+  const browser = (await backendForTest()).customer();
+  const faultsOf = async (changes) => {
+    const body = { name: "", email: uniqueEmail(), password, ...changes };
+    return JSON.parse((await browser.auth("sign-up/email", body)).text).fieldErrors;
+  };
+  expect(await faultsOf({ password: "p".repeat(300) })).toEqual({
+    password: "Use at most 128 characters.",
+  });
+  expect(await faultsOf({ email: `${"e".repeat(300)}@example.com` })).toEqual({
+    email: "Enter an email address, such as name@example.com.",
+  });
+  expect((await faultsOf({ email: "zoë@example.com" })).email).toMatch(/only unaccented letters/);
+});
+
+test("a reset link is known to be dead once it has expired, or any of the account's has been used", async () => {
+  const backend = await backendForTest();
+  const browser = backend.customer();
+  const email = await signUp(browser);
+  for (let count = 0; count < 3; count++) await browser.auth("request-password-reset", { email });
+  const tokens = (await backend.sql`select body from mails`).map(
+    (it) => it.body.match(/token=(\w+)/)[1],
+  );
+  const areLive = (all) =>
+    Promise.all(all.map((it) => isResetTokenLive(backend.services.auth, it)));
+  await backend.sql`update verifications set expires_at = now() - interval '1 s' where identifier like ${`%${tokens[0]}`}`;
+  expect(await areLive([...tokens, "", "a\0"])).toEqual([false, true, true, false, false]);
+  await browser.auth("reset-password", { token: tokens[1], newPassword: password });
+  expect(await areLive(tokens)).toEqual([false, false, false]);
+});
+
+test("a guest who opens the demo's console keeps their orders, and no other browser gets them", async () => {
+  const { backend, customer, pay } = await checkoutForTest();
+  await pay();
+  backend.services.config.isDemo = true;
+  const origin = backend.url;
+  async function openConsole(jar) {
+    const headers = { origin, host: new URL(origin).host, cookie: cookieHeader(jar) };
+    const reply = await serveDemoStaff(
+      backend.services,
+      new Request(origin, { method: "POST", headers }),
+    );
+    storeCookies(jar, reply.headers);
+  }
+  const as = (jar) => ({ headers: { cookie: cookieHeader(jar) } });
+  const standing = async (jar) => [
+    (await backend.customer().query("account.get", undefined, as(jar))).data?.isStaff,
+    (await backend.customer().query("orders.list", undefined, as(jar))).data.orders.length,
+  ];
+  const [own, other] = [new Map([customer.cookie().split("=")]), new Map()];
+  for (const jar of [own, own, other]) await openConsole(jar);
+  expect(await standing(own)).toEqual([true, 1]);
+  expect(await standing(other)).toEqual([true, 0]);
+
+  storeCookies(own, (await backend.customer().auth("sign-out", {}, as(own))).headers);
+  expect(await standing(own)).toEqual([undefined, 1]);
 });

@@ -216,3 +216,20 @@ test("a top-up that is charged back loses its credit, until the dispute is won",
   expect(await backend.sql`select kind from alarms`).toEqual([{ kind: "over_refunded" }]);
   expect(await backend.audit()).toEqual([]);
 });
+
+test("the ledger is read page by page, with the balance after each entry, in each currency", async () => {
+  const { backend, customer } = await setUp(1000);
+  await backend.sql`
+    insert into wallet_entries (customer_id, kind, source_id, order_id, amount, balance_after, currency)
+    select customer_id, 'refund', gen_random_uuid(), order_id, 10,
+      case when n > 97 then (n - 97) * 10 else 1000 + n * 10 end, case when n > 97 then 'eur' else 'usd' end
+    from wallet_entries, generate_series(1, 99) as n order by n`;
+  const first = (await customer.query("wallet.get")).data;
+  const second = (await customer.query("wallet.get", { cursor: first.nextCursor })).data;
+  expect(first).toMatchObject({ balance: 1970, otherBalances: [{ currency: "eur", balance: 20 }] });
+  expect([...first.entries, ...second.entries].map((it) => it.balanceAfter)).toEqual([
+    ...[20, 10],
+    ...Array.from({ length: 98 }, (_, index) => 1970 - index * 10),
+  ]);
+  expect([first.entries.length, second.nextCursor]).toEqual([50, null]);
+});

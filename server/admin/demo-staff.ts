@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
-import { type AuthDependencies, signInWithGuest } from "../auth/http";
+import type { AuthDependencies } from "../auth/http";
+import { parkGuest } from "../auth/parked-guest";
 import { saveStaffLogin } from "../auth/staff";
 import { plainError, requireOwnOrigin } from "../http";
 import { Refusal } from "../refusal";
@@ -17,8 +18,11 @@ export async function serveDemoStaff(
       throw new Refusal("NOT_FOUND", "There is no such endpoint.", { reason: "unknown_path" });
     }
     requireOwnOrigin(deps.config, headers, { browsersOnly: true });
-    const signedIn = await signInWithGuest(deps, headers, (sent) => signIn(deps, sent));
-    const cookies = signedIn.headers.getSetCookie();
+    const isGuest = (await deps.visitorOf(headers).findCustomer())?.email === null;
+    const cookies = [
+      ...(isGuest ? await parkGuest(deps.auth, headers) : []),
+      ...(await signIn(deps)).headers.getSetCookie(),
+    ];
     return new Response(null, {
       status: 303,
       // Relative, because Next names this server localhost, which a phone cannot reach.
@@ -32,11 +36,11 @@ export async function serveDemoStaff(
   }
 }
 
-async function signIn({ auth, config, db }: AuthDependencies, headers: Headers): Promise<Response> {
+async function signIn({ auth, config, db }: AuthDependencies): Promise<Response> {
   // Stable, because saving a new password would sign every other browser out of the console.
   const password = createHmac("sha256", config.appSecret).update(DEMO_EMAIL).digest("base64url");
   const attempt = () =>
-    auth.api.signInEmail({ body: { email: DEMO_EMAIL, password }, headers, asResponse: true });
+    auth.api.signInEmail({ body: { email: DEMO_EMAIL, password }, asResponse: true });
 
   const existing = await attempt();
   if (existing.ok && (await existing.clone().json()).user.isStaff) return existing;

@@ -2,6 +2,7 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import { anonymous } from "better-auth/plugins/anonymous";
 import { bearer } from "better-auth/plugins/bearer";
+import { eq } from "drizzle-orm";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import type { Outbox } from "../mail/outbox";
 import type { Runtime } from "../runtime";
@@ -27,6 +28,10 @@ export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
       minPasswordLength: PASSWORD_LENGTH.min,
       maxPasswordLength: PASSWORD_LENGTH.max,
       revokeSessionsOnPasswordReset: true,
+      // Whoever asked twice has a second link, which must not outlive the old password.
+      async onPasswordReset({ user }) {
+        await db.delete(verifications).where(eq(verifications.value, user.id));
+      },
       sendResetPassword: ({ user, token }) =>
         outbox.queue(db, {
           recipient: user.email,

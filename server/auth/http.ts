@@ -1,11 +1,14 @@
 import { z } from "zod";
-import { admit, plainError } from "../http";
+import { PASSWORD_LENGTH } from "@/lib/protocol";
+import { admit, headersFor, plainError } from "../http";
 import { Refusal } from "../refusal";
 import type { Runtime } from "../runtime";
 import { withOneCredential } from "./bearer";
 import type { Auth } from "./better-auth";
 import { clientHashOf } from "./client-address";
-import { linkGuest } from "./customers";
+import { type Customer, linkGuest } from "./customers";
+import { loginEmail } from "./email";
+import { restoreGuest } from "./parked-guest";
 import type { RateLimits } from "./rate-limit";
 import type { Visitor } from "./visitor";
 
@@ -13,26 +16,33 @@ import type { Visitor } from "./visitor";
 const PATHS =
   /^\/api\/auth\/(get-session|sign-up\/email|sign-in\/email|sign-out|request-password-reset|reset-password|change-password)$/;
 
-// PostgreSQL cannot store a NUL.
-const text = z
-  .string()
-  .max(254)
-  .regex(/^[^\0]*$/);
+const text = (max: number) =>
+  z
+    .string("Fill this in.")
+    .max(max, `Use at most ${max} characters.`)
+    // PostgreSQL cannot store a NUL.
+    .regex(/^[^\0]*$/, "Remove the invisible control characters.");
+
+const password = text(PASSWORD_LENGTH.max);
 
 /** Only these fields go on. better-auth's others would become redirects and stored values. */
 const bodySchema = z
-  .object({
-    // A phone's keyboard often leaves a space after an address.
-    email: text.trim().toLowerCase(),
-    ...{ name: text, token: text, password: text, currentPassword: text, newPassword: text },
-    revokeOtherSessions: z.boolean(),
-  })
+  .object(
+    {
+      ...{ email: loginEmail, name: text(254), token: text(254) },
+      ...{ password, currentPassword: password, newPassword: password },
+      revokeOtherSessions: z.boolean("revokeOtherSessions must be true or false."),
+    },
+    "We couldn't read that request. Reload the page and try again.",
+  )
   .partial();
 
 export type AuthDependencies = Runtime & {
   auth: Auth;
   limits: RateLimits;
   visitorOf(headers: Headers): Visitor;
+  /** Runs just before a guest is linked to an account. */
+  onGuestSignIn(guest: Customer): Promise<void>;
 };
 
 export async function serveAuth(deps: AuthDependencies, incoming: Request): Promise<Response> {
@@ -55,20 +65,32 @@ async function answer(
   if (!path)
     throw new Refusal("NOT_FOUND", "There is no such endpoint.", { reason: "unknown_path" });
   if (method !== "POST") return auth.handler(new Request(url, { method, headers }));
-  if (path === "sign-out") return auth.handler(new Request(request, { headers }));
+  if (path === "sign-out") return signOut(deps, new Request(request, { headers }));
 
-  const body = bodySchema.safeParse(await request.json().catch(() => null)).data;
-  if (!body) {
-    throw new Refusal("BAD_REQUEST", "Send a JSON object, with texts of up to 254 characters.", {
-      reason: "invalid_input",
-    });
-  }
+  const { data: body, error } = bodySchema.safeParse(await request.json().catch(() => null));
+  if (error) return invalidInput(error);
   await limitAccountRequest(deps, headers, path, body.email);
   const send = (sent: Headers) =>
     auth.handler(
       new Request(url.replace(/\?.*/, ""), { method, headers: sent, body: JSON.stringify(body) }),
     );
   return path.startsWith("sign-") ? signInWithGuest(deps, headers, send) : send(headers);
+}
+
+function invalidInput({ issues }: z.ZodError): Response {
+  const fieldErrors = Object.fromEntries(issues.map((it) => [it.path[0] ?? "input", it.message]));
+  const message = Object.values(fieldErrors).join(" ");
+  const init = { status: 400, headers: headersFor(undefined) };
+  return Response.json({ message, reason: "invalid_input", fieldErrors }, init);
+}
+
+async function signOut({ auth, config }: AuthDependencies, request: Request): Promise<Response> {
+  const response = await auth.handler(request);
+  if (config.isDemo && response.ok) {
+    for (const cookie of await restoreGuest(auth, request.headers))
+      response.headers.append("Set-Cookie", cookie);
+  }
+  return response;
 }
 
 /** `path` is better-auth's. Signing in for a cookie and for a token count against the same limits. */
@@ -91,7 +113,7 @@ export async function limitAccountRequest(
  * which would cut a customer off from a payment under way.
  */
 export async function signInWithGuest(
-  { db, visitorOf }: AuthDependencies,
+  { db, visitorOf, onGuestSignIn }: AuthDependencies,
   requestHeaders: Headers,
   signIn: (headers: Headers) => Promise<Response>,
 ): Promise<Response> {
@@ -101,6 +123,7 @@ export async function signInWithGuest(
   headers.delete("authorization");
   const response = await signIn(headers);
   if (response.ok && earlier?.email === null) {
+    await onGuestSignIn(earlier);
     await linkGuest(db, earlier, (await response.clone().json()).user);
   }
   return response;

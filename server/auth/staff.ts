@@ -1,14 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { hashPassword } from "better-auth/crypto";
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import type { Database } from "../db/client";
+import { withAsciiDomain } from "./email";
 import { accounts, customers, users } from "./schema";
 
 /**
  * Makes a staff login, or turns an account into one. Anyone can sign up under any address, so the
  * account gets a new user id. Ending its sessions would miss a sign-in that is under way.
  */
-export async function saveStaffLogin(db: Database, email: string, password: string): Promise<void> {
+export async function saveStaffLogin(
+  db: Database,
+  address: string,
+  password: string,
+): Promise<void> {
+  const email = withAsciiDomain(address);
   const hash = await hashPassword(password);
   const userId = randomUUID();
   await db.transaction(async (tx) => {
@@ -40,6 +46,6 @@ export async function removeStaffRights(db: Database, email: string): Promise<bo
   const { count } = await db
     .update(users)
     .set({ isStaff: false })
-    .where(and(eq(users.email, email), eq(users.isStaff, true)));
-  return count === 1;
+    .where(and(inArray(users.email, [email, withAsciiDomain(email)]), eq(users.isStaff, true)));
+  return count > 0;
 }

@@ -6,6 +6,7 @@ import { bearerTokenOf, invalidToken, TOKEN_HEADER } from "./bearer";
 import type { Auth } from "./better-auth";
 import { clientHashOf } from "./client-address";
 import { type Customer, customerOf } from "./customers";
+import { findParkedCookie } from "./parked-guest";
 import type { RateLimits } from "./rate-limit";
 import { sessions } from "./schema";
 
@@ -48,6 +49,16 @@ export function createVisitors({ db, config }: Runtime, auth: Auth, limits: Rate
     return { id: response.session.id, customer: await customerOf(db, response.user), headers };
   }
 
+  /** While the demo's console is open, this browser still has its guest's orders, keys and cart. */
+  async function withParkedGuest(session: Session, requestHeaders: Headers): Promise<Session> {
+    const { customer } = session;
+    if (!config.isDemo || !customer.isStaff) return session;
+    const cookie = await findParkedCookie(auth, requestHeaders);
+    const guest = cookie && (await readSession(["cookie", cookie], false));
+    if (!guest) return session;
+    return { ...session, customer: { ...customer, ids: [...customer.ids, ...guest.customer.ids] } };
+  }
+
   async function startGuest(clientHash: string): Promise<Identity> {
     await limits.guests(clientHash);
     const { headers, response } = await auth.api.signInAnonymous({ returnHeaders: true });
@@ -82,7 +93,7 @@ export function createVisitors({ db, config }: Runtime, auth: Auth, limits: Rate
       );
       const session = await result;
       if (!session && token !== undefined) throw invalidToken();
-      return session && adopt(session);
+      return session && adopt(await withParkedGuest(session, requestHeaders));
     }
 
     function findSession() {

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
+import { loginEmail } from "../auth/email";
 import { signInForToken, signUpForToken } from "../auth/tokens";
-import { EMAIL_RULE, email, line } from "../trpc/inputs";
+import { line } from "../trpc/inputs";
 import { customerProcedure, publicProcedure, router } from "../trpc/procedures";
 
 const { min, max } = PASSWORD_LENGTH;
 const PASSWORD_RULE = `The password must have ${min} to ${max} characters.`;
 
 const login = z.object({
-  // better-auth takes fewer addresses than a receipt can go to.
-  email: email.pipe(z.email(EMAIL_RULE)),
+  email: loginEmail,
   password: z
     .string(PASSWORD_RULE)
     // In UTF-16 units, as better-auth counts. Zod counts code points.

@@ -4,12 +4,20 @@ import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import { Refusal } from "../refusal";
 import { findCurrentCart, findUnfailedPayment, MAX_CART_LINES, presentCart } from "./cart";
+import { mergeCarts } from "./cart-merge";
 import { cartItems, carts } from "./schema";
 
-/** Finds or starts the customer's cart, and holds the lock that a payment also takes. */
-async function lockCartForEditing(tx: Database, customer: Customer): Promise<string> {
-  const [current] = customer.ids.length > 1 ? await findCurrentCart(tx, customer) : [];
-  return lockCartOf(tx, current?.customerId ?? customer.id);
+/** Finds or starts the customer's cart, and edits it under the lock that a payment also takes. */
+async function editCart<Result>(
+  db: Database,
+  customer: Customer,
+  edit: (tx: Database, cartId: string) => Promise<Result>,
+): Promise<Result> {
+  await mergeCarts(db, customer);
+  return db.transaction(async (tx) => {
+    const [current] = customer.ids.length > 1 ? await findCurrentCart(tx, customer) : [];
+    return edit(tx, await lockCartOf(tx, current?.customerId ?? customer.id));
+  });
 }
 
 async function lockCartOf(tx: Database, customerId: string): Promise<string> {
@@ -44,8 +52,7 @@ export function setCartItem(
   customer: Customer,
   { productId, quantity }: { productId: string; quantity: number },
 ) {
-  return db.transaction(async (tx) => {
-    const cartId = await lockCartForEditing(tx, customer);
+  return editCart(db, customer, async (tx, cartId) => {
     await tx
       .insert(cartItems)
       .values({ cartId, productId, quantity })
@@ -61,8 +68,7 @@ export function setCartItem(
 }
 
 export function removeCartItem(db: Database, customer: Customer, productId: string) {
-  return db.transaction(async (tx) => {
-    const cartId = await lockCartForEditing(tx, customer);
+  return editCart(db, customer, async (tx, cartId) => {
     await tx
       .delete(cartItems)
       .where(and(eq(cartItems.cartId, cartId), eq(cartItems.productId, productId)));

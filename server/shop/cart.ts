@@ -69,8 +69,8 @@ export const presentCart = async (tx: Database, cartId: string) =>
   present(cartId, ...(await Promise.all([readShop(tx), readLines(tx, cartId)])));
 
 /**
- * An account also has the carts of the guests who signed in to it. The one in use is the one being
- * paid for, or else the one last edited, so signing in never changes what is about to be bought.
+ * An account can have several until `mergeCarts` has made one of them. The one in use is the one
+ * being paid for, or else the one last edited.
  */
 export function findCurrentCart(db: Database, customer: Customer) {
   const isBeingPaid = exists(

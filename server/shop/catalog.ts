@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import type { Database } from "../db/client";
-import { Refusal } from "../refusal";
+import { preconditionFailed, Refusal } from "../refusal";
 import { productPictures, products, shopSettings } from "./schema";
 
 export const PRODUCT_ID = /^[\w.-]{1,100}$/;
@@ -38,11 +38,21 @@ export async function listProducts(db: Database, page?: number | null) {
   return { products: listed.map((row) => ({ ...row, pictureUrl: pictureUrl(row.id) })), nextPage };
 }
 
-export async function requireProduct(db: Database, productId: string): Promise<void> {
-  if ((await db.$count(products, and(eq(products.id, productId), isOnSale))) === 0) {
+/** With `units`, that many must be in stock too. */
+export async function requireProduct(db: Database, productId: string, units = 0): Promise<void> {
+  const [product] = await db
+    .select({ stock: products.stock })
+    .from(products)
+    .where(and(eq(products.id, productId), isOnSale));
+  if (!product) {
     throw new Refusal("NOT_FOUND", "That product is not in the catalog.", {
       reason: "unknown_product",
     });
+  }
+  const { stock } = product;
+  if (stock !== null && stock < units) {
+    const message = stock > 0 ? `We have only ${stock} left.` : "The last one has just gone.";
+    throw preconditionFailed("out_of_stock", message);
   }
 }
 

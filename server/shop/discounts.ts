@@ -1,4 +1,5 @@
 import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
+import { withoutInvisible } from "@/lib/invisible";
 import type { Discount } from "@/lib/pricing";
 import type { Database } from "../db/client";
 import { fieldRefusal } from "../refusal";
@@ -6,9 +7,9 @@ import { discountCodes as codes } from "./schema";
 
 const USED_UP = "That code has been used up.";
 
-/** Codes are kept in capitals with no spaces, which is all that people get wrong about them. */
+/** Codes are kept in capitals with no spaces, seen or unseen, which is all that people get wrong about them. */
 export const normalizeCode = (typed: string) =>
-  typed.normalize("NFKC").replace(/\s/g, "").toUpperCase();
+  withoutInvisible(typed).normalize("NFKC").replace(/\s/g, "").toUpperCase();
 
 export async function findDiscount(
   db: Database,

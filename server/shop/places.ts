@@ -63,6 +63,13 @@ export function findRegionCode(country: string, typed: string): string | undefin
 export const regionName = (country: string, code: string) =>
   regionsOf(country).find((region) => region.code === code)?.name ?? code;
 
+/** Many codes are numbers, which mean nothing on a label. Others, such as `NY`, are left as typed. */
+export function withRegionName<Given extends Address>(address: Given): Given {
+  const { country, region = "" } = address;
+  const code = /\d/.test(region) && findRegionCode(country, region);
+  return code ? { ...address, region: regionName(country, code) } : address;
+}
+
 /** By field. Only the parts that were given are judged: `findGaps` asks for the missing ones. */
 export function findAddressProblems(address: Address): Record<string, string> {
   const problem = address.postalCode && findPostalCodeProblem(address.country, address.postalCode);

@@ -1,27 +1,39 @@
-import { and, desc, eq, gt, isNull, ne, or, sql, sum } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
 import { RESEND_WINDOW_MS } from "@/lib/protocol";
 import { type Customer, findAccountCustomerId } from "../auth/customers";
 import { customers } from "../auth/schema";
 import type { Database } from "../db/client";
-import { type Payment, paymentKeys, payments } from "../payments/schema";
+import { needsCustomer, type Payment, paymentKeys, payments } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
 import { orders, walletEntries } from "./schema";
 import { readShop } from "./settings";
 
-const ENTRIES_SHOWN = 50;
+const PAGE_SIZE = 50;
 
 type Entry = Pick<typeof walletEntries.$inferInsert, "kind" | "sourceId" | "amount">;
 type Occasion = Pick<Payment, "customerId" | "orderId" | "currency">;
 
-function readBalances(db: Database, walletId: string) {
-  return db
-    .select({
-      currency: walletEntries.currency,
-      balance: sum(walletEntries.amount).mapWith(Number),
-    })
-    .from(walletEntries)
-    .where(eq(walletEntries.customerId, walletId))
-    .groupBy(walletEntries.currency);
+/**
+ * The balance after the newest entry in each currency. It steps from one currency to the next, so
+ * with an index in this order it reads one row for each, however long the ledger is.
+ */
+async function readBalances(db: Database, walletId: string) {
+  const { customerId, currency, id, balanceAfter } = walletEntries;
+  const newest = (condition?: SQL) =>
+    db
+      .select({ currency, balanceAfter })
+      .from(walletEntries)
+      .where(and(eq(customerId, walletId), condition))
+      .orderBy(desc(currency), desc(id))
+      .limit(1);
+  const rows = await db.execute<{ currency: string; balance_after: string }>(sql`
+    with recursive balances as (
+      ${newest()}
+      union all
+      select next.* from balances, lateral ${newest(lt(currency, sql`balances.currency`))} as next
+    )
+    select * from balances`);
+  return rows.map((row) => ({ currency: row.currency, balance: Number(row.balance_after) }));
 }
 
 const balanceIn = (balances: { currency: string; balance: number }[], currency: string) =>
@@ -60,25 +72,44 @@ export async function addToWallet(tx: Database, payment: Occasion, entry: Entry)
   if (entry.amount !== 0) await (await lockWallet(tx, payment)).add(entry);
 }
 
-export async function getWallet(db: Database, customer: Customer) {
-  const { id, kind, amount, orderId, createdAt } = walletEntries;
-  const [{ currency }, balances, entries, [topUp]] = await Promise.all([
+/** `cursor` is the id of the last entry on the page before. */
+export function getWallet(db: Database, customer: Customer, cursor?: number | null) {
+  // One snapshot, or a top-up could show as paid beside the balance from before it.
+  return db.transaction((tx) => readWallet(tx, customer, cursor), {
+    isolationLevel: "repeatable read",
+  });
+}
+
+async function readWallet(db: Database, customer: Customer, cursor?: number | null) {
+  const { id, kind, amount, balanceAfter, orderId, createdAt } = walletEntries;
+  const [{ currency }, balances, rows, [topUp]] = await Promise.all([
     readShop(db),
     readBalances(db, customer.id),
     db
-      .select({ id, kind, amount, currency: walletEntries.currency, orderId, createdAt })
+      .select({
+        id,
+        kind,
+        amount,
+        balanceAfter,
+        currency: walletEntries.currency,
+        orderId,
+        createdAt,
+      })
       .from(walletEntries)
-      .where(eq(walletEntries.customerId, customer.id))
+      .where(and(eq(walletEntries.customerId, customer.id), cursor ? lt(id, cursor) : undefined))
       .orderBy(desc(id))
-      .limit(ENTRIES_SHOWN),
+      // One more than a page, to learn whether there is another.
+      .limit(PAGE_SIZE + 1),
     findLatestTopUp(db, customer),
   ]);
+  const entries = rows.slice(0, PAGE_SIZE);
   return {
     balance: balanceIn(balances, currency),
     currency,
     /** Credit from before the shop changed its currency. It is still owed, but cannot be spent. */
     otherBalances: balances.filter((it) => it.currency !== currency && it.balance > 0),
     entries: entries.map((entry) => ({ ...entry, createdAt: entry.createdAt.toISOString() })),
+    nextCursor: (rows.length > PAGE_SIZE && entries.at(-1)?.id) || null,
     topUp: topUp ?? null,
   };
 }
@@ -92,6 +123,7 @@ function findLatestTopUp(db: Database, customer: Customer) {
       idempotencyKey: paymentKeys.key,
       orderId: orders.id,
       status: payments.status,
+      needsCustomer,
       amount: orders.total,
     })
     .from(orders)

@@ -2,6 +2,7 @@ import type { TRPCDefaultErrorShape, TRPCError } from "@trpc/server";
 import { ZodError } from "zod";
 import { isDatabaseUnavailable } from "../db/errors";
 import { isRefusal, Refusal, type RefusalData, unavailable } from "../refusal";
+import { describeIssues } from "./input-messages";
 
 const INTERNAL_MESSAGE = "Something went wrong on our side.";
 
@@ -23,16 +24,6 @@ export function describeError(error: TRPCError): { message: string; data: Refusa
   if (error.code === "INTERNAL_SERVER_ERROR") return maskUnexpected(error);
   if (!(error.cause instanceof ZodError)) return { message: error.message, data: {} };
 
-  const fieldErrors = Object.fromEntries(
-    error.cause.issues
-      .toReversed()
-      .map(({ path, message }) => [path.join(".") || "input", message]),
-  );
-  const sentences = Object.entries(fieldErrors).map(([field, message]) =>
-    message.toLowerCase().includes(field.toLowerCase()) ? message : `${field}: ${message}`,
-  );
-  return {
-    message: sentences.toReversed().join(" "),
-    data: { reason: "invalid_input", fieldErrors },
-  };
+  const { message, fieldErrors } = describeIssues(error.cause.issues);
+  return { message, data: { reason: "invalid_input", fieldErrors } };
 }

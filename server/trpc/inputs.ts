@@ -1,8 +1,11 @@
 import { z } from "zod";
+import { withoutInvisible } from "@/lib/invisible";
 import { MAX_QUANTITY } from "@/lib/protocol";
 import { PRODUCT_ID } from "../shop/catalog";
 import { normalizeCode } from "../shop/discounts";
-import { isCountry } from "../shop/places";
+import { isCountry, withRegionName } from "../shop/places";
+
+export { email } from "../auth/email";
 
 export const productId = z.string().regex(PRODUCT_ID, "This is not a product's id.");
 
@@ -11,17 +14,6 @@ export const page = z.int(PAGE_RULE).min(1, PAGE_RULE).max(10_000, PAGE_RULE);
 
 const QUANTITY_RULE = `The quantity must be a whole number from 1 to ${MAX_QUANTITY}.`;
 export const quantity = z.int(QUANTITY_RULE).min(1, QUANTITY_RULE).max(MAX_QUANTITY, QUANTITY_RULE);
-
-export const EMAIL_RULE = "Enter an email address, such as name@example.com.";
-// Any script is welcome. What could start a second address or header in a mail is not.
-const EMAIL = /^[^\s\p{C}@",;:<>()\\]+@([\p{L}\p{M}\p{N}-]+\.)+[\p{L}\p{M}\p{N}-]{2,}$/u;
-export const email = z
-  .string(EMAIL_RULE)
-  .trim()
-  .toLowerCase()
-  .max(254, { error: EMAIL_RULE, abort: true })
-  // Not `.regex`, which would publish a pattern that few OpenAPI clients can read.
-  .refine((text) => EMAIL.test(text), EMAIL_RULE);
 
 export const confirmationToken = z
   .string()
@@ -37,6 +29,8 @@ export const amount = z.int(AMOUNT_RULE).min(1, AMOUNT_RULE);
 const text = (max: number, forbidden: RegExp) =>
   z
     .string()
+    // Some scripts need invisible characters between letters, but on their own they are no text.
+    .overwrite((it) => (withoutInvisible(it).trim() ? it : ""))
     .trim()
     .max(max, `Use at most ${max} characters.`)
     .refine(
@@ -67,6 +61,7 @@ export const choices = {
       },
       postalCode: line(20).optional(),
     })
+    .overwrite(withRegionName)
     .optional(),
   shippingRateId: z.uuid().optional(),
   discountCode: discountCode.optional(),

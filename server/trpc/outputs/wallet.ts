@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { walletEntries } from "../../shop/schema";
-import { instant, money, text } from "./fields";
+import { instant, money, needsCustomer, text } from "./fields";
 
 export const walletOutput = z
   .object({
@@ -12,16 +12,19 @@ export const walletOutput = z
         id: z.int(),
         kind: z.enum(walletEntries.kind.enumValues),
         amount: money,
+        balanceAfter: money,
         currency: text,
         orderId: text,
         createdAt: instant,
       }),
     ),
+    nextCursor: z.int().nullable().describe("Send it as `cursor` for the entries before these."),
     topUp: z
       .object({
         idempotencyKey: text,
         orderId: text,
         status: z.enum(["pending", "succeeded", "failed"]),
+        needsCustomer,
         amount: money,
       })
       .nullable()

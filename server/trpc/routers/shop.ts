@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { getCart } from "../../shop/cart";
 import { removeCartItem, setCartItem } from "../../shop/cart-edits";
+import { mergeCarts } from "../../shop/cart-merge";
 import { listProducts, requireProduct } from "../../shop/catalog";
 import { listDestinations } from "../../shop/quote";
 import { readShop } from "../../shop/settings";
@@ -67,7 +68,11 @@ export const cart = router({
   get: publicProcedure
     .meta({ openapi: { method: "GET", path: "/cart", summary: "The cart" } })
     .output(cartOutput)
-    .query(async ({ ctx }) => getCart(ctx.services.db, await ctx.visitor.findCustomer())),
+    .query(async ({ ctx }) => {
+      const customer = await ctx.visitor.findCustomer();
+      if (customer) await mergeCarts(ctx.services.db, customer);
+      return getCart(ctx.services.db, customer);
+    }),
 
   setItem: publicProcedure
     .meta({
@@ -79,10 +84,23 @@ export const cart = router({
         errorResponses: [404, 412, 429],
       },
     })
-    .input(z.object({ productId, quantity }))
+    .input(
+      z.object({
+        productId,
+        quantity,
+        requireStock: z
+          .boolean()
+          .optional()
+          .describe("Refuse a quantity that is not in stock now. It holds none."),
+      }),
+    )
     .output(editedCartOutput)
     .mutation(async ({ ctx, input }) => {
-      await requireProduct(ctx.services.db, input.productId);
+      await requireProduct(
+        ctx.services.db,
+        input.productId,
+        input.requireStock ? input.quantity : 0,
+      );
       return setCartItem(ctx.services.db, await ctx.visitor.ensureCustomer(), input);
     }),
 

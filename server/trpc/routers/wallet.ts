@@ -10,8 +10,9 @@ import { orderLocation } from "./orders";
 export const wallet = router({
   get: accountProcedure
     .meta({ openapi: { method: "GET", path: "/wallet", summary: "The store credit" } })
+    .input(z.object({ cursor: z.int().min(1).nullish() }).nullish())
     .output(walletOutput)
-    .query(({ ctx }) => getWallet(ctx.services.db, ctx.customer)),
+    .query(({ ctx, input }) => getWallet(ctx.services.db, ctx.customer, input?.cursor)),
 
   topUp: idempotentProcedure({
     role: "account",

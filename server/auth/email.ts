@@ -1,0 +1,28 @@
+import { domainToASCII } from "node:url";
+import { z } from "zod";
+import { withoutInvisible } from "@/lib/invisible";
+
+const EMAIL_RULE = "Enter an email address, such as name@example.com.";
+const LOGIN_RULE = "An account can't use this email address. Try one with only unaccented letters.";
+
+// Any script is welcome. What could start a second address or header in a mail is not.
+const EMAIL = /^[^\s\p{C}@",;:<>()\\]+@([\p{L}\p{M}\p{N}-]+\.)+[\p{L}\p{M}\p{N}-]{2,}$/u;
+
+/** An address that a receipt can go to. */
+export const email = z
+  .string(EMAIL_RULE)
+  .overwrite(withoutInvisible)
+  .trim()
+  .toLowerCase()
+  .max(254, { error: EMAIL_RULE, abort: true })
+  // Not `.regex`, which would publish a pattern that few OpenAPI clients can read.
+  .refine((text) => EMAIL.test(text), { error: EMAIL_RULE, abort: true });
+
+/** `bücher.example` becomes `xn--bcher-kva.example`, as some browsers send it in the first place. */
+export const withAsciiDomain = (address: string) =>
+  address.replace(/[^@]+$/, (domain) => domainToASCII(domain) || domain);
+
+/** An account's address. better-auth takes only ASCII, so both spellings name one account. */
+export const loginEmail = email
+  .overwrite(withAsciiDomain)
+  .refine((address) => z.regexes.email.test(address), LOGIN_RULE);
