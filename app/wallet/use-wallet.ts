@@ -1,15 +1,33 @@
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useCardPayment } from "@/app/_hooks/use-card-payment";
 import type { Inputs, Wallet } from "@/app/_lib/api";
 import { api, asAccount } from "@/app/_lib/client";
+import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
+import { useFinishedTopUp } from "./use-finished-top-up";
 
 type Input = Omit<Inputs["wallet"]["topUp"], "idempotencyKey">;
 
 /** Unlike a cart, nothing about a top-up can change behind its back. */
 const SUBJECT = "top-up";
 
-export function useWallet(email: string, initial: Wallet) {
-  const [wallet, setWallet] = useState(initial);
+const LIVE_POLL_MS = 2000;
+/** For a top-up or a refund that begins elsewhere. A hidden tab does not poll. */
+const IDLE_POLL_MS = 5000;
+
+/** With a deadline, since polling waits for the request in flight. */
+export const fetchWallet = (email: string, cursor?: number) =>
+  api.wallet.get.query(
+    { cursor },
+    asAccount(email, AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs)),
+  );
+
+const liveTopUpOf = (wallet?: Wallet) =>
+  wallet?.topUp?.status === "pending" ? wallet.topUp : null;
+
+export function useWallet(email: string, initial: Wallet, reopen: (latest: Wallet) => void) {
+  const queryClient = useQueryClient();
+  const queryKey = ["wallet", email];
   // After a reload or in a new tab, the amount under way is not the one in the field.
   const [liveAmount, setLiveAmount] = useState<number | null>(null);
 
@@ -17,8 +35,10 @@ export function useWallet(email: string, initial: Wallet) {
     name: `top-up:${email}`,
     async lookUp(signal) {
       const latest = await api.wallet.get.query(undefined, asAccount(email, signal));
-      const live = latest.topUp?.status === "pending" ? latest.topUp : null;
-      setWallet(latest);
+      const live = liveTopUpOf(latest);
+      // A poll that began earlier would otherwise put the older wallet back.
+      await queryClient.cancelQueries({ queryKey, exact: true });
+      queryClient.setQueryData(queryKey, latest);
       setLiveAmount(live?.amount ?? null);
       return { subject: SUBJECT, liveKey: live?.idempotencyKey ?? null };
     },
@@ -32,30 +52,22 @@ export function useWallet(email: string, initial: Wallet) {
       api.payments.abandon.mutate({ idempotencyKey }, asAccount(email, signal)),
   });
 
-  const [ownOrderId, setOwnOrderId] = useState<string | null>(null);
-  const answeredOrderId = attempt.answer?.orderId;
-  const onSuccess = useEffectEvent((orderId: string) => {
-    setOwnOrderId(orderId);
-    // Its look-up fetches the new balance, and keeps trying until it has.
-    attempt.reset();
+  const { data: wallet } = useQuery({
+    queryKey,
+    queryFn: () => fetchWallet(email),
+    initialData: initial,
+    // An attempt asks for itself, and so does a tab that has come back.
+    ...{ enabled: attempt.canStart, staleTime: Infinity, gcTime: 0, retry: false },
+    refetchInterval: ({ state }) => (liveTopUpOf(state.data) ? LIVE_POLL_MS : IDLE_POLL_MS),
   });
-  useEffect(() => {
-    if (answeredOrderId) onSuccess(answeredOrderId);
-  }, [answeredOrderId]);
-
-  const [seenOrderIds, setSeenOrderIds] = useState<string[]>([]);
-  const latestOrderId = wallet.topUp?.status === "succeeded" ? wallet.topUp.orderId : null;
-  const unseenOrderIds = [answeredOrderId, ownOrderId, latestOrderId].filter(
-    (id): id is string => typeof id === "string" && !seenOrderIds.includes(id),
-  );
+  useEndDuringChallenge(email, attempt.phase === "challenge", reopen);
 
   return {
     wallet,
     attempt,
     liveAmount,
-    /** A top-up that has just gone through, here or elsewhere. It is shown in the form's place. */
-    finishedOrderId: attempt.isBusy ? undefined : unseenOrderIds[0],
-    offerAnother: () => setSeenOrderIds([...seenOrderIds, ...unseenOrderIds]),
+    liveElsewhere: attempt.canStart ? liveTopUpOf(wallet) : null,
+    ...useFinishedTopUp(wallet, attempt),
     topUp: (amount: number) =>
       attempt.startWithCard(SUBJECT, (confirmationToken) => ({
         amount,
@@ -63,6 +75,23 @@ export function useWallet(email: string, initial: Wallet) {
         confirmationToken,
       })),
   };
+}
+
+/** An open challenge asks the server nothing, and would outlast a top-up that has ended elsewhere. */
+function useEndDuringChallenge(email: string, isOpen: boolean, onEnd: (latest: Wallet) => void) {
+  const end = useEffectEvent(onEnd);
+  useEffect(() => {
+    if (!isOpen) return;
+    let isWanted = true;
+    const timer = setInterval(async () => {
+      const latest = await fetchWallet(email).catch(() => undefined);
+      if (isWanted && latest && !liveTopUpOf(latest)) end(latest);
+    }, LIVE_POLL_MS);
+    return () => {
+      isWanted = false;
+      clearInterval(timer);
+    };
+  }, [email, isOpen]);
 }
 
 export type WalletState = ReturnType<typeof useWallet>;

@@ -1,6 +1,6 @@
 "use client";
 
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
@@ -11,8 +11,21 @@ import { Ledger } from "./ledger";
 import { TopUpForm } from "./top-up-form";
 import { useWallet, type WalletState } from "./use-wallet";
 
-export function WalletView(props: { email: string; initial: Wallet; cardForm: CardFormConfig }) {
-  const state = useWallet(props.email, props.initial);
+interface Props {
+  email: string;
+  initial: Wallet;
+  cardForm: CardFormConfig;
+}
+
+/** Mounting afresh does what a reload would: it takes up a live top-up, or learns how one ended. */
+export function WalletView(props: Props) {
+  const [{ round, initial }, setStart] = useState({ round: 0, initial: props.initial });
+  const reopen = (latest: Wallet) => setStart({ round: round + 1, initial: latest });
+  return <OpenWallet key={round} {...props} initial={initial} reopen={reopen} />;
+}
+
+function OpenWallet(props: Props & { reopen(latest: Wallet): void }) {
+  const state = useWallet(props.email, props.initial, props.reopen);
   const money = useMoney();
   const { wallet } = state;
   return (
@@ -36,19 +49,55 @@ export function WalletView(props: { email: string; initial: Wallet; cardForm: Ca
           ))}
         </section>
         <div className="md:row-span-2">
-          {state.finishedOrderId ? (
+          {state.liveElsewhere ? (
+            <LiveTopUp
+              topUp={state.liveElsewhere}
+              currency={wallet.currency}
+              onContinue={() => props.reopen(wallet)}
+            />
+          ) : state.finishedOrderId ? (
             <FinishedTopUp {...state} />
           ) : (
             <TopUpForm {...state} cardForm={props.cardForm} />
           )}
         </div>
-        <Ledger {...wallet} />
+        <Ledger email={props.email} wallet={wallet} />
       </div>
     </div>
   );
 }
 
-function FinishedTopUp({ wallet: { entries }, finishedOrderId, offerAnother }: WalletState) {
+/** In the form's place, so that a top-up in another window is not made again here. */
+function LiveTopUp(props: {
+  topUp: NonNullable<Wallet["topUp"]>;
+  currency: string;
+  onContinue(): void;
+}) {
+  const { amount, needsCustomer } = props.topUp;
+  const money = useMoney();
+  return (
+    <div className="panel p-5 sm:p-6">
+      <div role="status">
+        <Notice
+          tone="waiting"
+          title={needsCustomer ? "Your bank needs you to confirm" : "We're confirming your top-up"}
+        >
+          {`A top-up of ${money(amount, props.currency)} is under way. This page will show how it ends.`}
+        </Notice>
+      </div>
+      <button type="button" onClick={props.onContinue} className="button mt-4 w-full">
+        Continue here
+      </button>
+    </div>
+  );
+}
+
+function FinishedTopUp({
+  wallet: { entries },
+  finishedOrderId,
+  offerAnother,
+  acknowledge,
+}: WalletState) {
   const money = useMoney();
   const entry = entries.find((it) => it.orderId === finishedOrderId && it.kind === "top_up");
   const amount = entry ? money(entry.amount, entry.currency) : "It";
@@ -59,11 +108,11 @@ function FinishedTopUp({ wallet: { entries }, finishedOrderId, offerAnother }: W
     <div className="panel p-5 sm:p-6">
       <div ref={news} role="status" tabIndex={-1}>
         <Notice tone="good" title="Your top-up went through">
-          {amount} has been added to your credit.
+          {`${amount} has been added to your credit.`}
         </Notice>
       </div>
       <div className="mt-4 grid gap-3 sm:grid-cols-2">
-        <Link href={`/orders/${finishedOrderId}`} className="button">
+        <Link href={`/orders/${finishedOrderId}`} onClick={acknowledge} className="button">
           View your receipt
         </Link>
         <button

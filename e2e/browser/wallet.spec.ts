@@ -112,6 +112,71 @@ test("a new tab joins a live top-up, and shows a finished one before it offers a
   expect([stripe.intents(), stripe.charged()]).toEqual([["succeeded"], [1250]]);
 });
 
+test("a top-up that was refunded or answered is no longer news", async ({ page, shop }) => {
+  test.skip(!hasPostgres, "A staff login needs PostgreSQL");
+  const { paymentId } = await giveCredit(page, shop, 1000);
+  const staff = await signedInStaff(shop);
+  await staff.mutate("refunds.create", { idempotencyKey: randomUUID(), paymentId, amount: 1000 });
+  await page.goto("/wallet");
+  await expect(payButton(page)).toBeEnabled();
+  await expect(page.getByRole("listitem")).toHaveText([
+    /Refunded.*−\$10.00Balance \$0.00/,
+    /Added.*\+\$10.00Balance \$10.00/,
+  ]);
+
+  await giveCredit(page, shop, 500);
+  await page.reload();
+  await button(page, "Add more").click();
+  await page.reload();
+  await expect(payButton(page)).toBeEnabled();
+});
+
+test("an open wallet follows a top-up from elsewhere through 3-D Secure to its end", async ({
+  page,
+  context,
+  shop,
+  stripe,
+}) => {
+  await page.clock.install();
+  await reachTopUp(page);
+  const afterPolls = (text: string) =>
+    expect(async () => {
+      await page.clock.fastForward(5000);
+      await expect(page.getByRole("main")).toContainText(text, { timeout: 1000 });
+    }).toPass();
+  await giveCredit(page, shop, 700, "4000000000003220");
+  await afterPolls("Your bank needs you to confirm");
+  await expect(payButton(page)).toHaveCount(0);
+  await button(page, "Continue here").click();
+  await expect(challenge(page)).toContainText("$7.00");
+
+  const other = await context.newPage();
+  await other.goto("/wallet");
+  await button(other, "Pass the check").click();
+  await expect(status(other)).toContainText(DONE);
+  await afterPolls("$7.00 has been added");
+  await expect(challenge(page)).toHaveCount(0);
+  await expect(balance(page)).toContainText("$7.00");
+  expect(stripe.charged()).toEqual([700]);
+});
+
+test("a long ledger goes on to its first line", async ({ page, shop }) => {
+  test.skip(!hasPostgres, "It adds entries behind the server's back");
+  const { orderId } = await giveCredit(page, shop, 1000);
+  await shop.sql`
+    insert into wallet_entries (customer_id, kind, source_id, order_id, amount, balance_after, currency)
+    select customer_id, 'refund', gen_random_uuid(), order_id, 100, 1000 + n * 100, currency
+    from wallet_entries, generate_series(1, 110) as n where order_id = ${orderId} order by n`;
+  await page.goto("/wallet");
+  for (const count of [50, 100]) {
+    await expect(page.getByRole("listitem")).toHaveCount(count);
+    await button(page, "Show older activity").click();
+  }
+  await expect(page.getByRole("listitem")).toHaveCount(111);
+  await expect(page.getByRole("listitem").last()).toHaveText(/Added by card.*Balance \$10.00/);
+  await expect(button(page, "Show older activity")).toHaveCount(0);
+});
+
 test("a top-up waits for its own account when another signs in", async ({ page, sent, stripe }) => {
   await reachTopUp(page);
   const route = await payWithoutReply(page, TOP_UP_URL);
