@@ -1,8 +1,10 @@
 import { expect } from "@playwright/test";
+import { createCustomer } from "../support/customer";
 import { hasPostgres } from "../support/database";
 import { expectAccessible } from "./accessibility";
+import { headerLink } from "./account-holder";
 import { test } from "./fixtures";
-import { button } from "./shopper";
+import { button, CART_URL, setCartItem } from "./shopper";
 
 test("a catalog of one page shows no paging, and has no second page", async ({ page }) => {
   await page.goto("/");
@@ -11,6 +13,44 @@ test("a catalog of one page shows no paging, and has no second page", async ({ p
   for (const number of ["2", "0", "1.5", "two"]) {
     expect((await page.goto(`/?page=${number}`)).status(), number).toBe(404);
   }
+});
+
+test("a stale page adds one to what the cart holds, through a double click and a lost reply", async ({
+  page,
+}) => {
+  await page.goto("/");
+  await setCartItem(page, "field-guide", 4);
+  await button(page, "Add to cart Field Guide").dblclick();
+  await expect(headerLink(page, "Cart")).toHaveText("Cart5 items");
+
+  // The request arrives, and the page hears nothing more until the next click.
+  await page.route(
+    "**/cart.setItem",
+    async (route) => {
+      await route.fetch();
+      await page.route(CART_URL, (read) => read.abort(), { times: 1 });
+      await route.abort();
+    },
+    { times: 1 },
+  );
+  await button(page, "Add to cart Stoneware Mug").click();
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(
+    "We couldn't reach the shop",
+  );
+  await button(page, "Add to cart Stoneware Mug").click();
+  await expect(headerLink(page, "Cart")).toHaveText("Cart6 items");
+});
+
+test("a stale page does not add what has sold out", async ({ page, shop }) => {
+  await page.goto("/");
+  const rival = createCustomer(shop.url);
+  const purchase = { productId: "numbered-print", quantity: 3, card: "4000000000003220" };
+  const input = await rival.prepareCheckout(shop.simulator, purchase);
+  expect((await rival.mutate("checkout.pay", input)).data.status).toBe("requires_action");
+  await page.getByRole("button", { name: /Add to cart.*Print/ }).click();
+  await expect(button(page, "Sold out")).toBeDisabled();
+  await expect(headerLink(page, "Cart")).toHaveText("Cart");
+  await rival.mutate("payments.abandon", { idempotencyKey: input.idempotencyKey });
 });
 
 test.describe("a long catalog", () => {
