@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { addressLines } from "./address";
+import { addressLines } from "./address-label";
 
 test.each([
   ["DE", "Dresden", "Sachsen", "01067", "01067 Dresden / Germany"],

@@ -5,11 +5,25 @@ interface Labels {
   error?: string;
 }
 
+/**
+ * In a real email field, Chromium rewrites `bücher.example` as `xn--bcher-kva.example`, and refuses
+ * a pasted address over a character that nobody can see. This keeps only its keyboard.
+ */
+const EMAIL_AS_TYPED = {
+  type: "text",
+  inputMode: "email",
+  autoCapitalize: "none",
+  autoCorrect: "off",
+  spellCheck: false,
+} as const;
+
 /** Best left uncontrolled, so that what was typed before hydration is kept. */
 export function Field({ label, error, ...input }: Labels & ComponentProps<"input">) {
   return (
     <Labeled label={label} error={error}>
-      {(control) => <input {...input} {...control} />}
+      {(control) => (
+        <input {...input} {...(input.type === "email" && EMAIL_AS_TYPED)} {...control} />
+      )}
     </Labeled>
   );
 }

@@ -1,10 +1,12 @@
 "use client";
 
-import { usePathname } from "next/navigation";
+import { useQuery } from "@tanstack/react-query";
+import { usePathname, useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useCart } from "@/app/_hooks/use-cart";
 import { useShop } from "@/app/_hooks/use-shop";
 import type { Account } from "@/app/_lib/api";
+import { api } from "@/app/_lib/client";
 import { accountPath } from "@/app/_lib/next-path";
 import { Icon } from "./icon";
 import { Link } from "./link";
@@ -15,8 +17,9 @@ const ITEM =
 /** For what a phone has no room for, and can reach through the logo or the account page. */
 const WIDE_ONLY = "max-md:hidden";
 
-export function SiteHeader({ account }: { account: Account }) {
-  const path = usePathname();
+export function SiteHeader(props: { account: Account }) {
+  const account = useAccount(props.account);
+  const signInPath = useSignInPath();
   const { name } = useShop();
   const count = useCart().lines.reduce((sum, line) => sum + line.quantity, 0);
   return (
@@ -59,16 +62,33 @@ export function SiteHeader({ account }: { account: Account }) {
               <SignOutButton className={`${ITEM} ${WIDE_ONLY}`} />
             </>
           ) : (
-            <NavLink
-              href={path.startsWith("/account") ? "/account/sign-in" : accountPath("sign-in", path)}
-            >
-              Sign in
-            </NavLink>
+            <NavLink href={signInPath}>Sign in</NavLink>
           )}
         </nav>
       </div>
     </header>
   );
+}
+
+/** Asks again when the tab comes back: a sign-out or a new password elsewhere ends the session. */
+function useAccount(initialData: Account): Account {
+  return useQuery({
+    queryKey: ["account"],
+    queryFn: () => api.account.get.query(),
+    initialData,
+    enabled: initialData !== null,
+    refetchOnMount: false,
+  }).data;
+}
+
+/** Leads back here, with the query: a mailed receipt opens only with its token. */
+function useSignInPath(): string {
+  const path = usePathname();
+  const query = useSearchParams();
+  if (!path.startsWith("/account"))
+    return accountPath("sign-in", `${path}?${query}`.replace(/\?$/, ""));
+  const next = query.get("next");
+  return next ? accountPath("sign-in", next) : "/account/sign-in";
 }
 
 function NavLink({

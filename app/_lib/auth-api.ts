@@ -10,14 +10,17 @@ export interface AuthProblem {
   message: string;
 }
 
-const BAD_EMAIL: AuthProblem = {
-  field: "email",
-  message: "Enter an email address, such as name@example.com.",
-};
+interface ErrorBody {
+  /** better-auth's. */
+  code?: string;
+  /** Only the shop's own refusals have one, and their messages are fit to show. */
+  reason?: string;
+  message?: string;
+  fieldErrors?: Record<string, string>;
+}
 
 /** better-auth's own messages are written for developers. */
 const PROBLEMS: Record<string, AuthProblem> = {
-  INVALID_EMAIL: BAD_EMAIL,
   INVALID_EMAIL_OR_PASSWORD: {
     field: "password",
     message: "That email and password don't match an account.",
@@ -29,10 +32,6 @@ const PROBLEMS: Record<string, AuthProblem> = {
   PASSWORD_TOO_SHORT: {
     field: "password",
     message: `Use at least ${PASSWORD_LENGTH.min} characters.`,
-  },
-  PASSWORD_TOO_LONG: {
-    field: "password",
-    message: `Use at most ${PASSWORD_LENGTH.max} characters.`,
   },
   INVALID_TOKEN: { message: "This link has expired or has been used. Ask for a new one." },
 };
@@ -47,11 +46,17 @@ export async function postToAuth(endpoint: AuthEndpoint, body = {}): Promise<Aut
       signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs),
     });
     // Read even on success, since a captive portal's page is a 200 too.
-    const { code = "", message }: { code?: string; message?: string } = await response.json();
-    if (response.ok) return null;
-    if (message?.startsWith("[body.email]")) return BAD_EMAIL;
-    return PROBLEMS[code] ?? { message: message ?? UNREACHABLE };
+    const answer: ErrorBody = await response.json();
+    return response.ok ? null : readProblem(answer);
   } catch {
     return { message: UNREACHABLE };
   }
+}
+
+function readProblem({ code = "", reason, message, fieldErrors = {} }: ErrorBody): AuthProblem {
+  const { email, newPassword, password = newPassword } = fieldErrors;
+  if (email) return { field: "email", message: email };
+  if (password) return { field: "password", message: password };
+  if (reason && message) return { message };
+  return PROBLEMS[code] ?? { message: "Something went wrong on our side. Please try again." };
 }

@@ -18,7 +18,7 @@ interface Props {
   password?: { label: string; name: string; isNew?: boolean };
   submitLabel: string;
   /** Where to go after a success, or what to say in the form's place. */
-  onSuccess: { goTo: string } | { title: string; detail: ReactNode };
+  onSuccess: { goTo: string } | { title: string; detail: string };
   /** Links to the other account pages. */
   children: ReactNode;
 }
@@ -78,7 +78,7 @@ export function AccountForm(props: Props) {
             className="button mt-2"
           >
             {status === "sending" && <Icon name="spinner" className="size-4" />}
-            {submitLabel}
+            <span>{submitLabel}</span>
           </button>
           {problem && !problem.field && (
             <div role="alert" tabIndex={-1}>

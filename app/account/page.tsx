@@ -1,3 +1,4 @@
+import { domainToUnicode } from "node:url";
 import type { Metadata } from "next";
 import { Icon, type IconName } from "@/app/_components/icon";
 import { Link } from "@/app/_components/link";
@@ -14,10 +15,11 @@ const PLACES: { href: string; icon: IconName; name: string; detail: string }[] =
 
 export default async function AccountPage() {
   const { email } = await requireAccount("/account");
+  const asTyped = email.replace(/[^@]+$/, (domain) => domainToUnicode(domain) || domain);
   return (
     <div className="mx-auto max-w-md">
       <h1 className="title">Your account</h1>
-      <p className="mt-2 text-muted wrap-anywhere">Signed in as {email}</p>
+      <p className="mt-2 text-muted wrap-anywhere">Signed in as {asTyped}</p>
       <ul className="panel my-6 divide-y divide-line overflow-hidden">
         {PLACES.map(({ href, icon, name, detail }) => (
           <li key={href}>

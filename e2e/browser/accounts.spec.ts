@@ -53,11 +53,50 @@ test("each mistake is explained beside its field", async ({ page, context }) => 
   await expect(page.getByLabel("Email")).toHaveAccessibleDescription(/already has an account/);
   await submitCredentials(page, "name@example");
   await expect(page.getByLabel("Email")).toHaveAccessibleDescription(/Enter an email address/);
+  await submitCredentials(page, uniqueEmail(), "p".repeat(300));
+  await expect(page.getByLabel("Password")).toHaveAccessibleDescription(
+    "Use at most 128 characters.",
+  );
   await page.goto("/account/sign-in?next=//elsewhere.invalid");
   await submitCredentials(page, email, "not the password");
   await expect(page.getByLabel("Password")).toHaveAccessibleDescription(/don't match/);
   await submitCredentials(page, email);
   await expect(page).toHaveURL("/account");
+});
+
+test("signing in at the checkout adds the saved cart, and keeps what was typed", async ({
+  page,
+  context,
+  stripe,
+}) => {
+  const email = await signUp(page);
+  await setCartItem(page, "icon-set");
+  await context.clearCookies();
+  await reachCheckout(page);
+  await page.getByLabel("Discount code").fill("\u200bWELCOME10");
+  await expect(payButton(page)).toHaveText("Pay $17.10");
+  await headerLink(page, "Sign in").click();
+  await submitCredentials(page, email);
+  await expect(button(page, "Pay $38.70")).toBeEnabled();
+  await fillCard(page);
+  await payButton(page).click();
+  await expect.poll(stripe.charged).toEqual([3870]);
+});
+
+test("an email at an international domain signs up, and signs in when pasted", async ({
+  page,
+  context,
+}) => {
+  const email = uniqueEmail().replace("example.com", "bücher.example");
+  for (const [path, typed] of [
+    ["sign-up", email],
+    ["sign-in", `${email}\u200b`],
+  ]) {
+    await context.clearCookies();
+    await page.goto(`/account/${path}`);
+    await submitCredentials(page, typed);
+    await expect(page.getByText(`Signed in as ${email}`)).toBeVisible();
+  }
 });
 
 test("sign-in leads on only to a path on this site", () => {

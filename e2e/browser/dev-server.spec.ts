@@ -97,5 +97,7 @@ test("plain `next dev` sells to a phone over http, through any fault, and rememb
   await button(page, "Open the console").click();
   await expect(page).toHaveURL(`http://${lanHost}:${port}/admin`);
   await expect(page.getByRole("link", { name: /buyer@example.com/ })).toBeVisible();
+  await page.goto(receiptUrl);
+  await expect(receiptHeading(page)).toBeVisible();
   expect(await chargedAmounts()).toEqual([1900, ...triedAmounts]);
 });

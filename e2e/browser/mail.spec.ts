@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { expect } from "@playwright/test";
 import { simpleParser } from "mailparser";
 import { SMTPServer } from "smtp-server";
+import { uniqueEmail } from "../support/accounts";
 import { startShop } from "../support/shop";
-import { giveCredit, signUp, submitCredentials } from "./account-holder";
+import { giveCredit, headerLink, signUp, submitCredentials } from "./account-holder";
 import { test as base } from "./fixtures";
 import { button, heading, payButton, reachCheckout, receiptHeading, status } from "./shopper";
 
@@ -55,27 +56,39 @@ const test = base.extend<object, { mailbox: Mailbox }>({
   ],
 });
 
-test("a password is reset, once, from the link in the mail", async ({ page, context, mailbox }) => {
+test("a password is reset, once, from the link in the mail, and every tab is signed out", async ({
+  page,
+  context,
+  mailbox,
+}) => {
   const email = await signUp(page);
-  await context.clearCookies();
   await page.goto("/account/forgot");
   await page.getByLabel("Email").fill(email);
   await button(page, "Send the link").click();
   await expect(status(page)).toContainText("Check your email");
 
   const link = await mailbox.linkTo(email, "Reset your password");
-  for (const outcome of ["Your password has changed", "This link has expired or has been used"]) {
-    await page.goto(link);
-    await page.getByLabel("New password").fill("another long password");
-    await button(page, "Save password").click();
-    await expect(page.getByText(outcome)).toBeVisible();
-  }
+  const fromMail = await context.newPage();
+  await fromMail.goto(link);
+  await expect(headerLink(fromMail, "Account")).toBeVisible();
+  await fromMail.getByLabel("New password").fill("another long password");
+  await button(fromMail, "Save password").click();
+  await expect(heading(fromMail, "Your password has changed")).toBeVisible();
+  await expect(headerLink(fromMail, "Sign in")).toBeVisible();
+  await page.evaluate(() =>
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true })),
+  );
+  await expect(headerLink(page, "Sign in")).toBeVisible();
+
+  await page.goto(link);
+  await expect(heading(page, "This link has expired")).toBeVisible();
+  await expect(page.getByLabel("New password")).toHaveCount(0);
   await page.goto("/account/sign-in");
   await submitCredentials(page, email, "another long password");
   await expect(heading(page, "Your account")).toBeVisible();
 });
 
-test("the link in a receipt opens the order with no session, and no Referer carries it", async ({
+test("the link in a receipt opens the order with no session, also after a sign-up, and no Referer carries it", async ({
   page,
   context,
   mailbox,
@@ -93,6 +106,14 @@ test("the link in a receipt opens the order with no session, and no Referer carr
   await expect(receiptHeading(page)).toBeVisible();
   await page.getByRole("link", { name: "Cart" }).click();
   expect(await (await nextPage).headerValue("referer")).not.toContain("token");
+
+  await page.goto(link);
+  await headerLink(page, "Sign in").click();
+  await page.getByRole("link", { name: "Create an account" }).click();
+  await expect(heading(page, "Create an account")).toBeVisible();
+  await submitCredentials(page, uniqueEmail());
+  await expect(receiptHeading(page)).toBeVisible();
+  await expect(headerLink(page, "Account")).toBeVisible();
 });
 
 test("an order opened by its link follows a refund that is pending, succeeds and then fails", async ({

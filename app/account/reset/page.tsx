@@ -1,5 +1,8 @@
 import type { Metadata } from "next";
 import { Link } from "@/app/_components/link";
+import { PageMessage } from "@/app/_components/page-message";
+import { isResetTokenLive } from "@/server/auth/reset-link";
+import { getServices } from "@/server/services";
 import { AccountForm } from "../account-form";
 
 export const metadata: Metadata = { title: "Choose a new password" };
@@ -7,21 +10,29 @@ export const metadata: Metadata = { title: "Choose a new password" };
 export default async function ResetPasswordPage(props: {
   searchParams: Promise<{ token?: string | string[] }>;
 }) {
-  const { token = "" } = await props.searchParams;
-  const signIn = (
-    <Link href="/account/sign-in" className="link">
-      Sign in with it
-    </Link>
-  );
+  const token = String((await props.searchParams).token ?? "");
+  if (!(await isResetTokenLive((await getServices()).auth, token))) {
+    return (
+      <PageMessage
+        icon="lock"
+        title="This link has expired or has been used"
+        detail="A link to choose a new password works once, within an hour."
+      >
+        <Link href="/account/forgot" className="button">
+          Ask for a new link
+        </Link>
+      </PageMessage>
+    );
+  }
   return (
     <AccountForm
       title="Choose a new password"
       detail="This signs you out on every device."
       endpoint="reset-password"
-      values={{ token: String(token) }}
+      values={{ token }}
       password={{ label: "New password", name: "newPassword", isNew: true }}
       submitLabel="Save password"
-      onSuccess={{ title: "Your password has changed", detail: signIn }}
+      onSuccess={{ goTo: "/account/reset/done" }}
     >
       <Link href="/account/forgot" className="link">
         Ask for a new link
