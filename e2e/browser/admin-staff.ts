@@ -19,3 +19,13 @@ export async function authenticate(
   });
   await expect(reply).toBeOK();
 }
+
+export const panel = (page: Page) => page.getByRole("region", { name: "Refund", exact: true });
+export const amount = (page: Page) => panel(page).getByLabel("Amount");
+export const refundButton = (page: Page) => panel(page).getByRole("button", { name: /^Refund/ });
+
+/** Sends the refund that the form holds. */
+export async function refund(page: Page) {
+  await refundButton(page).click();
+  await panel(page).getByRole("button", { name: "Confirm the refund" }).click();
+}

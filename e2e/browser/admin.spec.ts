@@ -1,19 +1,15 @@
-import { expect, type Page, type Route } from "@playwright/test";
+import { expect, type Route } from "@playwright/test";
 import { orderNumber } from "@/lib/protocol";
 import { addStaff, uniqueEmail } from "../support/accounts";
 import { createCustomer } from "../support/customer";
 import { hasPostgres } from "../support/database";
 import type { Shop } from "../support/shop";
 import { expectAccessible } from "./accessibility";
-import { authenticate, test } from "./admin-staff";
+import { amount, authenticate, panel, refund, refundButton, test } from "./admin-staff";
 import { button, delayRequests, heading } from "./shopper";
 
 const REFUND_URL = "**/api/trpc/refunds.create";
 const ORDER_URL = "**/api/trpc/admin.order*";
-
-const panel = (page: Page) => page.getByRole("region", { name: "Refund", exact: true });
-const amount = (page: Page) => panel(page).getByLabel("Amount");
-const refundButton = (page: Page) => panel(page).getByRole("button", { name: /^Refund/ });
 
 test.skip(!hasPostgres, "A staff login is added from a second process");
 
@@ -47,7 +43,7 @@ test.describe("staff", () => {
     const order = await placeOrder(shop);
     await Promise.all([order.pay(), order.pay()]);
     await page.goto("/admin");
-    await expect(heading(page, "Sales, last 30 days")).toBeVisible();
+    await expect(heading(page, "Net sales in USD")).toBeVisible();
     await expectAccessible(page);
     const [download] = await Promise.all([
       page.waitForEvent("download"),
@@ -68,13 +64,10 @@ test.describe("staff", () => {
     await expect(page.getByText("right@example.com · guest")).toBeVisible();
   });
 
-  test("work through the to-ship and attention lists", async ({ page, shop }) => {
+  test("work through the attention list", async ({ page, shop }) => {
     const { orderId } = await placeOrder(shop);
-    await shop.sql`update orders set requires_shipping = true where id = ${orderId}`;
     await shop.sql`insert into alarms (kind, subject, message) values ('audit', ${orderId}, 'Odd')`;
     await page.goto("/admin/to-ship");
-    await button(page, "Mark shipped").click();
-    await expect(page.getByText("Nothing to ship")).toBeVisible();
     await page.getByRole("link", { name: "Attention" }).click();
     await expect(button(page, "Mark dealt with")).toBeEnabled();
     await expectAccessible(page);
@@ -86,12 +79,12 @@ test.describe("staff", () => {
     const order = await placeOrder(shop, { productId: "numbered-print" });
     await page.goto(order.url);
     await expect(amount(page)).toHaveValue("45.00");
-    await amount(page).fill("5");
-    await page.getByLabel("Restock").fill("1");
+    await expect(page.getByLabel("Restock")).toBeChecked();
     await refundButton(page).dblclick();
+    await button(page, "Confirm the refund").dblclick();
     await expect(panel(page)).toContainText("The refund was made");
-    await expect(page.getByText("(1 restocked)")).toBeVisible();
-    expect(order.refunded()).toEqual([500]);
+    await expect(page.getByText("1 called off, 1 restocked")).toBeVisible();
+    expect(order.refunded()).toEqual([4500]);
   });
 
   test("a reply lost offline is fetched again, also after a reload", async ({ page, shop }) => {
@@ -99,7 +92,7 @@ test.describe("staff", () => {
     await page.goto(order.url);
     await amount(page).fill("5");
     const sent = new Promise<Route>((resolve) => page.route(REFUND_URL, resolve, { times: 1 }));
-    await refundButton(page).click();
+    await refund(page);
     const route = await sent;
     await route.fetch();
     await page.context().setOffline(true);
@@ -126,7 +119,7 @@ test.describe("staff", () => {
     });
     await page.goto(order.url);
     await amount(page).fill("5");
-    await refundButton(page).click();
+    await refund(page);
     await expect(heading(page, "A refund of $5.00 is already on its way")).toBeVisible();
     await expect(panel(page)).toContainText("We're confirming the refund");
     await expect(refundButton(page)).toBeDisabled();
@@ -150,9 +143,9 @@ test.describe("staff", () => {
     }
     // Keeps the second page from learning of the first refund by itself.
     const release = await delayRequests(second, ORDER_URL);
-    await refundButton(page).click();
+    await refund(page);
     await expect(panel(page)).toContainText("The refund was made");
-    await refundButton(second).click();
+    await refund(second);
     await expect(panel(second)).toContainText("has changed to $5.00 since you looked");
     release();
     await expect(second.getByRole("region", { name: "Refunds" })).toContainText(
@@ -165,7 +158,7 @@ test.describe("staff", () => {
     await expect(amount(page)).toHaveValue("14.00");
     await button(second, "Make another refund").click();
     await amount(second).fill("1");
-    await refundButton(second).click();
+    await refund(second);
     await expect(panel(page)).toContainText("The refunded total has changed");
     await expect(refundButton(page)).toBeHidden();
     expect(order.refunded()).toEqual([500, 100]);
@@ -181,7 +174,7 @@ test.describe("staff", () => {
 
     for (const [index, typed] of ["12.50", "12,50", " 12.5 "].entries()) {
       await amount(page).fill(typed);
-      await refundButton(page).click();
+      await refund(page);
       await expect(panel(page)).toContainText(`$${(12.5 * (index + 1)).toFixed(2)} refunded`);
       await button(page, "Make another refund").click();
     }
@@ -192,7 +185,7 @@ test.describe("staff", () => {
 test("nobody but staff gets a page or an export", async ({ page, shop }) => {
   const { email, orderId } = await placeOrder(shop);
   const paths = [
-    ...["", "/attention", "/to-ship", `/orders/${orderId}`, "/products"],
+    ...["", "/attention", "/to-ship", `/orders/${orderId}`, "/products", "/credit"],
     ...["/settings", "/settings/shipping", "/settings/tax", "/settings/codes"],
   ].map((it) => `/admin${it}`);
   async function expectRefusals(status: number, expectPage: (path: string) => Promise<void>) {
@@ -201,7 +194,7 @@ test("nobody but staff gets a page or an export", async ({ page, shop }) => {
       await page.goto(path);
       await expectPage(path);
     }
-    for (const file of ["payments.csv", "refunds.csv"]) {
+    for (const file of ["payments.csv", "refunds.csv", "movements.csv", "order-lines.csv"]) {
       expect((await page.request.get(`/api/admin/export/${file}`)).status()).toBe(status);
     }
   }

@@ -1,5 +1,6 @@
 "use client";
 
+import { useRouter } from "next/navigation";
 import { Badge } from "@/app/_components/badge";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import type { Units } from "@/lib/units";
@@ -9,6 +10,7 @@ import { onFirstClick } from "../_components/confirmation";
 /** Ships exactly the units that the list shows. The row stays, so that a wrong click can be undone. */
 export function MarkShipped({ orderId, lines }: { orderId: string; lines: Units[] }) {
   const { data: parcel, error, isPending, mutate, reset } = useShipping(orderId);
+  const router = useRouter();
   const isHydrated = useHydrated();
   return (
     <div aria-live="polite" className="max-w-60">
@@ -21,7 +23,7 @@ export function MarkShipped({ orderId, lines }: { orderId: string; lines: Units[
         <button
           type="button"
           disabled={!isHydrated || isPending}
-          onClick={onFirstClick(() => mutate({ lines }))}
+          onClick={onFirstClick(() => mutate({ lines }, { onError: () => router.refresh() }))}
           className="button-quiet"
         >
           Mark shipped
