@@ -85,36 +85,47 @@ CREATE INDEX ON old_refunds (payment_id);
 --> statement-breakpoint
 ANALYZE old_refunds;
 --> statement-breakpoint
+CREATE TEMPORARY TABLE old_refund_lines (
+  order_id uuid, position int, id uuid, product_id text, failed_at timestamptz,
+  quantity int, amount bigint, called_off int, returned int, PRIMARY KEY (order_id, position, id)
+) ON COMMIT DROP;
+--> statement-breakpoint
 -- A refund was for the units that it restocked, or for all that were left if it completed a full
--- refund. They were called off if it came before the shipping, and otherwise returned.
-CREATE TEMPORARY TABLE old_refund_lines ON COMMIT DROP AS
-WITH named AS (
-  SELECT r.id, r.status, r.created_at, l.order_id, l.position, l.product_id, l.quantity AS ordered, l.total,
-    CASE WHEN r.currency = 'isk' THEN 100 WHEN r.currency IN ('bhd', 'jod', 'kwd', 'omr', 'tnd') THEN 10 ELSE 1 END AS step,
-    l.requires_shipping AND r.shipped_at IS NOT NULL AND (r.shipped_at < r.created_at OR is_full) AS is_return,
-    CASE WHEN is_full THEN l.quantity ELSE (
-      SELECT coalesce(sum((unit->>'quantity')::int), 0) FROM json_array_elements(r.restock) AS unit
-      WHERE unit->>'productId' = l.product_id
-    ) END AS wanted
-  FROM old_refunds r JOIN order_lines l USING (order_id), LATERAL (
-    SELECT sum(e.credit_amount + CASE WHEN e.failed_at < r.created_at THEN 0 ELSE e.card_amount END) >= r.total
-    FROM old_refunds e WHERE e.payment_id = r.payment_id AND (e.created_at, e.id) <= (r.created_at, r.id)
-  ) AS earlier (is_full)
-), counted AS (
-  SELECT *, least(coalesce(sum(wanted) OVER earlier, 0), ordered) AS withdrawn_before,
-    least(coalesce(sum(wanted) FILTER (WHERE status <> 'failed') OVER earlier, 0), ordered) AS refunded_before
-  FROM named WHERE wanted > 0
-  WINDOW earlier AS (PARTITION BY order_id, position ORDER BY created_at, id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
-)
-SELECT id, order_id, position, product_id, quantity::int,
-  ((round(total::numeric * (refunded_before + quantity) / ordered / step)
-    - round(total::numeric * refunded_before / ordered / step)) * step)::bigint AS amount,
-  CASE WHEN is_return THEN 0 ELSE withdrawn END::int AS called_off,
-  CASE WHEN is_return THEN withdrawn ELSE 0 END::int AS returned
-FROM counted, LATERAL (
-  SELECT least(wanted, ordered - refunded_before), least(wanted, ordered - withdrawn_before)
-) AS units (quantity, withdrawn)
-WHERE quantity > 0;
+-- refund. They were called off if it came before the shipping, and otherwise returned. What was left
+-- depends on the refunds before it, and on which of them had failed by then, so they go in turn.
+DO $$
+DECLARE
+  it record;
+BEGIN
+  FOR it IN
+    SELECT r.id, r.created_at, r.failed_at, l.order_id, l.position, l.product_id, l.quantity AS ordered, l.total,
+      CASE WHEN r.currency = 'isk' THEN 100 WHEN r.currency IN ('bhd', 'jod', 'kwd', 'omr', 'tnd') THEN 10 ELSE 1 END AS step,
+      l.requires_shipping AND r.shipped_at IS NOT NULL AND (r.shipped_at < r.created_at OR is_full) AS is_return,
+      CASE WHEN is_full THEN l.quantity ELSE (
+        SELECT coalesce(sum((unit->>'quantity')::int), 0) FROM json_array_elements(r.restock) AS unit
+        WHERE unit->>'productId' = l.product_id
+      ) END AS wanted
+    FROM old_refunds r JOIN order_lines l USING (order_id), LATERAL (
+      SELECT sum(e.credit_amount + CASE WHEN e.failed_at < r.created_at THEN 0 ELSE e.card_amount END) >= r.total
+      FROM old_refunds e WHERE e.payment_id = r.payment_id AND (e.created_at, e.id) <= (r.created_at, r.id)
+    ) AS earlier (is_full)
+    ORDER BY r.created_at, r.id
+  LOOP
+    INSERT INTO old_refund_lines
+    SELECT it.order_id, it.position, it.id, it.product_id, it.failed_at, units,
+      greatest(round(it.total::numeric * (refunded + units) / it.ordered / it.step) * it.step - repaid, 0),
+      CASE WHEN it.is_return THEN 0 ELSE withdrawn END, CASE WHEN it.is_return THEN withdrawn ELSE 0 END
+    FROM (
+      SELECT coalesce(sum(quantity) FILTER (WHERE stands), 0), coalesce(sum(amount) FILTER (WHERE stands), 0),
+        coalesce(sum(called_off + returned), 0)
+      FROM old_refund_lines, coalesce(failed_at >= it.created_at, true) AS stands
+      WHERE order_id = it.order_id AND position = it.position
+    ) AS earlier (refunded, repaid, gone), LATERAL (
+      SELECT least(it.wanted, it.ordered - refunded), least(it.wanted, it.ordered - gone)
+    ) AS own (units, withdrawn)
+    WHERE units > 0;
+  END LOOP;
+END $$;
 --> statement-breakpoint
 UPDATE refunds SET lines = made.lines FROM (
   SELECT id, json_agg(json_build_object('productId', product_id, 'quantity', quantity, 'amount', amount,
@@ -222,8 +233,48 @@ CREATE INDEX "parcels_by_order" ON "parcels" USING btree ("order_id");
 --> statement-breakpoint
 CREATE INDEX "wallet_balances_held" ON "wallet_balances" USING btree ("currency","balance","customer_id") WHERE "wallet_balances"."balance" > 0;
 --> statement-breakpoint
-CREATE INDEX "orders_by_recipient" ON "orders" USING gin (to_tsvector('simple', "address" ->> 'name')) WITH (fastupdate=off);
---> statement-breakpoint
 CREATE INDEX "orders_to_ship" ON "orders" USING btree ("created_at","id") WHERE "orders"."status" = 'paid' and "orders"."units_to_ship" > 0 and "orders"."charged_back" = 0;
 --> statement-breakpoint
 ALTER TABLE "order_lines" ADD CONSTRAINT "order_lines_units" CHECK ("order_lines"."called_off" between 0 and "order_lines"."quantity" - "order_lines"."shipped" and "order_lines"."returned" between 0 and "order_lines"."shipped");
+
+--> statement-breakpoint
+CREATE TABLE "recipient_terms" (
+	"term" text NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"order_id" uuid NOT NULL
+);
+--> statement-breakpoint
+-- In lower case, sorted, and each once.
+CREATE FUNCTION name_words(name text) RETURNS text[] LANGUAGE sql IMMUTABLE
+  RETURN tsvector_to_array(to_tsvector('simple', name));
+--> statement-breakpoint
+-- Pairs grow with the square of the words, so only the first 12 words have them.
+CREATE FUNCTION name_terms(name text) RETURNS SETOF text LANGUAGE plpgsql IMMUTABLE STRICT ROWS 3 AS $$
+DECLARE
+  words text[] := name_words(name);
+BEGIN
+  FOR one IN 1..cardinality(words) LOOP
+    RETURN NEXT words[one];
+    FOR other IN one + 1..least(cardinality(words), 12) LOOP
+      RETURN NEXT words[one] || ' ' || words[other];
+    END LOOP;
+  END LOOP;
+END $$;
+--> statement-breakpoint
+INSERT INTO recipient_terms (term, created_at, order_id)
+SELECT name_terms(address ->> 'name'), created_at, id FROM orders WHERE address IS NOT NULL;
+--> statement-breakpoint
+ALTER TABLE "recipient_terms" ADD CONSTRAINT "recipient_terms_term_created_at_order_id_pk" PRIMARY KEY("term","created_at","order_id");
+--> statement-breakpoint
+CREATE FUNCTION index_recipient() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO recipient_terms (term, created_at, order_id)
+  SELECT name_terms(NEW.address ->> 'name'), NEW.created_at, NEW.id;
+  RETURN NULL;
+END $$;
+--> statement-breakpoint
+CREATE TRIGGER orders_index_recipient AFTER INSERT ON orders
+  FOR EACH ROW WHEN (NEW.address IS NOT NULL) EXECUTE FUNCTION index_recipient();
+--> statement-breakpoint
+-- Or the first queries would be planned for empty tables and columns, until autovacuum came by.
+ANALYZE movements, parcels, wallet_balances, recipient_terms, orders, order_lines, daily_totals;

@@ -1,5 +1,6 @@
-import { bigint, date, index, pgTable, text } from "drizzle-orm/pg-core";
+import { bigint, date, index, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import type { MovementKind } from "@/lib/books";
+import { instant } from "../db/schema";
 
 const figure = () => bigint({ mode: "number" }).notNull().default(0);
 
@@ -21,4 +22,14 @@ export const dailyTotals = pgTable(
     duplicates: figure(),
   },
   (table) => [index("daily_totals_by_day").on(table.day)],
+);
+
+/**
+ * Each word of an order's recipient, and each pair of those words, written by a trigger. A search
+ * reads a term's newest orders and stops. A full-text index would give it all of them to sort.
+ */
+export const recipientTerms = pgTable(
+  "recipient_terms",
+  { term: text().notNull(), createdAt: instant().notNull(), orderId: uuid().notNull() },
+  (table) => [primaryKey({ columns: [table.term, table.createdAt, table.orderId] })],
 );

@@ -1,11 +1,12 @@
-import { between, eq, like, or, type SQL, sql } from "drizzle-orm";
+import { between, eq, like, or, type SQL } from "drizzle-orm";
 import { unionAll } from "drizzle-orm/pg-core";
 import { customers, users } from "../auth/schema";
 import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
 import { disputes, paymentKeys, payments, refunds } from "../payments/schema";
 import { isAmongNewest } from "../shop/newest-orders";
-import { orders, recipientWords } from "../shop/schema";
+import { orders } from "../shop/schema";
+import { isForRecipient } from "./recipients";
 import { PAGE_SIZE, pageOfOrders } from "./rows";
 
 /** Keys are scoped to a customer, so any number of customers may have used the same one. */
@@ -34,19 +35,18 @@ async function matching(db: Database, typed: string, cursor?: string | null) {
   const text = (bracketed ?? linked ?? typed).replace(/\s/g, "");
   const lowered = text.toLowerCase();
   const number = lowered.match(ORDER_NUMBER)?.[1];
-  const byText = [like(orders.email, `${lowered.replace(/[\\%_]/g, "\\$&")}%`)];
-  if (!text.includes("@")) {
-    byText.push(sql`${recipientWords(orders)} @@ plainto_tsquery('simple', ${typed})`);
-  }
-  const [orderIds, customerIds, ...isCommon] = await Promise.all([
+  const startsEmail = like(orders.email, `${lowered.replace(/[\\%_]/g, "\\$&")}%`);
+  const [orderIds, customerIds, isCommon] = await Promise.all([
     findOrderIds(db, text),
     findCustomerIds(db, lowered),
-    ...byText.map((condition) => hasManyMatches(db, condition)),
+    hasManyMatches(db, startsEmail),
   ]);
-  const broad = byText.filter((_, index) => isCommon[index]);
-  const narrow = [isAnyOf(orders.id, orderIds), ...byText.filter((_, index) => !isCommon[index])];
+  const page = { cursor, limit: PAGE_SIZE + 1 };
+  const broad = isCommon ? [startsEmail] : [];
+  const narrow = [isAnyOf(orders.id, orderIds), ...(isCommon ? [] : [startsEmail])];
+  if (!text.includes("@")) narrow.push(isForRecipient(db, typed, page));
   if (number) narrow.push(between(orders.id, number.padEnd(32, "0"), number.padEnd(32, "f")));
-  return isAmongNewest(db, { customerIds, broad, narrow, cursor, limit: PAGE_SIZE + 1 });
+  return isAmongNewest(db, { customerIds, broad, narrow, ...page });
 }
 
 /** PostgreSQL's own estimate for the start of a text can be off ten thousand times. */

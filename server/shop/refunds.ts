@@ -46,6 +46,9 @@ export async function openRefund(
   refund: Refund,
 ): Promise<void> {
   const order = await lockOrder(tx, payment.orderId);
+  if (order.status === "canceled") {
+    throw preconditionFailed("not_paid", "This order was canceled, and has nothing to refund.");
+  }
   if (order.kind === "top_up") return takeCreditBack(deps, tx, payment, refund);
   // Refuses a guest, who has no wallet.
   if (refund.creditAmount > 0) await lockWallet(tx, payment);
@@ -122,7 +125,8 @@ async function completeRefund(
     credit: isTopUp ? -(await readCreditTaken(tx, refund)) : creditAmount,
   });
   await addToWallet(tx, payment, { kind: "refund", sourceId, amount: creditAmount });
-  await restock(tx, order.id, refund.restock);
+  // A free order can be canceled meanwhile, which returns all of its stock.
+  if (order.status === "paid") await restock(tx, order.id, refund.restock);
 
   const refunded = order.refunded + cardAmount + creditAmount;
   if (refunded <= order.total) return;

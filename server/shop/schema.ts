@@ -162,9 +162,6 @@ export const cartItems = pgTable(
 export const awaitsShipping = (order: Record<"status" | "unitsToShip" | "chargedBack", PgColumn>) =>
   sql`${order.status} = 'paid' and ${order.unitsToShip} > 0 and ${order.chargedBack} = 0`;
 
-export const recipientWords = (order: { address: PgColumn }) =>
-  sql`to_tsvector('simple', ${order.address} ->> 'name')`;
-
 export const orders = pgTable(
   "orders",
   {
@@ -204,8 +201,6 @@ export const orders = pgTable(
     index("orders_by_age").on(table.createdAt, table.id),
     index("orders_by_email").on(table.email.op("text_pattern_ops"), table.createdAt, table.id),
     index("orders_to_ship").on(table.createdAt, table.id).where(awaitsShipping(table)),
-    // With `fastupdate`, each search would also read through all recent orders.
-    index("orders_by_recipient").using("gin", recipientWords(table)).with({ fastupdate: "off" }),
   ],
 );
 
