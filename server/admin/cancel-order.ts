@@ -1,12 +1,8 @@
-import { eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Database } from "../db/client";
 import type { KeyedContext } from "../idempotency/middleware";
-import type { PaymentDependencies } from "../payments/dependencies";
-import { type Payment, payments } from "../payments/schema";
-import { advancePayment } from "../payments/steps";
-import { giveUp } from "../payments/transitions";
 import { preconditionFailed } from "../refusal";
+import type { Services } from "../services";
 import { releaseOrder } from "../shop/consequences";
 import { changeUnits, lockPaymentAndOrder, orderNotFound } from "../shop/goods";
 import { recordMovement } from "../shop/movements";
@@ -21,29 +17,20 @@ export const cancelAnswerSchema = z.object({
 
 /** Ends a free or unpaid order. One that took money must be refunded instead. */
 export async function cancelOrder(
-  deps: PaymentDependencies,
+  services: Services,
   { finish }: Pick<KeyedContext<z.infer<typeof cancelAnswerSchema>>, "finish">,
   orderId: string,
 ): Promise<z.infer<typeof cancelAnswerSchema>> {
-  const payment = await stopPayment(deps, orderId);
+  const payment = await services.payments.stop(orderId);
+  if (!payment) throw orderNotFound();
   if (payment.status === "pending") return { orderId, status: "pending" };
   return finish(async (tx) => {
-    if (payment.status === "succeeded") await cancelFreeOrder(deps, tx, orderId);
+    if (payment.status === "succeeded") await cancelFreeOrder(services, tx, orderId);
     return { orderId, status: "canceled" as const };
   });
 }
 
-/** Its stock is freed only once Stripe has canceled it, and a charge that came first stands. */
-async function stopPayment(deps: PaymentDependencies, orderId: string): Promise<Payment> {
-  const [payment] = await deps.db.select().from(payments).where(eq(payments.orderId, orderId));
-  if (!payment) throw orderNotFound();
-  if (payment.status !== "pending") return payment;
-  deps.timeline.record(payment.id, { kind: "staff_cancel" });
-  const stopping = await giveUp(deps.db, payment, "canceled_by_shop");
-  return (await advancePayment(deps, stopping, "request")).payment;
-}
-
-async function cancelFreeOrder({ outbox }: PaymentDependencies, tx: Database, orderId: string) {
+async function cancelFreeOrder({ outbox }: Services, tx: Database, orderId: string) {
   const { payment, order, lines } = await lockPaymentAndOrder(tx, orderId);
   if (order.status === "canceled") return;
   if (order.total > 0) {

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { z } from "zod";
 import type { Database } from "../db/client";
@@ -104,6 +104,14 @@ export function createPayments(deps: PaymentDependencies) {
       timeline.record(payment.id, { kind: "abandon", key: held.key });
       // Its own run: one that is under way may be stuck in the very call that is to be canceled.
       return outcomeOf(await advanceWithinBudget(await giveUp(db, payment, "canceled")));
+    },
+
+    /** Cancels an order's payment for staff, if Stripe still can. A charge that came first stands. */
+    async stop(orderId: string): Promise<Payment | undefined> {
+      const [payment] = await db.select().from(payments).where(eq(payments.orderId, orderId));
+      if (payment?.status !== "pending") return payment;
+      timeline.record(payment.id, { kind: "staff_cancel" });
+      return (await advanceWithinBudget(await giveUp(db, payment, "canceled_by_shop"))).payment;
     },
 
     /** For the reconciler: one task for each pending payment whose check is due. */

@@ -10,7 +10,6 @@ import { searchOrders } from "../../admin/search";
 import { readStats } from "../../admin/stats";
 import { listToShip } from "../../admin/to-ship";
 import { MAX_CART_LINES } from "../../shop/cart";
-import { createConsequences } from "../../shop/consequences";
 import { setTracking, shipParcel, undoParcel } from "../../shop/parcels";
 import { email, line } from "../inputs";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
@@ -81,9 +80,7 @@ export const admin = router({
     role: "staff",
     input: oneOrder,
     output: cancelAnswerSchema,
-  }).mutation(({ ctx, input }) =>
-    cancelOrder({ ...ctx.services, ...createConsequences(ctx.services) }, ctx, input.orderId),
-  ),
+  }).mutation(({ ctx, input }) => cancelOrder(ctx.services, ctx, input.orderId)),
 
   creditHolders: staffProcedure
     .input(z.object({ cursor: holderCursorSchema.nullish() }).nullish())

@@ -53,6 +53,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
               <DisputeItem key={it.id} {...it} currency={order.currency} />
             ))}
           </ListSection>
+          <Contents details={details} />
           <ListSection title="Refunds">
             {refunds.map((it) => (
               <RefundItem
@@ -84,7 +85,6 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
           <CancelPanel live={live} />
           {isPaid && order.requiresShipping && <ParcelsPanel details={details} />}
           {isPaid && <RefundPanel live={live} />}
-          <Contents details={details} />
           {isPaid && <ReceiptPanel live={live} />}
           <ListSection title="Mail">
             {mails.map((it) => (
