@@ -29,15 +29,27 @@ import { passTime } from "./time";
 
 export const WEBHOOK_PATH = "/api/webhooks/stripe";
 
-type BackendOptions = { router?: AnyTRPCRouter; env?: Settings; postgresUrl?: string };
+type BackendOptions = {
+  router?: AnyTRPCRouter;
+  env?: Settings;
+  postgresUrl?: string;
+  /** What the shop starts from: rows written before it migrates, and the simulator's account. */
+  past?: { restore(databaseUrl: string): Promise<void>; stateFile: string };
+};
 
 /**
  * The server's code inside the test's own process, without Next. It starts in a moment, takes a
  * router of the test's making, and exposes its services.
  */
-export async function startBackend({ router = appRouter, env, postgresUrl }: BackendOptions = {}) {
+export async function startBackend({
+  router = appRouter,
+  env,
+  postgresUrl,
+  past,
+}: BackendOptions = {}) {
   const database = await createDatabase(postgresUrl);
-  const simulator = await startSimulator({ laterMs: null });
+  await past?.restore(database.url);
+  const simulator = await startSimulator({ laterMs: null, stateFile: past?.stateFile });
   const logLines: string[] = [];
   let serveRest: ReturnType<typeof createRestApi> | undefined;
   const closers: (() => Promise<void>)[] = [];
