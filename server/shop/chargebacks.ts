@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, like } from "drizzle-orm";
 import { v5 as namedId } from "uuid";
 import { figuresOf } from "@/lib/books";
 import { formatMoney } from "@/lib/money";
@@ -8,7 +8,7 @@ import type { Payment } from "../payments/schema";
 import { lockOrder } from "./goods";
 import { recordMovement } from "./movements";
 import { movements } from "./schema";
-import { lockWallet } from "./wallet";
+import { addToWallet, lockWallet } from "./wallet";
 
 /**
  * Enters in the books whatever the bank has taken or given back since the dispute was last read.
@@ -46,4 +46,27 @@ export async function followChargeback(
     { ...deps, db: tx },
     { kind: "over_refunded", subject: sourceId, paymentId: payment.id, message },
   );
+}
+
+/**
+ * A top-up's failed refund has put `returned` back in the wallet. If a chargeback found too little
+ * there meanwhile, it takes the rest now, or the customer would have both the money and the credit.
+ */
+export async function reclaimCredit(
+  tx: Database,
+  payment: Payment,
+  refundId: string,
+  returned: number,
+): Promise<void> {
+  const earlier = await tx
+    .select()
+    .from(movements)
+    .where(and(eq(movements.orderId, payment.orderId), like(movements.kind, "top_up_chargeback%")))
+    .orderBy(movements.createdAt);
+  const { chargedBack, netCredit } = figuresOf(earlier);
+  const credit = -Math.min(returned, Math.min(chargedBack, payment.amount) + netCredit);
+  const sourceId = earlier.at(-1)?.sourceId;
+  if (!sourceId || credit >= 0) return;
+  await addToWallet(tx, payment, { kind: "chargeback", sourceId: refundId, amount: credit });
+  await recordMovement(tx, payment, { kind: "top_up_chargeback", sourceId, card: 0, credit });
 }

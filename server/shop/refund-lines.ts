@@ -20,13 +20,34 @@ export type RefundableLine = ReturnType<typeof withRefunds>[number];
 const sumOf = <Item>(items: Item[], part: (item: Item) => number) =>
   items.reduce((sum, item) => sum + part(item), 0);
 
+/** Stripe has not accepted it, so it may come to nothing and give its units back. */
+export const isUnsent = ({ status, cardAmount, stripeRefundId }: Refund) =>
+  status === "pending" && cardAmount > 0 && !stripeRefundId;
+
+/** One line for each product. */
+export function mergeLines(lines: RefundLine[]): RefundLine[] {
+  return [...new Set(lines.map((line) => line.productId))].map((productId) => {
+    const total = (name: Exclude<keyof RefundLine, "productId">) =>
+      sumOf(lines, (line) => (line.productId === productId ? line[name] : 0));
+    return {
+      ...{ productId, quantity: total("quantity"), amount: total("amount") },
+      ...{ calledOff: total("calledOff"), returned: total("returned") },
+    };
+  });
+}
+
 /** The refund's lines, with what each still counts for. A failure leaves only credit that was given. */
 function standingLines({ status, lines, creditAmount, succeededAt }: Refund, currency: string) {
   if (status !== "failed") return lines;
   const amounts = lines.map((line) => line.amount);
   const kept = succeededAt ? Math.min(creditAmount, sumOf(amounts, Number)) : 0;
   const shares = spread(kept, amounts, amountStep(currency));
-  return lines.map((line, index) => ({ ...line, quantity: 0, amount: shares[index] ?? 0 }));
+  return lines.map((line, index) => ({
+    ...line,
+    quantity: 0,
+    returned: 0,
+    amount: shares[index] ?? 0,
+  }));
 }
 
 /** Adds to each line what has been refunded for it, or is on its way. */
@@ -39,6 +60,7 @@ export function withRefunds(lines: OrderLine[], refunds: Refund[], currency: str
       ...line,
       refundedUnits: sumOf(own, (it) => it.quantity),
       refundedAmount: sumOf(own, (it) => it.amount),
+      refundedReturns: sumOf(own, (it) => it.returned),
       restocked: line.restocked + unitsOf(restocking, line.productId),
     };
   });
@@ -54,7 +76,11 @@ function refundUnits(line: RefundableLine, quantity: number, returns: number, cu
   const withCustomer = shipped - line.returned;
   // Units whose refund failed have left the order already, and only their money is owed.
   const unpaid = line.calledOff + line.returned - line.refundedUnits;
-  const repaidReturns = Math.min(returns, unpaid, line.returned);
+  const repaidReturns = Math.min(
+    returns,
+    unpaid,
+    Math.max(line.returned - line.refundedReturns, 0),
+  );
   const newReturns = returns - repaidReturns;
   if (newReturns > withCustomer) {
     const message = `Only ${withCustomer} × ${name} can come back: the rest were not shipped, or are refunded.`;
@@ -96,7 +122,7 @@ export function planRefund(
     throw preconditionFailed("over_restockable", "Only this order's products can be restocked.");
   }
 
-  const plans = all.map((line) => planLine(line, choice, currency));
+  const plans = all.map((line) => planLine(line, choice, earlier, currency));
   const lines = plans.map((it) => it.line).filter((it) => it.quantity > 0);
   // Goodwill may have paid for some of them already.
   const worth = Math.min(
@@ -107,10 +133,20 @@ export function planRefund(
   return { amount: choice.amount ?? worth, lines, restock };
 }
 
-function planLine(line: RefundableLine, choice: RefundChoice, currency: string) {
+/** Units that an unsent refund took and will not restock. No other may: they could be owed again. */
+function countUnsure(refunds: Refund[], productId: string): number {
+  return sumOf(refunds.filter(isUnsent), ({ lines, restock }) => {
+    const own = lines.filter((line) => line.productId === productId);
+    const taken = sumOf(own, (line) => line.calledOff + line.returned);
+    return Math.max(taken - unitsOf(restock, productId), 0);
+  });
+}
+
+function planLine(line: RefundableLine, choice: RefundChoice, earlier: Refund[], currency: string) {
   const { productId } = line;
   const asked = choice.restock && unitsOf(choice.restock, productId);
-  const restockable = line.calledOff + line.returned - line.restocked;
+  const restockable =
+    line.calledOff + line.returned - line.restocked - countUnsure(earlier, productId);
   const unpaid = line.calledOff + line.returned - line.refundedUnits;
   const refuseRestock = (limit: number) =>
     preconditionFailed("over_restockable", `Only ${limit} × ${line.name} can be restocked.`);

@@ -1,18 +1,18 @@
 import { and, eq } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import { explainRefundFailure } from "@/lib/refund-failures";
-import type { RefundLine } from "@/lib/units";
 import type { Database } from "../db/client";
 import { type Alarm, type AlarmDependencies, raiseAlarm } from "../payments/alarms";
 import type { RefundRequest } from "../payments/refunds/start";
-import { refundSums } from "../payments/refunds/sums";
-import { readRefunds } from "../payments/refunds/transitions";
-import { type Payment, type Refund, refunds } from "../payments/schema";
+import { reloadRefund } from "../payments/refunds/transitions";
+import type { Payment, Refund } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
-import { changeUnits, lockOrder, readOrderLines } from "./goods";
+import { reclaimCredit } from "./chargebacks";
+import { lockOrder, readOrderLines } from "./goods";
 import { recordMovement } from "./movements";
 import { readMailFacts, refundMail } from "./order-mails";
-import { planRefund, type RefundChoice, remainingLines, withRefunds } from "./refund-lines";
+import { restoreUnits, takeRestIfRepaid, takeUnits } from "./refund-goods";
+import { planRefund, type RefundChoice } from "./refund-lines";
 import { type Order, walletEntries } from "./schema";
 import { readShop } from "./settings";
 import { restock } from "./stock";
@@ -53,26 +53,9 @@ export async function openRefund(
   // Refuses a guest, who has no wallet.
   if (refund.creditAmount > 0) await lockWallet(tx, payment);
 
-  const all = await readRefunds(tx, payment.id);
-  const orderLines = await readOrderLines(tx, [order.id]);
-  let { lines } = refund;
-  if (refund.cardAmount + refund.creditAmount > 0 && refundSums(payment, all).refundable === 0) {
-    const others = all.filter((it) => it.id !== refund.id);
-    lines = remainingLines(withRefunds(orderLines, others, order.currency), order.currency);
-    await tx.update(refunds).set({ lines }).where(eq(refunds.id, refund.id));
-  }
-  await changeUnits(tx, orderLines, (line) => {
-    const units = findLine(lines, line.productId);
-    if (!units) return undefined;
-    return {
-      calledOff: line.calledOff + units.calledOff,
-      returned: line.returned + units.returned,
-    };
-  });
+  await takeUnits(tx, order.id, refund.lines);
+  await takeRestIfRepaid(tx, payment, refund);
 }
-
-const findLine = (lines: RefundLine[], productId: string) =>
-  lines.find((line) => line.productId === productId);
 
 /** The credit goes before the money does, or it could be spent while the refund is on its way. */
 async function takeCreditBack(
@@ -102,9 +85,10 @@ export async function settleRefund(
   const { orderId } = payment;
   const settle = refund.status === "succeeded" ? completeRefund : failRefund;
   await settle(deps, tx, payment, await lockOrder(tx, orderId), refund);
+  await takeRestIfRepaid(tx, payment, refund);
   if (!isNewsForCustomer(refund)) return;
   const facts = { order: await lockOrder(tx, orderId), ...(await readMailFacts(tx, orderId)) };
-  await deps.outbox.queue(tx, refundMail(deps.outbox, facts, refund));
+  await deps.outbox.queue(tx, refundMail(deps.outbox, facts, await reloadRefund(tx, refund.id)));
 }
 
 /** A failure is news if the refund had been made, or was pending at Stripe at the shop's request. */
@@ -154,20 +138,10 @@ async function failRefund(
   } else {
     await restoreUnits(tx, order.id, refund.lines);
   }
+  if (credit > 0) await reclaimCredit(tx, payment, refund.id, credit);
   if (failureReason === "written_off") return;
   const message = `A refund of ${formatMoney(cardAmount, order.currency)} to the card failed. ${explainRefundFailure(failureReason)}`;
   await alert(deps, tx, refund, "refund_failed", message);
-}
-
-/** For a refund that never came to be. Undoing a parcel may have made its returns called off. */
-async function restoreUnits(tx: Database, orderId: string, lines: RefundLine[]): Promise<void> {
-  await changeUnits(tx, await readOrderLines(tx, [orderId]), (line) => {
-    const units = findLine(lines, line.productId);
-    if (!units) return undefined;
-    const returns = Math.min(units.returned, line.returned);
-    const calledOff = line.calledOff - (units.calledOff + units.returned - returns);
-    return { calledOff, returned: line.returned - returns };
-  });
 }
 
 /** What a top-up's refund took from the wallet, which is less than it repaid if some was spent. */

@@ -61,14 +61,15 @@ export function settleUnsent(
 const PROGRESS = ["pending", "succeeded", "failed"];
 
 /** Records what Stripe showed. Any number may do so in any order: a status only moves forward. */
-export function recordStripeRefunds(
+export async function recordStripeRefunds(
   deps: PaymentDependencies,
   payment: Payment,
   seen: StripeRefund[],
 ) {
-  return changeRefunds(deps, payment, async (tx, settle) => {
-    const rows = await readRefunds(tx, payment.id);
-    for (const { id: stripeRefundId, refundId, amount, status, failureReason } of seen) {
+  // One transaction each. Together they could lock a product before a wallet, and deadlock with a checkout.
+  for (const { id: stripeRefundId, refundId, amount, status, failureReason } of seen) {
+    await changeRefunds(deps, payment, async (tx, settle) => {
+      const rows = await readRefunds(tx, payment.id);
       let row = rows.find((it) => it.stripeRefundId === stripeRefundId);
       const awaited = rows.find(
         (it) => it.id === refundId && it.status === "pending" && !it.stripeRefundId,
@@ -90,8 +91,8 @@ export function recordStripeRefunds(
       if (status !== "pending" && PROGRESS.indexOf(status) > PROGRESS.indexOf(row.status)) {
         await settle(row, { status, failureReason });
       }
-    }
-  });
+    });
+  }
 }
 
 async function changeRefunds(
