@@ -50,6 +50,46 @@ test.each([
     ({ sql, orderId }) => sql`update order_lines set unit_price = 1 where order_id = ${orderId}`,
   ],
   [["wrong_stock"], ({ sql }) => sql`update products set stock = stock + 1`],
+  [
+    ["books_disagree_with_order"],
+    ({ sql }) => sql`insert into movements (order_id, source_id, kind, currency, card, credit)
+      select order_id, 'forged', 'refund', currency, -100, 0 from movements`,
+  ],
+  [
+    ["books_disagree_with_order", "books_disagree_with_wallet"],
+    ({ sql }) => sql`insert into movements (order_id, source_id, kind, currency, card, credit)
+      select order_id, 'forged', 'refund', currency, 0, 100 from movements`,
+  ],
+  [
+    ["books_disagree_with_order", "wrong_charged_back_total"],
+    ({ sql, orderId }) => sql`update orders set charged_back = 100 where id = ${orderId}`,
+  ],
+  [
+    ["dashboard_disagrees_with_books"],
+    ({ sql }) => sql`update daily_totals set card = card + 1 where kind = 'sale'`,
+  ],
+  [
+    ["wrong_units"],
+    ({
+      sql,
+      orderId,
+    }) => sql`with listed as (update orders set units_to_ship = 0 where id = ${orderId})
+      update order_lines set called_off = quantity where order_id = ${orderId}`,
+  ],
+  [
+    ["wrong_units"],
+    ({ sql, orderId }) => sql`insert into parcels (id, order_id, lines)
+      values (gen_random_uuid(), ${orderId}, '[{"productId": "numbered-print", "quantity": 1}]')`,
+  ],
+  [
+    ["wrong_units_to_ship"],
+    ({ sql, orderId }) => sql`update orders set units_to_ship = 5 where id = ${orderId}`,
+  ],
+  [
+    ["wrong_listed_balance"],
+    ({ sql, orderId }) => sql`insert into wallet_balances (customer_id, currency, balance)
+      select customer_id, currency, 100 from orders where id = ${orderId}`,
+  ],
 ])("finds %j (case %#)", async (kinds, damage) => {
   const shop = await setUp();
   await damage(shop);

@@ -195,6 +195,8 @@ test("the ledger refuses changes and overdrafts, and the audit finds a forged en
   await expect(forge(-1001, -1)).rejects.toMatchObject({ cause: { code: "23514" } });
   await forge(500, 1000);
   expect((await backend.audit()).map((it) => it.kind)).toEqual([
+    "books_disagree_with_wallet",
+    "wrong_listed_balance",
     "wrong_wallet_balance",
     "wallet_disagrees_with_order",
   ]);
