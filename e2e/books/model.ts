@@ -98,8 +98,14 @@ export function endPayment(order: Order, status: "paid" | "canceled"): void {
 export function openRefund(order: Order, refund: Refund, units: Unit[]): void {
   order.refunds.push(refund);
   if (order.isTopUp) refund.creditTaken = -changeBalance(order, -refund.card);
-  const isFull = refund.card + refund.credit > 0 && moneyLeft(order) === 0;
-  for (const unit of isFull ? order.units.filter((it) => !isRefunded(it)) : units) {
+  const isFull = order.card + order.credit > 0 && moneyLeft(order) === 0;
+  take(refund, isFull ? unrefunded(order) : units);
+}
+
+const unrefunded = (order: Order) => order.units.filter((unit) => !isRefunded(unit));
+
+function take(refund: Refund, units: Unit[]): void {
+  for (const unit of units) {
     unit.refund = refund;
     if (isOut(unit)) continue;
     unit.place = unit.place === "owed" ? "calledOff" : "returned";
@@ -117,6 +123,14 @@ export function endRefund(order: Order, refund: Refund, status: "succeeded" | "f
   refund.status = status;
   refund.hasSucceeded ||= status === "succeeded";
   changeBalance(order, status === "succeeded" ? refund.credit : refund.creditTaken);
+  if (status === "failed" && order.dispute) {
+    const due = Math.min(refund.creditTaken, order.card - order.dispute.creditTaken);
+    order.dispute.creditTaken -= changeBalance(order, -due);
+  }
+  const accepted = order.refunds.filter((it) => it.status !== "unsent");
+  const paying = accepted.filter((it) => it.status !== "failed" && it.card + it.credit > 0);
+  const last = paying.includes(refund) ? refund : paying.at(-1);
+  if (last && moneyLeft({ ...order, refunds: accepted }) === 0) take(last, unrefunded(order));
 }
 
 /** Card money comes from Stripe's own records, and credit from the model. */

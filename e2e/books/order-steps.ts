@@ -27,7 +27,9 @@ async function enter(stage: Stage, reply: Reply, placed: Placed, card?: string):
     ),
   };
   stage.model.orders.push(order);
-  stage.history.push(`  ${orderId} ${JSON.stringify([order.card, order.credit, order.lineTotals])}`);
+  stage.history.push(
+    `  ${orderId} ${JSON.stringify([order.card, order.credit, order.lineTotals])}`,
+  );
   changeStock(order.units, -1);
   changeBalance(order, -order.credit);
   if (card !== cards.challenge) endPayment(order, isDeclined ? "canceled" : "paid");
@@ -51,14 +53,14 @@ function buy({ card, credit: share, isFree }: Wish): Step {
         Array.from({ length: upTo(4) }, () => ({ product, place: "owed" as const })),
       );
     // An account's cart may hold what an earlier payment failed to buy.
-    let cartId = "";
-    const quantityOf = (id: string) => units.filter((it) => it.product.id === id).length;
-    for (const { id: productId } of model.products.toSorted(
-      (a, b) => quantityOf(b.id) - quantityOf(a.id),
-    )) {
-      const item = { productId, quantity: quantityOf(productId) };
-      cartId = (await customer.mutate("cart.setItem", item)).data.id;
+    for (const { id } of buyer ? model.products : []) {
+      await customer.mutate("cart.removeItem", { productId: id });
     }
+    let cartId = "";
+    for (const line of toLines(units)) {
+      cartId = (await customer.mutate("cart.setItem", line)).data.id;
+    }
+    await backend.sql`update shop_settings set prices_include_tax = ${model.orders.length % 2 === 0}`;
     const choices = {
       cartId,
       address: isFree ? GERMANY : random.pick(ADDRESSES),

@@ -33,7 +33,6 @@ export async function createStage(backend: Awaited<ReturnType<typeof startBacken
   }
   await sql`insert into discount_codes (code, rate, amount) values ('FREE', 100000, null), ('OFF', null, 333)`;
   await sql`update shipping_rates set price = 0 where country is null`;
-  await sql`update shop_settings set prices_include_tax = ${seed % 2 === 0}`;
 
   const buyers: Buyer[] = [0, 0].map((balance) => ({ customer: backend.customer(), balance }));
   await Promise.all(buyers.map(({ customer }) => signUp(customer)));

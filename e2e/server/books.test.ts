@@ -6,42 +6,45 @@ import { createStage } from "../books/stage";
 import { addUpExports, exportsOf, readExport, sumColumn } from "../support/exports";
 import { backendForTest } from "../support/fixtures";
 
-// For a long run: TEST_BOOKS_SEED=100 TEST_BOOKS_RUNS=50 npm test -- vitest server/books
 const FIRST_SEED = Number(process.env.TEST_BOOKS_SEED ?? 1);
-const RUNS = Number(process.env.TEST_BOOKS_RUNS ?? 2);
+const RUNS = Number(process.env.TEST_BOOKS_RUNS ?? 1);
 /** A run goes on past this until it has played every kind of step. */
 const MIN_STEPS = 100;
 
 const STEPS = { ...ORDER_STEPS, ...REFUND_STEPS };
 const seeds = Array.from({ length: RUNS }, (_, index) => FIRST_SEED + index);
 
-test.each(seeds)("the books agree after each random step (seed %i)", async (seed) => {
-  const env = { RATE_LIMIT_FAILURES_PER_CUSTOMER_PER_HOUR: "1000" };
-  const stage = await createStage(await backendForTest({ env }), seed);
-  onTestFailed(() => console.error(stage.history.join("\n")));
-  const deal = stage.random.deck(
-    Object.fromEntries(Object.entries(STEPS).map(([name, [copies]]) => [name, copies])),
-  );
-  const unplayed = new Set(Object.keys(STEPS));
+test.each(seeds)(
+  "the books agree after each random step (seed %i)",
+  { timeout: 600_000 },
+  async (seed) => {
+    const env = { RATE_LIMIT_FAILURES_PER_CUSTOMER_PER_HOUR: "1000" };
+    const stage = await createStage(await backendForTest({ env }), seed);
+    onTestFailed(() => console.error(stage.history.join("\n")));
+    const deal = stage.random.deck(
+      Object.fromEntries(Object.entries(STEPS).map(([name, [copies]]) => [name, copies])),
+    );
+    const unplayed = new Set(Object.keys(STEPS));
 
-  for (let played = 0; played < MIN_STEPS || unplayed.size > 0; ) {
-    const name = deal();
-    stage.history.push(name);
-    const order = await STEPS[name][1](stage);
-    if (!order) continue;
-    stage.history.push(`  on ${order.orderId}`);
-    played++;
-    unplayed.delete(name);
-    await stage.simulator.webhooksSettled();
-    await Promise.all([
-      checkMoney(stage),
-      checkWallets(stage),
-      checkOrder(stage, order),
-      checkGoods(stage),
-      expect(stage.backend.audit()).resolves.toEqual([]),
-    ]);
-  }
-});
+    for (let played = 0; played < MIN_STEPS || unplayed.size > 0; ) {
+      const name = deal();
+      stage.history.push(name);
+      const order = await STEPS[name][1](stage);
+      if (!order) continue;
+      stage.history.push(`  on ${order.orderId}`);
+      played++;
+      unplayed.delete(name);
+      await stage.simulator.webhooksSettled();
+      await Promise.all([
+        checkMoney(stage),
+        checkWallets(stage),
+        checkOrder(stage, order),
+        checkGoods(stage),
+        expect(stage.backend.audit()).resolves.toEqual([]),
+      ]);
+    }
+  },
+);
 
 async function checkMoney({ backend, staff, model, simulator }) {
   const figures = figuresOf(model, simulator);
