@@ -2,8 +2,15 @@ import { useEffect, useRef, useState } from "react";
 import { describeAttempt, type Noun, WORDS } from "@/app/_lib/attempt-notice";
 import { browserEnvironment } from "@/app/_lib/browser-environment";
 import { AttemptRunner, INITIAL_STATE, type Intention } from "@/lib/attempt/runner";
-import { createAttemptStore } from "@/lib/attempt/store";
-import type { Answer, AttemptState, Environment, Phase, Transport } from "@/lib/attempt/types";
+import { createTabStore } from "@/lib/attempt/store";
+import type {
+  Answer,
+  AttemptState,
+  Environment,
+  Failure,
+  Phase,
+  Transport,
+} from "@/lib/attempt/types";
 import { useOnline } from "./use-online";
 
 export interface AttemptOptions<Input, Output extends Answer> extends Transport<Input, Output> {
@@ -32,7 +39,7 @@ export function useAttempt<Input, Output extends Answer>(options: AttemptOptions
   const [runner] = useState(() => {
     const environment: Environment<Input, Output> = {
       ...browserEnvironment,
-      store: createAttemptStore(`payonce:${options.name}`, () => sessionStorage),
+      store: createTabStore(options.name),
       transport: {
         lookUp: (signal) => latest.current.lookUp(signal),
         send: (...call) => latest.current.send(...call),
@@ -51,20 +58,28 @@ export function useAttempt<Input, Output extends Answer>(options: AttemptOptions
   useEffect(() => {
     // A page out of the back/forward cache still believes what was true when it was left.
     const onPageShow = (event: PageTransitionEvent) => event.persisted && runner.open();
+    const onPageHide = () => runner.close();
     window.addEventListener("pageshow", onPageShow);
+    window.addEventListener("pagehide", onPageHide);
     const stopWatching = browserEnvironment.onWake(() => runner.refresh());
     runner.open();
     return () => {
       window.removeEventListener("pageshow", onPageShow);
+      window.removeEventListener("pagehide", onPageHide);
       stopWatching();
       runner.close();
     };
   }, [runner]);
 
   const { noun = "payment" } = options;
+  const isOnline = useOnline();
+  const noticeWith = (failure: Failure | null) =>
+    describeAttempt({ ...state, failure }, isOnline, noun);
   return {
     ...state,
-    notice: describeAttempt(state, useOnline(), noun),
+    notice: noticeWith(state.failure),
+    /** For a page that can tell when the cause of a failure has been put right. */
+    noticeWith,
     cancelLabel: WORDS[noun].cancel,
     canStart: state.phase === "ready",
     canCancel: options.abandon !== undefined && CANCELABLE.includes(state.phase),

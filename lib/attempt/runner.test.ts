@@ -102,6 +102,24 @@ test("a refusal after a reload is not the refusal of a first send", async () => 
   expect(tab.runner.state.phase).toBe("succeeded");
 });
 
+test("a reload while tokenizing says that nothing was sent, and a duplicated tab does not", async () => {
+  const first = await open();
+  first.runner.start({ subject: "cart", prepare: never });
+  // The first tab may yet send it.
+  const duplicate = await open(new Map(first.storage));
+  expect(duplicate.runner.state).toMatchObject({ phase: "ready", failure: null });
+  const reloaded = await reload(first);
+  expect(reloaded.runner.state).toMatchObject({ phase: "ready", failure: { kind: "not-sent" } });
+  expect((await reload(reloaded)).runner.state.failure).toBeNull();
+});
+
+test("so does a reload that first makes the tokenizing request fail", async () => {
+  const first = await open();
+  first.runner.start({ subject: "cart", prepare: () => Promise.reject(new TypeError("Failed")) });
+  await pass();
+  expect((await reload(first)).runner.state.failure).toMatchObject({ kind: "not-sent" });
+});
+
 test("a stored key with no input is dropped without a request", async () => {
   const first = await open();
   first.runner.start({ subject: "cart", prepare: never });

@@ -1,6 +1,15 @@
 import { readError } from "./reply";
+import { mustAbandon } from "./retry-policy";
 import { settle } from "./settle";
-import type { Answer, Attempt, AttemptState, Environment, Outcome, Standing } from "./types";
+import type {
+  Answer,
+  Attempt,
+  AttemptState,
+  Environment,
+  Failure,
+  Outcome,
+  Standing,
+} from "./types";
 import { createPacer, type Pacer, withDeadline } from "./waiting";
 
 export const INITIAL_STATE: AttemptState<never> = {
@@ -9,6 +18,11 @@ export const INITIAL_STATE: AttemptState<never> = {
   answer: null,
   failure: null,
   earlierAnswer: null,
+};
+
+const INTERRUPTED: Failure = {
+  kind: "not-sent",
+  message: "The page was reloaded or left before it was sent.",
 };
 
 /** Thrown while an attempt is prepared, with a message that is fit to show. */
@@ -29,6 +43,8 @@ export interface Intention<Input> {
 export class AttemptRunner<Input, Output extends Answer> {
   state: AttemptState<Output> = INITIAL_STATE;
   private attempt: Attempt<Input> | null = null;
+  /** A click with no request yet. It outlasts a failed fetch, which is how a reload can first show. */
+  private unsent: Attempt<Input> | null = null;
   private account: string | undefined;
   private task = new AbortController();
 
@@ -39,10 +55,13 @@ export class AttemptRunner<Input, Output extends Answer> {
 
   /** Call when the page is shown. Settles a stored or live attempt before it offers a new one. */
   open(): void {
-    const attempt = this.attempt ?? this.environment.store.load();
+    const { store, clock, timings } = this.environment;
+    const attempt = this.attempt ?? store.load();
     // The input is stored before the first send, so a key without one never left this tab.
     this.keep(attempt?.input !== undefined || attempt?.adopted ? attempt : null);
-    this.update({ phase: this.attempt ? "confirming" : "checking", answer: null });
+    const isNews = attempt?.interrupted && !mustAbandon(attempt, clock.now(), timings);
+    const failure = isNews ? INTERRUPTED : this.state.failure;
+    this.update({ phase: this.attempt ? "confirming" : "checking", answer: null, failure });
     this.run((pacer) => this.catchUp(pacer));
   }
 
@@ -62,6 +81,7 @@ export class AttemptRunner<Input, Output extends Answer> {
       account: this.account,
     };
     this.keep(keyed);
+    this.unsent = keyed;
     this.update({ phase: "preparing", failure: null });
     this.run(async (pacer) => {
       const input = await this.prepare(intention, pacer);
@@ -96,6 +116,7 @@ export class AttemptRunner<Input, Output extends Answer> {
   /** Call when the page goes away. The attempt stays stored for the next `open`. */
   close(): void {
     this.task.abort();
+    if (this.unsent) this.keep({ ...this.unsent, interrupted: true });
   }
 
   private async prepare({ collect, prepare }: Intention<Input>, pacer: Pacer) {
@@ -110,6 +131,7 @@ export class AttemptRunner<Input, Output extends Answer> {
     } catch (error) {
       signal.throwIfAborted();
       const message = error instanceof InputError ? error.message : undefined;
+      if (message) this.unsent = null;
       this.keep(null);
       this.update({ phase: "ready", failure: { kind: "not-sent", message } });
       return undefined;
@@ -196,6 +218,7 @@ export class AttemptRunner<Input, Output extends Answer> {
 
   private keep(attempt: Attempt<Input> | null): void {
     this.attempt = attempt;
+    if (attempt) this.unsent = null;
     this.environment.store.save(attempt);
   }
 

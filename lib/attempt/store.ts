@@ -37,3 +37,7 @@ export function createAttemptStore<Input>(
     },
   };
 }
+
+/** The browser tab's own store for the attempt of this name. */
+export const createTabStore = <Input>(name: string) =>
+  createAttemptStore<Input>(`payonce:${name}`, () => sessionStorage);

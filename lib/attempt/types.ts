@@ -13,6 +13,8 @@ export interface Attempt<Input> {
   input?: Input;
   /** The key came from the server: another tab, or a closed one, has the input. */
   adopted?: true;
+  /** Its page went away before there was a request to send. A duplicated tab's copy lacks this. */
+  interrupted?: true;
   /** Never send again, only ask `abandon` for the outcome. Stored, so it survives a reload. */
   abandoning?: true;
 }

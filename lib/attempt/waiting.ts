@@ -1,4 +1,4 @@
-import { retryDelayMs } from "./retry-policy";
+import { DEFAULT_TIMINGS, retryDelayMs } from "./retry-policy";
 import type { Answer, Clock, Environment } from "./types";
 
 export const systemClock: Clock = {
@@ -8,6 +8,9 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Options for a call outside an attempt. A stalled reply would otherwise end its polling or retries. */
+export const withTimeout = () => ({ signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs) });
 
 /** Rejects as soon as `signal` aborts, even if the work ignores it. A late result is dropped. */
 export function unlessAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
