@@ -1,14 +1,15 @@
 "use client";
 
-import { useCart, useCartRefresh } from "@/app/_hooks/use-cart";
+import { useCart, useCartPolling, useCartRefresh } from "@/app/_hooks/use-cart";
 import { useMoney } from "@/app/_hooks/use-money";
 import { Link } from "./link";
 
 /** Follows the customer down the catalog once there is something to pay for. */
 export function CartBar() {
   useCartRefresh();
+  useCartPolling();
   const money = useMoney();
-  const { lines, total, currency } = useCart();
+  const { lines, total, currency, payment } = useCart();
   return (
     <div role="status" className="pointer-events-none sticky bottom-4 mt-8">
       {lines.length > 0 && (
@@ -17,7 +18,7 @@ export function CartBar() {
             Your cart <b className="ml-1 font-semibold text-ink">{money(total, currency)}</b>
           </p>
           <Link href="/checkout" className="button">
-            Check out
+            {payment ? "See your payment" : "Check out"}
           </Link>
         </div>
       )}

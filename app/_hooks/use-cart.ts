@@ -2,15 +2,21 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, use, useEffect, useState } from "react";
 import type { Cart } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
+import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_lib/shortage";
+import { withTimeout } from "@/lib/attempt/waiting";
 import { useHydrated } from "./use-hydrated";
 
 export const CartContext = createContext<Cart | null>(null);
 
+/** The name of the attempt to pay for the cart. */
+export const CHECKOUT_ATTEMPT = "checkout";
+
 const queryKey = ["cart"];
+const queryFn = () => api.cart.get.query(undefined, withTimeout());
+
+const PAYMENT_POLL_MS = 2000;
 
 export function useCartQuery(initialData: Cart): Cart {
-  const queryFn = () => api.cart.get.query();
   return useQuery({ queryKey, queryFn, initialData, refetchOnMount: false }).data;
 }
 
@@ -27,6 +33,19 @@ export function useCartRefresh(): void {
   useEffect(() => {
     if (isMountedLater) void queryClient.invalidateQueries({ queryKey });
   }, [isMountedLater, queryClient]);
+}
+
+/**
+ * For a page that shows the cart's payment or its stock, which change without the customer.
+ * `expectsPayment` is for a request to pay that may not have reached the server yet.
+ */
+export function useCartPolling(expectsPayment = false): void {
+  const { payment, lines } = useCart();
+  const isPaying = payment ? payment.status === "pending" : expectsPayment;
+  const refetchInterval = isPaying
+    ? PAYMENT_POLL_MS
+    : lines.some(describeShortage) && SHORTAGE_POLL_MS;
+  useQuery({ queryKey, queryFn, refetchOnMount: false, refetchInterval });
 }
 
 /** Returns a function that shows a cart which the server has just sent. */
@@ -48,7 +67,7 @@ export function useSetQuantity(productId: string) {
     // Offline, fail where the customer can see it instead of pausing.
     networkMode: "always",
     mutationFn(quantity: number) {
-      const options = { signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs) };
+      const options = withTimeout();
       return quantity === 0
         ? api.cart.removeItem.mutate({ productId }, options)
         : api.cart.setItem.mutate({ productId, quantity }, options);

@@ -1,5 +1,8 @@
 import type { Cart } from "./api";
 
+/** Units that a payment holds come back if it fails, so a page that shows a shortage asks again. */
+export const SHORTAGE_POLL_MS = 3000;
+
 /** Why a line cannot be bought as it stands, if it cannot. */
 export function describeShortage({
   isArchived,

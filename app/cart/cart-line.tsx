@@ -45,7 +45,7 @@ export function CartLine({ line, currency, isFrozen }: Props) {
         </div>
         <fieldset
           disabled={isFrozen || !isHydrated}
-          className="mt-3 flex items-center justify-between"
+          className="mt-3 flex min-w-0 flex-wrap items-center justify-between gap-x-4 gap-y-1"
         >
           <div className="flex items-center rounded-lg border border-ink/20">
             <StepButton

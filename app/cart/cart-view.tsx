@@ -2,26 +2,37 @@
 
 import { EmptyCart } from "@/app/_components/empty-cart";
 import { Link } from "@/app/_components/link";
-import { Notice } from "@/app/_components/notice";
+import { PageMessage } from "@/app/_components/page-message";
 import { useCart, useCartRefresh } from "@/app/_hooks/use-cart";
 import { useMoney } from "@/app/_hooks/use-money";
 import { CartLine } from "./cart-line";
+import { PaymentNotice } from "./payment-notice";
+import { useFollowedPayment } from "./use-followed-payment";
 
 export function CartView() {
   useCartRefresh();
   const { lines, total, currency, payment } = useCart();
   const money = useMoney();
+  const { receiptPath, failureMessage } = useFollowedPayment();
+  if (receiptPath)
+    return (
+      <PageMessage
+        icon="check"
+        title="Your payment went through"
+        detail="We're opening your receipt."
+      >
+        <Link href={receiptPath} className="button">
+          View your receipt
+        </Link>
+      </PageMessage>
+    );
   if (lines.length === 0) return <EmptyCart />;
   const isFrozen = payment?.status === "pending";
 
   return (
     <div className="mx-auto max-w-2xl space-y-6">
       <h1 className="title">Your cart</h1>
-      {isFrozen && (
-        <Notice tone="waiting" title="We're confirming your payment">
-          Your cart can't change until that payment has finished or you cancel it.
-        </Notice>
-      )}
+      <PaymentNotice payment={payment} failureMessage={failureMessage} />
       <div className="panel px-4 sm:px-6">
         <ul className="divide-y divide-line">
           {lines.map((line) => (

@@ -1,0 +1,35 @@
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { useEffect, useState } from "react";
+import { CHECKOUT_ATTEMPT, useCart, useCartPolling } from "@/app/_hooks/use-cart";
+import { api } from "@/app/_lib/client";
+import { createTabStore } from "@/lib/attempt/store";
+import { withTimeout } from "@/lib/attempt/waiting";
+
+/** Follows the cart's payment to its end, and leads to the receipt if it succeeds. */
+export function useFollowedPayment() {
+  const { payment } = useCart();
+  const router = useRouter();
+  // The payment may start after this page has read the cart, or end before it does.
+  const [hasSent, setHasSent] = useState(false);
+  useEffect(() => setHasSent(createTabStore(CHECKOUT_ATTEMPT).load()?.input !== undefined), []);
+  const [orderId, setOrderId] = useState<string>();
+  if (payment?.status === "pending" && payment.orderId !== orderId) setOrderId(payment.orderId);
+  useCartPolling(hasSent && !orderId);
+
+  // The checkout settles this tab's own attempt on the way, and says if its details were not used.
+  const isPaid = payment?.status === "succeeded" && (hasSent || payment.orderId === orderId);
+  const receiptPath = isPaid && (hasSent ? "/checkout" : `/orders/${payment.orderId}`);
+  useEffect(() => {
+    if (receiptPath) router.replace(receiptPath);
+  }, [receiptPath, router]);
+
+  // A cart also loses its payment when it is paid and replaced, so only the order can say "failed".
+  const { data: ended } = useQuery({
+    queryKey: ["ended-order", orderId],
+    queryFn:
+      orderId && !payment ? () => api.orders.get.query({ orderId }, withTimeout()) : skipToken,
+    gcTime: 0,
+  });
+  return { receiptPath, failureMessage: ended?.failureMessage };
+}
