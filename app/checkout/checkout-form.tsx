@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { Field } from "@/app/_components/field";
-import { Notice } from "@/app/_components/notice";
 import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-money";
 import type { Countries } from "@/app/_lib/api";
@@ -8,6 +7,7 @@ import { chargeLimits } from "@/lib/money";
 import type { CardFormConfig } from "@/server/config";
 import { AddressFields } from "./address-fields";
 import { bindField } from "./bind-field";
+import { PayNotices } from "./pay-notices";
 import { RepeatQuestion } from "./repeat-question";
 import { ShippingOptions } from "./shipping-options";
 import type { CheckoutState } from "./use-checkout";
@@ -46,7 +46,7 @@ export function CheckoutForm({ checkout, cardForm, countries, note }: Props) {
         <>
           {note}
           <RepeatQuestion {...checkout} />
-          <Obstacle {...checkout} />
+          <PayNotices {...checkout} />
         </>
       }
     >
@@ -90,7 +90,7 @@ function DiscountField(checkout: CheckoutState) {
   );
 }
 
-function CreditChoice({ credit, attempt, bill: { currency } }: CheckoutState) {
+function CreditChoice({ credit, attempt, edit, bill: { currency } }: CheckoutState) {
   const money = useMoney();
   return (
     <label className="flex items-center gap-3 rounded-xl bg-brand-soft p-4 text-sm">
@@ -98,7 +98,7 @@ function CreditChoice({ credit, attempt, bill: { currency } }: CheckoutState) {
         type="checkbox"
         checked={credit.amount > 0}
         disabled={!attempt.canStart}
-        onChange={(event) => credit.choose(event.target.checked)}
+        onChange={(event) => edit({ usesCredit: event.target.checked ? "yes" : "" })}
         className="size-5 shrink-0 accent-brand"
       />
       <span>
@@ -110,26 +110,5 @@ function CreditChoice({ credit, attempt, bill: { currency } }: CheckoutState) {
         </span>
       </span>
     </label>
-  );
-}
-
-/** What holds Pay back, when no field is to blame. */
-function Obstacle({ pricing: { trouble }, hasShortage, isLocked }: CheckoutState) {
-  if (trouble && !trouble.fieldErrors && !isLocked) {
-    return (
-      <div role="alert">
-        <Notice tone="waiting" title="We couldn't work out your total">
-          {trouble.message} We'll keep trying, and you can pay once we have it.
-        </Notice>
-      </div>
-    );
-  }
-  if (!hasShortage) return null;
-  return (
-    <div role="alert">
-      <Notice tone="problem" title="Part of your order isn't available">
-        Change the marked items under “Your order”, and then you can pay.
-      </Notice>
-    </div>
   );
 }

@@ -1,16 +1,14 @@
 "use client";
 
-import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { EmptyCart } from "@/app/_components/empty-cart";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
-import { PageMessage } from "@/app/_components/page-message";
 import type { Countries } from "@/app/_lib/api";
 import type { CardFormConfig } from "@/server/config";
 import { CheckoutForm } from "./checkout-form";
-import { forgetDraft } from "./draft-store";
+import { Paid } from "./paid";
 import { Summary } from "./summary";
 import { type CheckoutStart, useCheckout } from "./use-checkout";
 
@@ -24,18 +22,8 @@ interface Props extends CheckoutStart {
 export function Checkout(props: Props) {
   const checkout = useCheckout(props);
   const { cart, attempt } = checkout;
-  const router = useRouter();
-
-  const justPaid = attempt.answer?.orderId;
-  useEffect(() => {
-    // Replaced, so that Back from the receipt does not return to the checkout.
-    if (justPaid) router.replace(`/orders/${justPaid}`);
-  }, [justPaid, router]);
-
-  const paidOrderId = justPaid ?? (cart.payment?.status === "succeeded" && cart.payment.orderId);
-  useEffect(() => {
-    if (paidOrderId) forgetDraft();
-  }, [paidOrderId]);
+  const paidOrderId =
+    attempt.answer?.orderId ?? (cart.payment?.status === "succeeded" && cart.payment.orderId);
 
   const statusAlone = (
     <div className="mx-auto max-w-md">
@@ -46,19 +34,7 @@ export function Checkout(props: Props) {
   // The cart, paid or not, is then another customer's, and says nothing about this attempt.
   if (attempt.phase === "signed-out") return statusAlone;
 
-  if (paidOrderId) {
-    return (
-      <PageMessage
-        icon="check"
-        title="Your payment went through"
-        detail="There is nothing left to pay."
-      >
-        <Link href={`/orders/${paidOrderId}`} className="button">
-          View your receipt
-        </Link>
-      </PageMessage>
-    );
-  }
+  if (paidOrderId) return <Paid orderId={paidOrderId} checkout={checkout} />;
   if (cart.lines.length === 0) return attempt.isBusy ? statusAlone : <EmptyCart />;
 
   return (

@@ -15,6 +15,8 @@ export const EMPTY_DRAFT = {
   discountCode: "",
   /** The order that the customer has said they mean to repeat. */
   repeats: "",
+  /** Empty unless the box for store credit is ticked. */
+  usesCredit: "",
 };
 
 export type Draft = typeof EMPTY_DRAFT;
@@ -56,8 +58,16 @@ export function choicesOf(draft: Draft) {
   };
 }
 
+export type Choices = ReturnType<typeof choicesOf>;
+
 /** The fields as they were filled in for an order, perhaps in another tab. */
-export function draftOf({ email, address, discountCode }: Order): Draft {
+export function draftOf({ email, address, discountCode, creditAmount }: Order): Draft {
   const parts = Object.entries(address ?? {}).map(([part, text]) => [`address.${part}`, text]);
-  return { ...EMPTY_DRAFT, ...Object.fromEntries(parts), email, discountCode: discountCode ?? "" };
+  return {
+    ...EMPTY_DRAFT,
+    ...Object.fromEntries(parts),
+    email,
+    discountCode: discountCode ?? "",
+    usesCredit: creditAmount > 0 ? "yes" : "",
+  };
 }

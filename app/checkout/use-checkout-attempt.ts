@@ -1,12 +1,13 @@
-import { skipToken, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useRef, useState } from "react";
 import { useCardPayment } from "@/app/_hooks/use-card-payment";
-import { useShowCart } from "@/app/_hooks/use-cart";
+import { CHECKOUT_ATTEMPT, useShowCart } from "@/app/_hooks/use-cart";
 import type { Cart, Inputs, Order } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { isFinalAnswer } from "@/lib/protocol";
 import { contentsOf } from "./repeat-purchase";
 import type { Credit } from "./use-credit";
+import { QUOTE_QUERY } from "./use-quote";
 
 type Input = Omit<Inputs["checkout"]["pay"], "idempotencyKey">;
 
@@ -20,9 +21,13 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
   const showCart = useShowCart();
   // The cart does not know of a payment that began after the last look-up.
   const [answeredOrderId, setAnsweredOrderId] = useState<string | null>(null);
+  // The server's word on whether the payment that this tab's request led to has its details.
+  const [compared, setCompared] = useState<{ orderId: string; hasOtherDetails: boolean }>();
+  const queryClient = useQueryClient();
+  const hasLookedUp = useRef(false);
 
   const attempt = useCardPayment<Input>({
-    name: "checkout",
+    name: CHECKOUT_ATTEMPT,
     async lookUp(signal) {
       const [latest, balance] = await Promise.all([
         api.cart.get.query(undefined, { signal }),
@@ -33,6 +38,11 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
       credit.showBalance(balance);
       await showCart(latest);
       setAnsweredOrderId(null);
+      // A code or a rate can change while the cart does not. The first quote came with the page.
+      if (hasLookedUp.current && !latest.payment) {
+        void queryClient.invalidateQueries({ queryKey: [QUOTE_QUERY] }, { cancelRefetch: false });
+      }
+      hasLookedUp.current = true;
       // A cart that is paid has no lines, so there is nothing to offer and nothing to adopt.
       const isLive = latest.payment?.status === "pending";
       return { subject, liveKey: (isLive && latest.payment?.idempotencyKey) || null };
@@ -40,6 +50,7 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
     async send(request, signal) {
       credit.setSent(request.credit ?? 0);
       const answer = await api.checkout.pay.mutate(request, { signal });
+      setCompared({ orderId: answer.orderId, hasOtherDetails: answer.hasOtherDetails === true });
       if (!isFinalAnswer(answer)) setAnsweredOrderId(answer.orderId);
       return answer;
     },
@@ -51,12 +62,12 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
 
   const orderId = answeredOrderId ?? (cart.payment?.status === "pending" && cart.payment.orderId);
   const { data: liveOrder } = useQuery({
-    queryKey: ["order", { orderId }],
+    queryKey: ["live-order", orderId],
     queryFn: orderId ? () => api.orders.get.query({ orderId }) : skipToken,
     initialData: firstOrder?.id === orderId ? firstOrder : undefined,
     // An order's prices never change.
     staleTime: Infinity,
   });
 
-  return { attempt, isLive: Boolean(orderId), liveOrder };
+  return { attempt, isLive: Boolean(orderId), liveOrder, compared };
 }

@@ -1,13 +1,17 @@
+import { useState } from "react";
 import { useCart } from "@/app/_hooks/use-cart";
-import type { Order } from "@/app/_lib/api";
+import type { Order, Quote } from "@/app/_lib/api";
 import { describeShortage } from "@/app/_lib/shortage";
-import { addressOf, draftOf, type FieldErrors, placeOf } from "./draft";
-import { contentsOf, type Purchase } from "./repeat-purchase";
+import { addressOf, type Draft, draftOf, type FieldErrors, placeOf } from "./draft";
+import { differsFromOffer } from "./other-details";
+import type { Purchase } from "./repeat-purchase";
 import { subjectOf, useCheckoutAttempt } from "./use-checkout-attempt";
 import { useCredit } from "./use-credit";
-import { useDraft } from "./use-draft";
+import { useDraft, useDraftAfterPayment } from "./use-draft";
 import { useFieldErrors } from "./use-field-errors";
 import { type FirstQuote, useQuote } from "./use-quote";
+import { useRepeatedOrder } from "./use-repeated-order";
+import { useStandingFailure } from "./use-standing-failure";
 
 /** How things stood when the server rendered the page. */
 export interface CheckoutStart {
@@ -21,53 +25,83 @@ export interface CheckoutStart {
 
 export function useCheckout(start: CheckoutStart) {
   const cart = useCart();
-  const wallet = useCredit(start.balance);
-  const { draft, edit } = useDraft(cart.id, start.email);
-  const { attempt, isLive, liveOrder } = useCheckoutAttempt(cart, wallet, start.liveOrder);
+  const { draft, typed, edit } = useDraft(cart.id, start.email);
+  const wallet = useCredit(start.balance, draft.usesCredit !== "");
+  const { attempt, isLive, liveOrder, compared } = useCheckoutAttempt(
+    cart,
+    wallet,
+    start.liveOrder,
+  );
+  useDraftAfterPayment(liveOrder, { typed, edit });
   const { failure } = attempt;
-  const pricing = useQuote(cart, draft, { first: start.quote, isPaused: isLive, failure });
+  const isLocked = attempt.isBusy || isLive;
+  const isPaused = isLocked || attempt.answer !== null;
+  const pricing = useQuote(cart, draft, { first: start.quote, isPaused, failure });
   const { quote } = pricing;
 
   const bill = liveOrder ?? { ...quote, shippingName: quote.shippingRate?.name ?? null };
   const credit = { ...wallet, ...wallet.shareOf(bill) };
   const cardAmount = bill.total - credit.amount;
 
-  const contents = contentsOf(quote.lines);
-  const repeatedOrderId = start.purchases.find((it) => it.contents === contents)?.orderId;
-  const fields = useFieldErrors({ draft, pricing, failure, repeatedOrderId });
-  const isLocked = attempt.isBusy || isLive;
+  const { repeatedOrderId, knowsPurchases } = useRepeatedOrder(cart.id, quote, start);
+  const { errors, ...fields } = useFieldErrors({ draft, pricing, failure, repeatedOrderId });
   const hasShortage = !isLocked && quote.lines.some(describeShortage);
-  const isPriced = pricing.isCurrent && Object.keys(quote.problems).length === 0 && !hasShortage;
+  const hasProblems = Object.keys(quote.problems).length > 0;
+  const isUpdating = !pricing.isCurrent || !knowsPurchases;
+  const standingFailure = useStandingFailure(failure, {
+    ...{ errors, hasShortage, cardAmount, balance: wallet.balance },
+    isCaughtUp: attempt.canStart && pricing.isCurrent,
+  });
+  const [wasPressedEarly, setWasPressedEarly] = useState(false);
 
   /** Returns false if something has to be put right first. */
   function pay(): boolean {
     fields.revealAll();
-    if (!cart.id || !isPriced || fields.hasGaps) return false;
+    setWasPressedEarly(isUpdating || "discountCode" in quote.problems);
+    // The last use of a code comes back when the payment that held it fails.
+    if (quote.problems.discountCode) pricing.renew();
+    // So does stock, and a shortage does not alter the total, so the server is left to judge it.
+    const isGone = quote.lines.some((line) => line.isArchived);
+    if (!cart.id || isUpdating || hasProblems || isGone || fields.hasGaps) return false;
+    pricing.accept();
     const subject = subjectOf({ id: cart.id, lines: quote.lines });
-    const input = {
-      cartId: cart.id,
-      expectedTotal: quote.total,
-      expectedCurrency: quote.currency,
-      email: draft.email,
-      address: { address: addressOf(draft), country: placeOf(draft), nothing: undefined }[
-        quote.needs
-      ],
-      shippingRateId: quote.shippingRate?.id,
-      discountCode: quote.discountCode ?? undefined,
-      credit: credit.amount || undefined,
-    };
+    const input = { cartId: cart.id, ...detailsOf(quote, draft, credit.amount) };
     if (cardAmount > 0)
       attempt.startWithCard(subject, (confirmationToken) => ({ ...input, confirmationToken }));
     else attempt.start({ subject, prepare: async () => input });
     return true;
   }
 
+  /** Whether an order of this cart is not the one that this tab offered, as far as is known. */
+  function hasOtherDetails(orderId: string, order: Order | undefined): boolean {
+    if (compared?.orderId === orderId) return compared.hasOtherDetails;
+    const offer = { typed, shown: pricing.shown.at(-1), openedDuringPayment: !!start.liveOrder };
+    return order !== undefined && differsFromOffer(order, offer);
+  }
+
   return {
-    ...{ cart, attempt, pricing, liveOrder, bill, credit, cardAmount, repeatedOrderId },
-    ...{ isLocked, isPriced, hasShortage, edit, pay },
+    ...{ cart, pricing, liveOrder, bill, credit, cardAmount, repeatedOrderId, hasOtherDetails },
+    ...{ isLocked, isUpdating, hasShortage, wasPressedEarly, edit, pay },
+    attempt: { ...attempt, notice: attempt.noticeWith(standingFailure) },
+    isPriced: !isUpdating && !hasProblems && !hasShortage,
     awaitsAddress: !liveOrder && Object.keys(quote.problems).some((it) => it.startsWith("address")),
     values: liveOrder ? draftOf(liveOrder) : draft,
-    errors: isLocked ? ({} as FieldErrors) : fields.errors,
+    errors: isLocked ? ({} as FieldErrors) : errors,
+  };
+}
+
+/** What the page showed, as `checkout.pay` takes it. */
+function detailsOf(quote: Quote, draft: Draft, credit: number) {
+  const addresses = { address: addressOf(draft), country: placeOf(draft), nothing: undefined };
+  return {
+    expectedTotal: quote.total,
+    expectedCurrency: quote.currency,
+    expectedDigest: quote.digest,
+    email: draft.email,
+    address: addresses[quote.needs],
+    shippingRateId: quote.shippingRate?.id,
+    discountCode: quote.discountCode ?? undefined,
+    credit: credit || undefined,
   };
 }
 

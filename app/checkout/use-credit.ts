@@ -6,11 +6,10 @@ import { creditToUse } from "@/lib/money";
 /** A priced cart, or a live payment's order, which has the credit that it took. */
 type Bill = { total: number; currency: string; creditAmount?: number };
 
-/** The customer's store credit, and their choice to use it. `initialBalance` is null for a guest. */
-export function useCredit(initialBalance: number | null) {
+/** The customer's store credit, and its share of a bill. `initialBalance` is null for a guest. */
+export function useCredit(initialBalance: number | null, isChosen: boolean) {
   const [balance, setBalance] = useState(initialBalance ?? 0);
-  const [isChosen, choose] = useState(false);
-  // After a reload, the request that is being resent knows of a choice that this page does not.
+  // After a reload, the request that is being resent has credit that has left the balance.
   const [sent, setSent] = useState<number | null>(null);
 
   async function fetchBalance(signal: AbortSignal): Promise<number> {
@@ -31,7 +30,7 @@ export function useCredit(initialBalance: number | null) {
     return { offered, amount: live ?? (isChosen ? offered : 0) };
   }
 
-  return { balance, choose, setSent, fetchBalance, showBalance, shareOf };
+  return { balance, setSent, fetchBalance, showBalance, shareOf };
 }
 
 export type Credit = ReturnType<typeof useCredit>;

@@ -1,7 +1,14 @@
 import { useState } from "react";
 import { findGaps } from "@/lib/address";
 import type { Failure } from "@/lib/attempt/types";
-import { addressOf, type Draft, FIELD_NAMES, type FieldErrors, PRICED_FIELDS } from "./draft";
+import {
+  addressOf,
+  type Draft,
+  FIELD_NAMES,
+  type FieldErrors,
+  type FieldName,
+  PRICED_FIELDS,
+} from "./draft";
 import type { Pricing } from "./use-quote";
 
 interface Sources {
@@ -17,6 +24,8 @@ export function useFieldErrors({ draft, pricing, failure, repeatedOrderId }: Sou
   const [hasTried, setHasTried] = useState(false);
   const [refusal, setRefusal] = useState({ failure, draft });
   if (refusal.failure !== failure) setRefusal({ failure, draft });
+  const isEdited = (name: FieldName) =>
+    refusal.failure === failure && draft[name] !== refusal.draft[name];
 
   const gaps: FieldErrors = findGaps(quote, addressOf(draft));
   if (!draft.email.trim()) gaps.email = "Enter your email address.";
@@ -27,9 +36,12 @@ export function useFieldErrors({ draft, pricing, failure, repeatedOrderId }: Sou
 
   const errors: FieldErrors = {};
   for (const name of FIELD_NAMES) {
-    // A refusal stands until its field is edited, or a newer quote has judged it.
+    // A refusal stands until its field is edited, or a newer quote has judged it. Each country has
+    // its own rules for an address.
     const isSuperseded =
-      draft[name] !== refusal.draft[name] || (isCurrent && PRICED_FIELDS.includes(name));
+      isEdited(name) ||
+      (name.startsWith("address.") && isEdited("address.country")) ||
+      (isCurrent && PRICED_FIELDS.includes(name));
     const refused = isSuperseded ? undefined : failure?.fieldErrors?.[name];
     const found = problems[name] ?? (hasTried ? gaps[name] : undefined);
     errors[name] = refused ?? (hasTried || draft[name] ? found : undefined);

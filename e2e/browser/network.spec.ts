@@ -7,6 +7,7 @@ import {
   CONFIRMING,
   delayRequests,
   PAY_URL,
+  paidHeading,
   payButton,
   payWith,
   payWithoutReply,
@@ -40,6 +41,51 @@ test("tokenizing that stalls ends with nothing charged", async ({ page, sent }) 
   await expect(status(page)).toContainText("You have not been charged");
   await expect(payButton(page)).toBeEnabled();
   expect(sent).toEqual([]);
+});
+
+test("a reload while tokenizing says that nothing was charged", async ({
+  page,
+  sent,
+  expectPaidOnce,
+}) => {
+  await reachCheckout(page);
+  await page.route("**/v1/confirmation_tokens", () => {}, { times: 1 });
+  await Promise.all([page.waitForRequest("**/v1/confirmation_tokens"), payButton(page).click()]);
+  await page.reload();
+  await expect(status(page)).toContainText(/hasn't started.*You have not been charged/);
+  expect(sent).toEqual([]);
+  await payWith(page, CARDS.good);
+  await expectPaidOnce(page);
+});
+
+test("going offline as the success arrives keeps the news, and the receipt follows", async ({
+  page,
+  context,
+  expectPaidOnce,
+}) => {
+  await reachCheckout(page);
+  const route = await payWithoutReply(page);
+  const response = await route.fetch();
+  await context.setOffline(true);
+  await route.fulfill({ response });
+  await expect(paidHeading(page)).toBeVisible();
+  await expect(page.getByText("Your receipt will be here when you're back")).toBeVisible();
+  await context.setOffline(false);
+  await expectPaidOnce(page);
+});
+
+test("so does a network that fails without the browser knowing", async ({
+  page,
+  expectPaidOnce,
+}) => {
+  await reachCheckout(page);
+  const route = await payWithoutReply(page);
+  const response = await route.fetch();
+  await page.route("**", (it) => it.abort("internetdisconnected"));
+  await Promise.all([page.waitForEvent("requestfailed"), route.fulfill({ response })]);
+  await expect(paidHeading(page)).toBeVisible();
+  await page.unroute("**");
+  await expectPaidOnce(page);
 });
 
 test("offline before the click says so, and nothing is sent later unasked", async ({

@@ -14,6 +14,7 @@ export const CARDS = {
 
 export const payButton = (page: Page) => page.getByRole("main").locator("button[type=submit]");
 export const status = (page: Page) => page.getByRole("main").getByRole("status");
+export const alerts = (page: Page) => page.getByRole("main").getByRole("alert");
 export const challenge = (page: Page) =>
   page.getByRole("dialog", { name: "Confirm with your bank" });
 export const button = (page: Page, name: string) => page.getByRole("button", { name });
@@ -58,6 +59,13 @@ export async function duplicateTab(page: Page): Promise<Page> {
   const opened = page.waitForEvent("popup");
   await page.evaluate(() => void window.open(location.href));
   return opened;
+}
+
+/** Playwright keeps every tab visible. This event is all that a page gets when the customer is back. */
+export async function returnToTab(page: Page) {
+  await page.evaluate(() =>
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true })),
+  );
 }
 
 /** Pays, lets the server finish, and withholds its reply. Resolves to the request, still open. */

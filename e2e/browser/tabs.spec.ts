@@ -34,6 +34,30 @@ test("a reload mid-payment resends the same request", async ({
   expect(sent.at(-1)).toEqual(sent[0]);
 });
 
+test("an attempt that was stored with no digest still finishes", async ({
+  page,
+  shop,
+  sent,
+  expectPaidOnce,
+}) => {
+  await reachCheckout(page);
+  const { id } = (await (await page.request.get("/api/trpc/cart.get")).json()).result.data;
+  const input = {
+    cartId: id,
+    expectedTotal: 1900,
+    email: "buyer@example.com",
+    confirmationToken: await shop.simulator.createToken(),
+  };
+  const attempt = { key: "stored", subject: `${id}:1×field-guide`, startedAt: Date.now(), input };
+  await page.evaluate(
+    (it) => sessionStorage.setItem("payonce:checkout", it),
+    JSON.stringify(attempt),
+  );
+  await page.reload();
+  await expectPaidOnce(page);
+  expect(sent).toEqual([{ ...input, idempotencyKey: "stored" }]);
+});
+
 test("a form that remounts during a slow charge sends the same key", async ({
   page,
   shop,

@@ -1,0 +1,69 @@
+import { useState } from "react";
+import { WORDS } from "@/app/_lib/attempt-notice";
+import type { Failure } from "@/lib/attempt/types";
+import { FIELD_NAMES, type FieldErrors } from "./draft";
+
+/** How the checkout stands now. */
+interface Present {
+  errors: FieldErrors;
+  hasShortage: boolean;
+  balance: number;
+  cardAmount: number;
+  /** The cart, the balance and the quote have all been read since the failure. */
+  isCaughtUp: boolean;
+}
+
+const { noEffect } = WORDS.payment;
+
+/**
+ * The last failure, for as long as its cause lasts, in words that are still true. The server's own
+ * were true when it refused, but the customer, the stock and the prices have moved on since.
+ */
+export function useStandingFailure(failure: Failure | null, present: Present): Failure | null {
+  const [seen, setSeen] = useState<{ failure: Failure; cause: Cause } | null>(null);
+  if (!failure) return null;
+  const cause = causeOf(failure, present);
+  const known = seen?.failure === failure ? seen.cause : undefined;
+  if (known === undefined && present.isCaughtUp) setSeen({ failure, cause });
+
+  if (known === false) return null;
+  if (known !== undefined && cause !== known) {
+    // For good: the same cause at a later time is not why this payment failed.
+    setSeen({ failure, cause: false });
+    return null;
+  }
+  return { ...failure, message: messageFor(failure, present.errors) };
+}
+
+/** What a refusal was about. It has been put right when this changes, or is false. */
+type Cause = boolean | number;
+
+function causeOf(failure: Failure, present: Present): Cause {
+  const fields = refusedFields(failure);
+  if (fields.length > 0) return fields.some((name) => present.errors[name]);
+  switch (failure.reason) {
+    case "out_of_stock":
+    case "product_gone":
+      return present.hasShortage;
+    case "credit_short":
+      return present.balance;
+    case "cart_empty":
+    case "total_too_small":
+    case "total_too_large":
+    case "uneven_amount":
+      return present.cardAmount;
+    default:
+      return true;
+  }
+}
+
+const refusedFields = ({ fieldErrors }: Failure) =>
+  FIELD_NAMES.filter((name) => fieldErrors?.[name]);
+
+function messageFor(failure: Failure, errors: FieldErrors): string | undefined {
+  const standing = refusedFields(failure).flatMap((name) => errors[name] ?? []);
+  if (standing.length > 0) return [...standing, noEffect].join(" ");
+  // The amounts are left to the notice of changes, which follows the quote.
+  const isChanged = failure.reason === "total_changed" || failure.reason === "order_changed";
+  return isChanged ? `Your order changed after it was shown. ${noEffect}` : failure.message;
+}
