@@ -25,6 +25,7 @@ test.each([
   ["1,250,000", 125_000_000],
   [".5", 50],
   ["19.99", 1999],
+  ["\u200e$19.99\u200b", 1999],
 ])("%j is %i cents", (typed, amount) => {
   expect(parseMoney(typed, "usd")).toEqual({ amount });
 });

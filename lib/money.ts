@@ -1,3 +1,5 @@
+import { withoutInvisible } from "./invisible";
+
 // Amounts are integers in Stripe's unit for the currency. `Intl` disagrees with Stripe about
 // that unit (ISK, HUF, IDR and others), so it is only ever used for display.
 
@@ -86,7 +88,7 @@ export function parseMoney(
   const decimals = stripeDecimals(currency);
   const example = (12.5).toFixed(Math.min(decimals, 2));
   const symbol = formatMoney(0, currency).replace(/[\d\s.,]/g, "");
-  const text = typed
+  const text = withoutInvisible(typed)
     .normalize("NFKC")
     .toLowerCase()
     .replace(currency, "")

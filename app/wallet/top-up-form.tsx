@@ -2,7 +2,6 @@ import { useEffect, useRef, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-money";
-import { withoutInvisible } from "@/lib/invisible";
 import { chargeLimits, parseMoney } from "@/lib/money";
 import type { CardFormConfig } from "@/server/config";
 import type { WalletState } from "./use-wallet";
@@ -13,7 +12,7 @@ function readAmount(
   currency: string,
   money: ReturnType<typeof useMoney>,
 ): { amount?: number; error?: string } {
-  const parsed = parseMoney(withoutInvisible(typed), currency);
+  const parsed = parseMoney(typed, currency);
   if ("error" in parsed) return parsed;
   const { min, max } = chargeLimits(currency);
   if (parsed.amount < min) return { error: `Add at least ${money(min, currency)}.` };

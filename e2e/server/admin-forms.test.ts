@@ -7,10 +7,10 @@ import { consoleForTest } from "../support/console";
 
 test("numbers are read as they are typed, or refused with the reason", () => {
   for (const [parse, expected, ...typings] of [
-    [percent, 8875, "8,875", "8.875 %", " %8.8750", "８．８７５％"],
+    [percent, 8875, "8,875", "8.875 %", " %8.8750", "８．８７５％", "8.875\u200b"],
     [percent, "at most 3 decimals", "8.8755"],
     [percent, "Enter a percentage", "", "-5", "1e1", "8,8,8"],
-    [count, 1000, "1000", "1,000", "1.000", "1 000"],
+    [count, 1000, "1000", "1,000", "1.000", "1 000", "\u200e1000"],
     [count, "whole number", "1.5", "-1", "many"],
     [exchangeRate, 1.085, "1.0850", "1,0850"],
     [exchangeRate, "could be 1085 or a decimal", "1.085", "1,085"],

@@ -1,3 +1,4 @@
+import { withoutInvisible } from "@/lib/invisible";
 import { isAmbiguousNumber, parseMoney, splitNumber } from "@/lib/money";
 import { WHOLE_RATE } from "@/lib/pricing";
 
@@ -8,12 +9,12 @@ export type Parser<Value, Typed = string> = (typed: Typed) => Parsed<Value>;
 
 const PER_PERCENT = WHOLE_RATE / 100;
 
-const tidy = (typed: string) => typed.normalize("NFKC").trim();
+const tidy = (typed: string) => withoutInvisible(typed).normalize("NFKC").trim();
 
 export const optional =
   <Value>(parse: Parser<Value>): Parser<Value | null> =>
   (typed) =>
-    typed.trim() ? parse(typed) : { value: null };
+    tidy(typed) ? parse(typed) : { value: null };
 
 export const text: Parser<string> = (value) => ({ value });
 
@@ -21,7 +22,7 @@ export const text: Parser<string> = (value) => ({ value });
 export const required =
   (error: string): Parser<string> =>
   (value) =>
-    value.trim() ? { value } : { error };
+    tidy(value) ? { value } : { error };
 
 export const money =
   (currency: string): Parser<number> =>
