@@ -4,7 +4,7 @@ import { createCustomer } from "../support/customer";
 import { hasPostgres } from "../support/database";
 import type { Shop } from "../support/shop";
 import { expectAccessible } from "./accessibility";
-import { authenticate, test } from "./admin-staff";
+import { amount, authenticate, panel, refund, refundButton, test } from "./admin-staff";
 import { button, delayRequests } from "./shopper";
 
 test.skip(!hasPostgres, "A staff login is added from a second process");
@@ -58,23 +58,21 @@ test("an order shows its address and terms, and is refunded by units", async ({ 
   await customer.mutate("checkout.pay", { ...input, ...choices, expectedTotal });
 
   await page.goto("/admin/to-ship");
-  await expectText(page, `${name} Тест 1 Testort 10115 Germany`);
+  await expectText(page, `${name} Тест 1 10115 Testort Germany`);
   await expectText(page, "Send by International");
   await expectAccessibleFromTop(page);
   await page.getByRole("link", { name: /^Order \w{8}/ }).click();
   await expectText(page, "Discount WELCOME10-$8.40Shipping International$14.00Tax $17.02");
   await expectText(page, name);
-  await page.getByText("Work it out from items").click();
-  await field(page, "Units of").selectOption("2");
+  await panel(page).getByLabel("Units of").selectOption("2");
   await expectAccessibleFromTop(page);
-  await button(page, "Refund $59.97").click();
+  await expect(refundButton(page)).toHaveText("Refund $59.97");
+  await refund(page);
   await expectText(page, "$59.97 refunded");
   expect(shop.simulator.refunds().map((it) => it.amount)).toEqual([5997]);
 
   await button(page, "Make another refund").click();
-  await page.getByText("Work it out from items").click();
-  await field(page, "Units of").selectOption("3");
-  await expect(field(page, "Amount")).toHaveValue(((expectedTotal - 5997) / 100).toFixed(2));
+  await expect(amount(page)).toHaveValue(((expectedTotal - 5997) / 100).toFixed(2));
 });
 
 test("a product is made once, with a picture, and a stale form is refused", async ({ page }) => {
