@@ -72,6 +72,22 @@ const byUnits: Choose = ({ random, chance, upTo }, order) => {
   };
 };
 
+const returnable = ({ units }: Order) =>
+  units.filter(
+    ({ place, product }) =>
+      place === "shipped" &&
+      product.stock !== null &&
+      !units.some((other) => other.product === product && isOut(other)),
+  );
+
+/** `byUnits` seldom meets a shipped unit with limited stock. */
+const byReturn: Choose = ({ random, upTo }, order) => {
+  const units = [random.pick(returnable(order))];
+  const amount = upTo(moneyLeft(order));
+  const lines = toLines(units).map((line) => ({ ...line, isReturn: true }));
+  return { input: { lines, amount }, amount, units, toRestock: [...units] };
+};
+
 /** Follows Stripe, which leaves some cards' refunds pending. */
 function followStripe({ simulator }: Stage, order: Order, refund: Refund): void {
   const atStripe = refund.card > 0 ? simulator.refunds().at(-1) : undefined;
@@ -84,6 +100,7 @@ function refundAsStaff(choose: Choose, how: "plainly" | "as credit" | "in vain")
     const order = stage.pickOrder(
       (it) =>
         (choose === byUnits ? it.units.some((unit) => !isRefunded(unit)) : moneyLeft(it) > 0) &&
+        (choose !== byReturn || (isRefundable(it) && returnable(it).length > 0)) &&
         (how === "in vain" ? hasCardLeft(it) : it.status === "paid"),
     );
     if (!order) return undefined;
@@ -190,6 +207,7 @@ export const REFUND_STEPS: Record<string, [number, Step]> = {
   "refund units": [6, refundAsStaff(byUnits, "plainly")],
   "refund units as credit": [1, refundAsStaff(byUnits, "as credit")],
   "refund units, which Stripe never accepts": [1, refundAsStaff(byUnits, "in vain")],
+  "refund a return": [2, refundAsStaff(byReturn, "plainly")],
   "refund an amount": [3, refundAsStaff(byAmount, "plainly")],
   "refund an amount as credit": [1, refundAsStaff(byAmount, "as credit")],
   "refund an amount, which Stripe never accepts": [1, refundAsStaff(byAmount, "in vain")],
