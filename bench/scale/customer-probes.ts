@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { CHALLENGED_CARD } from "@/e2e/chaos/cards";
 import { fillCart, prepareCheckout, timePayment, timePurchase } from "../purchase";
-import { hasFullPage, type Probes, type Stage, timeMutation, timeQuery } from "./stage";
+import { FULL_PAGE, hasFullPage, type Probes, type Stage, timeMutation, timeQuery } from "./stage";
 
 const hasSucceeded = (data: { status: string }) => data.status === "succeeded";
 
@@ -10,6 +10,11 @@ export function customerProbes({ shop, regular, regularsOrder }: Stage): Probes 
   const item = { productId: "icon-set", quantity: 1 };
   const key = () => ({ idempotencyKey: randomUUID() });
   const checkout = () => prepareCheckout(shop, undefined, regular);
+
+  function topUp() {
+    const input = { ...key(), amount: 2000, confirmationToken: shop.simulator.createToken() };
+    return timeMutation(regular, "wallet.topUp", input, hasSucceeded);
+  }
 
   return {
     "account.customerId": () => timeQuery(regular, "account.customerId", undefined, Boolean),
@@ -57,11 +62,17 @@ export function customerProbes({ shop, regular, regularsOrder }: Stage): Probes 
       const cursor = (await regular.query("orders.list")).data.nextCursor;
       return timeQuery(regular, "orders.list", { cursor }, hasFullPage);
     },
+    "orders.list, without failed ones": () =>
+      timeQuery(regular, "orders.list", { withoutFailed: true }, hasFullPage),
     "orders.get": () => timeQuery(regular, "orders.get", { orderId: regularsOrder().orderId }),
-    "wallet.topUp"() {
-      const input = { ...key(), amount: 2000, confirmationToken: shop.simulator.createToken() };
-      return timeMutation(regular, "wallet.topUp", input, hasSucceeded);
-    },
+    "wallet.topUp": topUp,
     "wallet.get": () => timeQuery(regular, "wallet.get", undefined, (it) => it.balance > 0),
+    async "wallet.get, after a cursor"() {
+      const firstPage = async () => (await regular.query("wallet.get")).data;
+      // The small shop's ledger may not have a second page yet.
+      while (!(await firstPage()).nextCursor) await topUp();
+      const cursor = (await firstPage()).entries[0].id;
+      return timeQuery(regular, "wallet.get", { cursor }, (it) => it.entries.length === FULL_PAGE);
+    },
   };
 }

@@ -2,8 +2,12 @@ import { readFile } from "node:fs/promises";
 import { hashPassword } from "better-auth/crypto";
 import postgres from "postgres";
 import { password } from "@/e2e/support/accounts";
+import { migrateUpTo, SCHEMA_OF_0_3_0 } from "@/e2e/support/old-schema";
 import { connect } from "@/server/db/client";
+import { migrate } from "@/server/db/migrate";
 import { foldTotals } from "@/server/jobs/fold-totals";
+import { loadDemoCatalog } from "@/server/shop/seed";
+import { timed } from "../measure";
 
 /** The account that has the most orders. */
 export const REGULAR = "regular@example.com";
@@ -12,8 +16,12 @@ const CONNECTIONS = 2;
 
 const script = (name: string) => readFile(new URL(name, import.meta.url), "utf8");
 
-/** Gives a shop that has the demo catalog, and has never been started, a past of so many orders. */
-export async function fill(databaseUrl: string, orders: number): Promise<void> {
+/**
+ * Replaces a shop's database with a past of so many orders. That is written as version 0.3.0 kept
+ * it, and then migrated, so the migrations derive the rest. Resolves to the time that they took.
+ */
+export async function fill(databaseUrl: string, orders: number): Promise<number> {
+  const { db, close } = connect(databaseUrl, { poolSize: 1 });
   const sql = postgres(databaseUrl, {
     max: CONNECTIONS,
     onnotice: () => {},
@@ -26,22 +34,35 @@ export async function fill(databaseUrl: string, orders: number): Promise<void> {
     },
   });
   try {
+    await sql.unsafe("drop schema public, drizzle cascade; create schema public");
+    await migrateUpTo(databaseUrl, SCHEMA_OF_0_3_0);
+    await loadDemoCatalog(db);
     await sql.unsafe(await script("plan.sql"));
     const inserts = (await script("rows.sql")).split(/;\n/).filter((it) => it.trim());
     await withoutIndexes(sql, () => runAll(sql, inserts));
-    const { db, close } = connect(databaseUrl, { poolSize: 1 });
-    await foldTotals(db).finally(close);
+    // In a real shop these are folded every minute, and the migration replaces them.
+    await sql`delete from daily_totals where currency is not null`;
+    await tidy(sql);
 
-    // What autovacuum and the checkpointer would have done long ago in a shop of this age.
-    const tables = await sql`select relid::regclass::text as name from pg_stat_user_tables`;
-    await runAll(
-      sql,
-      tables.map(({ name }) => `vacuum analyze ${name}`),
-    );
-    await sql`checkpoint`;
+    const { ms } = await timed(() => migrate(db));
+    await foldTotals(db);
+    // Nor would a real shop's table ever have had room for a row for each order.
+    await sql`vacuum full daily_totals`;
+    await tidy(sql);
+    return ms;
   } finally {
-    await sql.end();
+    await Promise.all([sql.end(), close()]);
   }
+}
+
+/** What autovacuum and the checkpointer would have done long ago in a shop of this age. */
+async function tidy(sql: postgres.Sql): Promise<void> {
+  const tables = await sql`select relid::regclass::text as name from pg_stat_user_tables`;
+  await runAll(
+    sql,
+    tables.map(({ name }) => `vacuum analyze ${name}`),
+  );
+  await sql`checkpoint`;
 }
 
 /** Building an index afterwards is far quicker. Every constraint is checked as it comes back. */

@@ -2,17 +2,19 @@ import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
 import { signedInStaff } from "@/e2e/support/accounts";
 import type { Shop } from "@/e2e/support/shop";
-import { percentile, ratio, timed, warmUp } from "../measure";
+import { median, percentile, ratio, timed, warmUp } from "../measure";
 import { timePurchase } from "../purchase";
 import { MAX_MEGABYTES, peakResidentBytes } from "../resident-memory";
 import type { Figure } from "../scenario";
-import { auditJob, exportJob, type Job, pruningJob } from "./jobs";
+import { EXPORTS, exportJob } from "./exports";
+import { auditJob, type Job, pruningJob } from "./jobs";
 import { count, type OldShop, withServer } from "./old-shop";
 import { startStripeWithPast } from "./stripe-with-past";
 
 const WARM_UP_PAYMENTS = 100;
 /** Before each job, and again after it. */
 const QUIET_PAYMENTS = 100;
+const SMALL_EXPORT_ROUNDS = 21;
 const PAYMENT_GAP_MS = 50;
 const MAX_PAYMENTS_IN_A_JOB = 20_000;
 
@@ -20,15 +22,28 @@ const MAX_PAYMENTS_IN_A_JOB = 20_000;
 const MAX_RATIO_PER_ORDER = 1.5;
 const MAX_P95_RATIO = 2;
 
-const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
+export const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
-/** The audit, the export and pruning at two sizes, each while guests keep paying. */
-export async function compareHousekeeping(medium: OldShop, large: OldShop): Promise<Figure[]> {
-  const inMedium = await runJobs(medium.shop);
-  const inLarge = await runJobs(large.shop);
+/** The audit, the exports and pruning, each while guests keep paying. */
+export async function compareHousekeeping(
+  small: OldShop,
+  medium: OldShop,
+  large: OldShop,
+): Promise<Figure[]> {
+  const smallMsPerRow = await timeSmallExports(small.shop);
+  const { results: inMedium } = await runJobs(medium.shop);
+  const { results: inLarge, msPerRow } = await runJobs(large.shop);
   const [fewer, more] = [count(medium.orders), count(large.orders)];
 
-  return inLarge.flatMap(({ name, ms, megabytes, meanwhile, without }, index): Figure[] => {
+  const exports = EXPORTS.map((file) =>
+    ratio(
+      `The whole of ${file}, each 1,000 rows: ${more} / ${count(small.orders)} orders`,
+      1000 * median(msPerRow[file] ?? []),
+      1000 * median(smallMsPerRow[file] ?? []),
+      MAX_RATIO_PER_ORDER,
+    ),
+  );
+  const jobs = inLarge.flatMap(({ name, ms, megabytes, meanwhile, without }, index): Figure[] => {
     const base = inMedium[index] ?? assert.fail(name);
     const p95 = ratio(
       `checkout.pay's p95 at 0 ms, during ${name} / without`,
@@ -54,14 +69,33 @@ export async function compareHousekeeping(medium: OldShop, large: OldShop): Prom
       { ...p95, detail: `${p95.detail}, ${meanwhile.length} payments` },
     ];
   });
+  return [...exports, ...jobs];
+}
+
+async function timedExports(shop: Shop) {
+  const msPerRow: Record<string, number[]> = {};
+  const job = exportJob({ shop, staff: await signedInStaff(shop) }, (file, ms) => {
+    msPerRow[file] = [...(msPerRow[file] ?? []), ms];
+  });
+  return { job, msPerRow };
+}
+
+/** These end in a moment, so they are repeated. */
+function timeSmallExports(idle: Shop) {
+  return withServer(idle, {}, async (shop) => {
+    const { job, msPerRow } = await timedExports(shop);
+    for (let round = 0; round < SMALL_EXPORT_ROUNDS; round++) await runBesidePayments(shop, job);
+    return msPerRow;
+  });
 }
 
 async function runJobs(idle: Shop) {
   const stripe = await startStripeWithPast(idle);
   return withServer(idle, { STRIPE_API_URL: stripe.url }, async (shop) => {
+    const { job: exportAll, msPerRow } = await timedExports(shop);
     const jobs = {
       "the audit": auditJob(shop, stripe),
-      "the export": exportJob(shop, await signedInStaff(shop)),
+      "the exports": exportAll,
       pruning: pruningJob(shop),
     };
     await warmUp(WARM_UP_PAYMENTS, { pay: () => timePurchase(shop) });
@@ -74,7 +108,7 @@ async function runJobs(idle: Shop) {
       console.log(`Finished ${name} in ${seconds(result.ms)}`);
       before = after;
     }
-    return results;
+    return { results, msPerRow };
   }).finally(stripe.close);
 }
 

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { get, type IncomingMessage } from "node:http";
-import type { Customer } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
 import { CRON_SECRET } from "./old-shop";
 
@@ -16,7 +15,10 @@ const JOBS = [
 const MAX_PRUNING_PASSES = 40;
 
 /** Not `fetch`, which gives up on an answer that takes five minutes. */
-async function request(url: string, headers: Record<string, string>): Promise<IncomingMessage> {
+export async function request(
+  url: string,
+  headers: Record<string, string>,
+): Promise<IncomingMessage> {
   const [response] = await once(get(url, { headers }), "response");
   assert.equal(response.statusCode, 200, `${url} answered ${response.statusCode}`);
   return response;
@@ -43,28 +45,6 @@ export const auditJob =
       const intents = await countOf(shop, "past.orders");
       const refunds = await countOf(shop, "past.orders where refunded > 0");
       assert.equal(stripe.listed(), intents + refunds, "The audit did not read all of Stripe");
-    };
-  };
-
-export const exportJob =
-  (shop: Shop, staff: Customer): Job =>
-  async () => {
-    const pastRows = { payments: 0, refunds: 0 };
-    for (const name of ["payments", "refunds"] as const) {
-      const url = `${shop.url}/api/admin/export/${name}.csv`;
-      const mark = name === "payments" ? /"pi_\w{14}past/g : /"re_\w{14}past/g;
-      let unfinishedLine = "";
-      for await (const chunk of await request(url, { cookie: staff.cookie() })) {
-        const text = unfinishedLine + chunk.toString("latin1");
-        const end = text.lastIndexOf("\n") + 1;
-        pastRows[name] += text.slice(0, end).match(mark)?.length ?? 0;
-        unfinishedLine = text.slice(end);
-      }
-    }
-    return async () => {
-      const payments = await countOf(shop, "past.orders");
-      const refunds = await countOf(shop, "past.orders where refunded > 0");
-      assert.deepEqual(pastRows, { payments, refunds }, "The export has the wrong number of rows");
     };
   };
 

@@ -2,18 +2,17 @@ import { reservePort } from "@/e2e/support/ports";
 import { type Shop, startShop } from "@/e2e/support/shop";
 import { fill } from "./fill";
 
-export type OldShop = { shop: Shop; orders: number };
+export type OldShop = { shop: Shop; orders: number; migrationMs: number };
 
 /** A shop with a past and no server yet. */
 export async function startOldShop(postgresUrl: string, orders: number): Promise<OldShop> {
   const shop = await startShop({ servers: 0, postgresUrl, env: await oldShopSettings() });
   try {
-    await fill(shop.databaseUrl, orders);
+    return { shop, orders, migrationMs: await fill(shop.databaseUrl, orders) };
   } catch (error) {
     await shop.close();
     throw error;
   }
-  return { shop, orders };
 }
 
 export const CRON_SECRET = "only-the-benchmark-starts-jobs";

@@ -3,10 +3,11 @@ import type { Customer } from "@/e2e/support/customer";
 import { timed } from "../measure";
 import { fillCart } from "../purchase";
 import { REGULAR } from "./fill";
-import type { Probes, Stage } from "./stage";
+import { daysAgo, type Probes, type Stage } from "./stage";
 
 export function pageProbes(stage: Stage): Probes {
-  const { shop, staff, regular, stranger, anyOrder, regularsOrder } = stage;
+  const { shop, staff, regular, stranger, anyOrder, shippedOrder, regularsOrder, regularsParcel } =
+    stage;
 
   async function load(who: Customer, path: string, status = 200): Promise<number> {
     const { result, ms } = await timed(async () => {
@@ -32,18 +33,31 @@ export function pageProbes(stage: Stage): Probes {
       "/account/sign-up",
       "/account/forgot",
       "/account/reset",
+      "/account/reset/done",
     ]),
     ...plain(regular, ["/", "/account", "/wallet", "/orders", "/admin/staff-only"]),
     "/cart": withCart("/cart"),
     "/checkout": withCart("/checkout"),
     "/orders/[id]": () => load(regular, `/orders/${regularsOrder().orderId}`),
+    "/orders/[id], with a parcel": () => load(regular, `/orders/${regularsParcel().orderId}`),
     "/inbox, which production refuses": () => load(stranger, "/inbox", 404),
-    ...plain(staff, ["/admin", "/admin/attention", "/admin/to-ship", "/admin/products"]),
+    ...plain(staff, [
+      "/admin",
+      "/admin/attention",
+      "/admin/to-ship",
+      "/admin/products",
+      "/admin/credit",
+    ]),
+    "/admin, all time": () => load(staff, "/admin?from=&to="),
+    "/admin, 90 days": () => load(staff, `/admin?from=${daysAgo(189)}&to=${daysAgo(100)}`),
+    "/admin, searching for a common surname": () => load(staff, "/admin?q=Smith"),
     ...plain(
       staff,
       ["", "/tax", "/shipping", "/codes"].map((tab) => `/admin/settings${tab}`),
     ),
     "/admin, searching for the regular": () => load(staff, `/admin?q=${REGULAR}`),
     "/admin/orders/[id]": () => load(staff, `/admin/orders/${anyOrder().orderId}`),
+    "/admin/orders/[id], with a parcel": () =>
+      load(staff, `/admin/orders/${shippedOrder().orderId}`),
   };
 }

@@ -23,6 +23,11 @@ create function past.email(buyer int) returns text language sql immutable
        victor,wei,yuki,zoe}'::text[])[1 + floor(past.dice(buyer, 1) * 40)::int]
     || '.' || chr(97 + floor(past.dice(buyer, 2) * 26)::int) || buyer::text || '@example.com' end;
 
+-- One in 40 shares a first name. One in five is a Smith, and the other surnames are rare.
+create function past.name(buyer int) returns text language sql immutable
+  return initcap(substring(past.email(buyer) from '^[a-z]+') || ' ' || case when past.dice(buyer, 12) < 0.2
+    then 'smith' else translate(left(md5(buyer::text), 9), '0123456789', 'ghiklmnoru') end);
+
 create unlogged table past.orders as
 with attempts as (
   -- Every 13th payment fails, and the next one pays for the same cart. They span 400 days.
@@ -57,7 +62,9 @@ with attempts as (
   join products a on a.position = first_product
   left join products b on b.position = second_product and second_product <> first_product,
   lateral (
-    select buyer between 0 and past.size() and past.dice(purchase, 8) < case buyer when 0 then 0.3 else 0.1 end
+    -- Enough for a full page of credit holders in any shop.
+    select buyer between 0 and past.size()
+      and past.dice(purchase, 8) < case buyer when 0 then 0.3 else greatest(0.1, 350.0 / past.size()) end
   ) as kind (is_top_up)
 ), priced as (
   select *, subtotal - discount + shipping as total, status = 'succeeded' and not is_top_up and credit = 0 as is_plain_sale

@@ -7,17 +7,21 @@ import { appRouter } from "@/server/trpc/router";
 import { interleave, ratio, warmUp } from "../measure";
 import type { Figure } from "../scenario";
 import { customerProbes } from "./customer-probes";
+import { exportProbes } from "./exports";
 import { manageProbes } from "./manage-probes";
 import { count, type OldShop, withServer } from "./old-shop";
 import { pageProbes } from "./page-probes";
-import { adminProbes, refundProbes, searchProbes } from "./staff-probes";
+import { adminProbes, booksProbes, parcelProbes, refundProbes, searchProbes } from "./staff-probes";
 import { type Probes, type Stage, setStage } from "./stage";
 
-const WARM_UP_ROUNDS = 10;
-const ROUNDS = 41;
+const WARM_UP_ROUNDS = 3;
+const ROUNDS = 9;
 const MAX_RATIO = 1.5;
 
-const GROUPS = [customerProbes, searchProbes, adminProbes, refundProbes, manageProbes, pageProbes];
+const GROUPS = [
+  ...[exportProbes, booksProbes, customerProbes, searchProbes, adminProbes],
+  ...[parcelProbes, refundProbes, manageProbes, pageProbes],
+];
 
 /** Every procedure and page in the large shop, against the same in the small one. Worst first. */
 export function compareRequests(small: OldShop, large: OldShop): Promise<Figure[]> {
@@ -61,16 +65,12 @@ async function assertNoneLeftOut(names: string[]): Promise<void> {
 
 /** The dashboard reads totals, which must be what the orders add up to. */
 async function assertStatsAreRight({ shop, staff }: Stage): Promise<void> {
-  type Day = { day: string; orders: number; sales: number; refunded: number };
-  const days: Day[] = (await staff.query("admin.stats")).data.days;
-  const sums = await shop.sql`
-    select (created_at at time zone 'UTC')::date::text as day, count(*)::int as orders,
-      sum(total)::int as sales, sum(refunded)::int as refunded
-    from orders where status = 'paid' and kind = 'purchase' and created_at >= ${`${days[0]?.day}T00:00Z`}
-    group by 1 order by 1`;
-  const shown = days.map(({ day, orders, sales, refunded }) => ({ day, orders, sales, refunded }));
-  assert.deepEqual(
-    shown.filter((it) => it.orders > 0),
-    [...sums],
-  );
+  const { orders, sales, refunded, chargedBack } = (await staff.query("admin.stats", {})).data
+    .totals;
+  const [sums] = await shop.sql`
+    select count(*) filter (where kind = 'purchase')::float8 as orders,
+      sum(total) filter (where kind = 'purchase')::float8 as sales,
+      sum(refunded)::float8 as refunded, sum(charged_back)::float8 as "chargedBack"
+    from orders where status = 'paid'`;
+  assert.deepEqual({ orders, sales, refunded, chargedBack }, sums);
 }

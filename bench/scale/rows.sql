@@ -1,4 +1,5 @@
--- The shop's tables, from the plan. The statements do not depend on each other, and run side by side.
+-- The shop's tables as version 0.3.0 had them, from the plan.
+-- The statements do not depend on each other, and run side by side.
 
 insert into timeline_entries (payment_id, id, at, event)
 select payment_id, overlay(payment_id::text placing step::text from 1)::uuid, at + step * interval '150 ms', event
@@ -27,10 +28,11 @@ select order_id, customer_id,
   case status when 'succeeded' then 'paid' when 'failed' then 'canceled' else 'pending' end,
   case when is_top_up then 'top_up' else 'purchase' end, email, key::uuid, is_parcel,
   -- The last two days' parcels wait, and at least a page. Half of those refunded in full never left.
-  case when is_parcel and status = 'succeeded' and n <= past.size() - greatest(past.size() / 200, 300)
+  case when is_parcel and status = 'succeeded' and n <= past.size() - greatest(past.size() / 200, 350)
     and (refunded < total or past.dice(n, 21) < 0.5) then at + interval '2 days' end,
   case when is_parcel then
-    '{"name":"A. Customer","line1":"1 Main Street","city":"Austin","region":"TX","postalCode":"78701","country":"US"}'::json end,
+    format('{"name":"%s","line1":"1 Main Street","city":"Austin","region":"TX","postalCode":"78701","country":"US"}',
+      past.name(buyer))::json end,
   'en-US', subtotal, discount, case when discount > 0 then 'WELCOME10' end,
   shipping, case when is_parcel then 'Standard' end, total, refunded, 'usd', at
 from past.orders;

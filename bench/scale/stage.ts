@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { signedInStaff, signIn } from "@/e2e/support/accounts";
 import { type Customer, createCustomer, type Reply } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
+import { DAY_MS } from "@/server/admin/period";
 import type { Variant } from "../measure";
 import { assertOk, timeRequest } from "../purchase";
 import { REGULAR } from "./fill";
@@ -12,9 +13,10 @@ export type Probes = Record<string, Variant>;
 export type Stage = Awaited<ReturnType<typeof setStage>>;
 
 const SAMPLE_SIZE = 500;
+const HAS_PARCEL = "order_id in (select order_id from parcels)";
 
 type PastOrder = Record<
-  "orderId" | "paymentId" | "intentId" | "chargeId" | "refundId" | "key" | "email",
+  "orderId" | "paymentId" | "intentId" | "chargeId" | "refundId" | "key" | "email" | "name",
   string
 >;
 
@@ -24,6 +26,7 @@ export async function setStage(shop: Shop) {
   async function sample(condition: string): Promise<() => PastOrder> {
     const rows = await shop.sql.unsafe<PastOrder[]>(`
       select order_id as "orderId", payment_id as "paymentId", intent_id as "intentId", key, email,
+        past.name(buyer) as name,
         past.stripe_id('ch', n) as "chargeId", past.stripe_id('re', n) as "refundId"
       from (
         select * from past.orders where status = 'succeeded' and ${condition}
@@ -33,14 +36,26 @@ export async function setStage(shop: Shop) {
     return () => rows[turn++ % rows.length] ?? assert.fail(`No order has ${condition}`);
   }
 
+  const [{ orders }] = await shop.sql<
+    [{ orders: number }]
+  >`select max(n) as orders from past.orders`;
   return {
     shop,
+    orders,
     staff: await signedInStaff(shop),
     regular: await signIn(createCustomer(shop.url), REGULAR),
     stranger: createCustomer(shop.url),
     anyOrder: await sample("buyer > 0"),
     refundedOrder: await sample("refunded > 0"),
-    parcel: await sample("is_parcel"),
+    unshippedOrder: await sample(
+      "order_id in (select id from orders where units_to_ship > 0 and charged_back = 0)",
+    ),
+    shippedOrder: await sample(`buyer > 0 and ${HAS_PARCEL}`),
+    regularsParcel: await sample(`buyer <= 0 and ${HAS_PARCEL}`),
+    rarelyNamedOrder: await sample(
+      "is_parcel and buyer > 0 and past.name(buyer) not like '% Smith'",
+    ),
+    smithsOrder: await sample("is_parcel and buyer > 0 and past.name(buyer) like '% Smith'"),
     regularsOrder: await sample("buyer <= 0"),
   };
 }
@@ -62,6 +77,9 @@ export const timeQuery = (who: Customer, path: string, input?: unknown, isRight?
 
 export const timeMutation = (who: Customer, path: string, input: unknown, isRight?: Check) =>
   timeReply(() => who.mutate(path, input), isRight);
+
+export const daysAgo = (days: number) =>
+  new Date(Date.now() - days * DAY_MS).toISOString().slice(0, 10);
 
 export const FULL_PAGE = 50;
 
