@@ -90,7 +90,7 @@ test("a pending order says so, and becomes the receipt by itself", async ({
   const other = await context.newPage();
   await other.goto("/orders");
   await other.getByRole("link", { name: /Confirming/ }).click();
-  await expect(heading(other, "We're confirming your payment")).toBeVisible();
+  await expect(heading(other, "Your bank needs you to confirm")).toBeVisible();
   await button(page, "Pass the check").click();
   await expectPaidOnce(other);
 });
