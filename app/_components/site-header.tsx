@@ -1,8 +1,8 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { usePathname, useSearchParams } from "next/navigation";
-import type { ReactNode } from "react";
+import { usePathname, useRouter, useSearchParams } from "next/navigation";
+import { type ReactNode, useEffect } from "react";
 import { useCart } from "@/app/_hooks/use-cart";
 import { useShop } from "@/app/_hooks/use-shop";
 import type { Account } from "@/app/_lib/api";
@@ -70,15 +70,22 @@ export function SiteHeader(props: { account: Account }) {
   );
 }
 
-/** Asks again when the tab comes back: a sign-out or a new password elsewhere ends the session. */
+/** Asks again when the tab comes back: another may have signed in or out, or reset the password. */
 function useAccount(initialData: Account): Account {
-  return useQuery({
+  const account = useQuery({
     queryKey: ["account"],
     queryFn: () => api.account.get.query(),
     initialData,
-    enabled: initialData !== null,
     refetchOnMount: false,
   }).data;
+  const router = useRouter();
+  // Other pages ask for their own data, or hold a form or payment that a refresh would interrupt.
+  const isPageStale = usePathname() === "/account" && account?.email !== initialData?.email;
+  useEffect(() => {
+    // Offline, Next would leave for an error page.
+    if (isPageStale && navigator.onLine) router.refresh();
+  }, [isPageStale, router]);
+  return account;
 }
 
 /** Leads back here, with the query: a mailed receipt opens only with its token. */

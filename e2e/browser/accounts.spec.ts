@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { safeNextPath } from "@/app/_lib/next-path";
 import { password, uniqueEmail } from "../support/accounts";
-import { headerLink, signUp, submitCredentials } from "./account-holder";
+import { callAuth, headerLink, signUp, submitCredentials } from "./account-holder";
 import { keysOf, test } from "./fixtures";
 import {
   button,
@@ -81,6 +81,35 @@ test("signing in at the checkout adds the saved cart, and keeps what was typed",
   await fillCard(page);
   await payButton(page).click();
   await expect.poll(stripe.charged).toEqual([3870]);
+});
+
+test("a guest's tab shows the account and both carts after a sign-in in another", async ({
+  page,
+  context,
+}) => {
+  const email = await signUp(page);
+  await setCartItem(page, "icon-set");
+  await context.clearCookies();
+  await setCartItem(page);
+  await page.goto("/cart");
+  await expect(button(page, "Remove")).toBeEnabled();
+  await callAuth(page, "sign-in/email", { email, password });
+  await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+  await expect(headerLink(page, "Account")).toBeVisible();
+  await expect(page.getByRole("main")).toContainText("$43.00");
+});
+
+test("Back does not show the account after a sign-out in another tab", async ({ page }) => {
+  await signUp(page);
+  await page.goto("/account");
+  await expect(page.getByRole("main").getByRole("button", { name: "Sign out" })).toBeEnabled();
+  await headerLink(page, "Cart").click();
+  await expect(page).toHaveURL("/cart");
+  await callAuth(page, "sign-out", {});
+  await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+  await expect(headerLink(page, "Sign in")).toBeVisible();
+  await page.goBack();
+  await expect(page).toHaveURL(/\/account\/sign-in/);
 });
 
 test("an email at an international domain signs up, and signs in when pasted", async ({
