@@ -57,7 +57,9 @@ test("a top-up whose reply is lost after the charge is credited once", async ({
   await expect(payButton(page)).toBeDisabled();
   await context.setOffline(false);
   await expect(balance(page)).toContainText("$12.50");
-  expect(sent).toEqual([sent[0], sent[0]]);
+  // A retry that falls due while the browser is offline adds a request.
+  expect(sent.length).toBeGreaterThan(1);
+  expect(sent).toEqual(sent.map(() => sent[0]));
   expect(stripe.charged()).toEqual([1250]);
 });
 
