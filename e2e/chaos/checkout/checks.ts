@@ -19,7 +19,10 @@ function checkLedger(books: Books, firstStock: number): Violations {
   const isPaidFor = (sale: Sale) => chargesFor(sale).length > 0 || isPaidByCreditAlone(sale);
   const refundsOf = indexBy(refundRows, (row) => [row.paymentId]);
   const unitsBack = (sale: Sale) =>
-    sumOf(refundsOf(sale.paymentId), (row) => (row.hasSucceeded ? row.unitsToRestock : 0));
+    sumOf(refundsOf(sale.paymentId), (row) =>
+      // A refund that Stripe accepted restocks when it ends, even in failure.
+      row.hasSucceeded || (row.status === "failed" && row.stripeRefundId) ? row.unitsToRestock : 0,
+    );
   const unitsGone = sumOf(
     sales.filter((sale) => isPaidFor(sale) || sale.orderStatus === "pending"),
     (sale) => Math.max(sale.limitedUnits - unitsBack(sale), 0),

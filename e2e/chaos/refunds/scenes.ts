@@ -46,8 +46,9 @@ export const SCENES: Record<string, Scene<Props>> = {
   "with restocking, by both staff at once": on(
     (it) => it.limitedUnits > 0,
     (it, { refund }) => {
-      const input = { ...part(it), restock: [{ productId: LIMITED_PRODUCT, quantity: 1 }] };
-      return both(refund(input), refund(input));
+      const units = [{ productId: LIMITED_PRODUCT, quantity: 1 }];
+      const input = { ...part(it), restock: units };
+      return both(refund({ ...input, lines: units }), refund(input));
     },
   ),
   "as credit and to the card at once": on(isAccountOrder, (it, { refund }) =>
