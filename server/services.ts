@@ -7,6 +7,7 @@ import { createOutbox } from "./mail/outbox";
 import { createEvents } from "./payments/events";
 import { createPayments } from "./payments/payments";
 import { createRefunds } from "./payments/refunds/refunds";
+import { createSweep } from "./payments/sweep";
 import { createTimeline } from "./payments/timeline";
 import { processState, type Runtime } from "./runtime";
 import { preferCartOf } from "./shop/cart-merge";
@@ -20,11 +21,14 @@ export function createServices(runtime: Runtime) {
   const outbox = createOutbox(config);
   const limits = createRateLimits(db, config);
   const base = { ...runtime, stripe, timeline, outbox, limits };
-  const paymentDependencies = { ...base, ...createConsequences(base) };
+  const withConsequences = { ...base, ...createConsequences(base) };
+  const sweep = createSweep(withConsequences);
+  const paymentDependencies = { ...withConsequences, sweep };
   const auth = createAuth(runtime, outbox);
   return {
     ...base,
     auth,
+    sweep,
     visitorOf: createVisitors(runtime, auth, limits),
     onGuestSignIn: (guest: Customer) => preferCartOf(db, guest),
     runOnce: createRunOnce({ ...runtime, observe: timeline.recordForKey }),

@@ -56,8 +56,11 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
     },
     resume: (idempotencyKey, signal) => api.payments.resume.mutate({ idempotencyKey }, { signal }),
     // The attempt's own cart: under a new cookie its key would look unused, and so "failed".
-    abandon: (idempotencyKey, signal, subject) =>
-      api.payments.abandon.mutate({ idempotencyKey, cartId: cartIdOf(subject) }, { signal }),
+    abandon: (idempotencyKey, signal, subject, input) =>
+      api.payments.abandon.mutate(
+        { idempotencyKey, cartId: cartIdOf(subject), confirmationToken: input?.confirmationToken },
+        { signal },
+      ),
   });
 
   const orderId = answeredOrderId ?? (cart.payment?.status === "pending" && cart.payment.orderId);

@@ -48,8 +48,11 @@ export function useWallet(email: string, initial: Wallet, reopen: (latest: Walle
     },
     resume: (idempotencyKey, signal) =>
       api.payments.resume.mutate({ idempotencyKey }, asAccount(email, signal)),
-    abandon: (idempotencyKey, signal) =>
-      api.payments.abandon.mutate({ idempotencyKey }, asAccount(email, signal)),
+    abandon: (idempotencyKey, signal, _subject, input) =>
+      api.payments.abandon.mutate(
+        { idempotencyKey, confirmationToken: input?.confirmationToken },
+        asAccount(email, signal),
+      ),
   });
 
   const { data: wallet } = useQuery({

@@ -229,7 +229,7 @@ describe("when Stripe's reply is lost or wrong", () => {
   test("a retry after a restored backup forgot the payment finds its charge", async () => {
     const { backend, simulator, pay } = await checkoutForTest();
     await pay();
-    await backend.sql`truncate idempotency_keys, payment_keys, payments, orders cascade`;
+    await backend.sql`truncate idempotency_keys, payment_keys, payments, orders, daily_totals cascade`;
     expect((await pay()).data.status).toBe("succeeded");
     expect(simulator.charges()).toHaveLength(1);
     expect(await backend.audit()).toEqual([]);
@@ -324,7 +324,8 @@ describe("with the middleware bypassed", () => {
     function charge(key, index) {
       const { db, payments } = instances[index % 4].services;
       const request = { customerId, key, fingerprint: "same" };
-      return payments.charge({ request, transaction: (work) => db.transaction(work) }, (tx) =>
+      const ctx = { request, transaction: (work) => db.transaction(work) };
+      const price = (tx) =>
         purchaseOfCart(
           tx,
           {
@@ -334,8 +335,8 @@ describe("with the middleware bypassed", () => {
             visitor: { clientHash: () => "" },
           },
           input,
-        ),
-      );
+        );
+      return payments.charge(ctx, { cartId: input.cartId, price });
     }
     return { ...checkout, charge };
   }

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
-import { chown, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { chown, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { cleanEnvironment } from "./environment";
 import { reservePort } from "./ports";
 import {
@@ -29,11 +29,13 @@ export function findPostgres(): string | undefined {
         ...binDirectories("/usr/local/opt", /^postgresql/),
         ...binDirectories("/Applications/Postgres.app/Contents/Versions", /^\d+$/),
       ];
-  return candidates.find((directory) => {
+  const found = candidates.find((directory) => {
     if (!existsSync(join(directory, "initdb"))) return false;
     const version = outputOf(join(directory, "postgres"), "--version")?.match(/\d+/);
     return Number(version?.[0]) >= OLDEST_SUPPORTED_VERSION;
   });
+  // A directory on PATH may have links to only some of the programs.
+  return found && dirname(realpathSync(join(found, "initdb")));
 }
 
 function binDirectories(parent: string, pattern: RegExp): string[] {
@@ -77,9 +79,32 @@ export async function startPostgres({ durable = false } = {}) {
     await server.end("SIGQUIT");
   }
 
+  const url = `postgres://postgres:${cluster.password}@127.0.0.1:${port}/postgres`;
+
+  /** Copies the server as it runs. `failOver` puts the copy in its place, without the later commits. */
+  async function copy() {
+    const { cwd } = cluster.spawnOptions;
+    const [data, copied] = [join(cwd, "data"), join(cwd, `copy-${randomBytes(4).toString("hex")}`)];
+    const options = ["--checkpoint=fast", "--no-sync", "--no-manifest", `--pgdata=${copied}`];
+    await runProcess(
+      join(cluster.bin, "pg_basebackup"),
+      [...options, `--dbname=${url}`],
+      cluster.spawnOptions,
+    );
+    return {
+      async failOver(): Promise<void> {
+        await crash();
+        await rm(data, { recursive: true });
+        await rename(copied, data);
+        server = await launch();
+      },
+    };
+  }
+
   return {
-    url: `postgres://postgres:${cluster.password}@127.0.0.1:${port}/postgres`,
+    url,
     crash,
+    copy,
     /** Starts again on the same port and data, after a clean shutdown if it is still up. */
     async restart(): Promise<void> {
       await server.end("SIGINT");

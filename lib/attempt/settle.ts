@@ -80,7 +80,7 @@ function requestFor<Input, Output extends Answer>(
   call: Call,
 ): ((signal: AbortSignal) => Promise<Output>) | undefined {
   const abandon = transport.abandon?.bind(transport);
-  if (call === "abandon") return abandon && ((signal) => abandon(key, signal, subject));
+  if (call === "abandon") return abandon && ((signal) => abandon(key, signal, subject, input));
   if (input === undefined) return transport.resume?.bind(transport, key);
   return (signal) => transport.send({ ...input, idempotencyKey: key }, signal, account);
 }

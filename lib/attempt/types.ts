@@ -49,9 +49,14 @@ export interface Transport<Input, Output extends Answer> {
   resume?(idempotencyKey: string, signal: AbortSignal): Promise<Output>;
   /**
    * Without it, an attempt that must not be sent again ends as `unknown`. `subject` is the
-   * attempt's own, which may no longer be the one that `lookUp` reports.
+   * attempt's own, which may no longer be the one that `lookUp` reports. An adopted one has no `input`.
    */
-  abandon?(idempotencyKey: string, signal: AbortSignal, subject: string | null): Promise<Output>;
+  abandon?(
+    idempotencyKey: string,
+    signal: AbortSignal,
+    subject: string | null,
+    input?: Input,
+  ): Promise<Output>;
 }
 
 /** Whether the bank approved is left out on purpose: only the server's word counts. */

@@ -4,6 +4,9 @@ import { fromNow } from "../db/sql";
 import { mails } from "../mail/schema";
 import { CHALLENGE_WINDOW_MS } from "../payments/next-step";
 import { alarms, disputes, isOpenDispute, payments, refunds } from "../payments/schema";
+import { preconditionFailed } from "../refusal";
+import type { Services } from "../services";
+import { nameGoods, orderNotFound, readOrderLines } from "../shop/goods";
 import { orders } from "../shop/schema";
 import { alarmColumns, disputeColumns, mailColumns, presentRefund } from "./columns";
 import { orderSummary, PAGE_SIZE } from "./rows";
@@ -19,20 +22,58 @@ const ofOrder = { orderId: payments.orderId, currency: payments.currency };
 
 /** What the shop cannot finish by itself. Each list stops at a page, and refills as it is worked. */
 export async function listAttention(db: Database) {
-  const [payments, refunds, disputes, alarms, mails] = await Promise.all([
+  const [charges, payments, refunds, disputes, alarms, mails] = await Promise.all([
+    chargesUnderReview(db),
     stuckPayments(db),
     stuckRefunds(db),
     openDisputes(db),
     openAlarms(db),
     undeliveredMail(db),
   ]);
-  const lists = { payments, refunds, disputes, alarms, mails };
+  const lists = { charges, payments, refunds, disputes, alarms, mails };
   const lengths = Object.values(lists).map((list) => list.length);
+  const listedTwice = alarms.filter((it) => it.isUnderReview).length;
   return {
     ...lists,
-    count: lengths.reduce((sum, length) => sum + length),
+    count: lengths.reduce((sum, length) => sum + length) - listedTwice,
     mayHaveMore: lengths.includes(PAGE_SIZE),
   };
+}
+
+const isUnderReview = sql<boolean>`coalesce(${payments.status} = 'pending' and ${payments.reviewReason} is not null, false)`;
+
+async function chargesUnderReview(db: Database) {
+  const rows = await db
+    .select({
+      ...orderSummary,
+      ...{ address: orders.address, intentId: payments.intentId },
+      reviewReason: payments.reviewReason,
+    })
+    .from(payments)
+    .innerJoin(orders, eq(orders.id, payments.orderId))
+    .where(and(sql`${payments.status} = 'pending'`, isNotNull(payments.reviewReason)))
+    .orderBy(payments.createdAt)
+    .limit(PAGE_SIZE);
+  const lines = await readOrderLines(
+    db,
+    rows.map((row) => row.id),
+  );
+  return rows.map((row) => {
+    const own = lines.filter((line) => line.orderId === row.id);
+    return { ...row, goods: nameGoods(row.kind, own) };
+  });
+}
+
+export async function acceptCharge({ payments }: Services, orderId: string) {
+  const payment = await payments.accept(orderId);
+  if (!payment) throw orderNotFound();
+  if (payment.status === "succeeded") return { isAccepted: true };
+  throw preconditionFailed(
+    "not_acceptable",
+    payment.reviewReason
+      ? "This charge has been refunded, or is being refunded."
+      : "This order has no charge under review.",
+  );
 }
 
 function stuckPayments(db: Database) {
@@ -41,7 +82,11 @@ function stuckPayments(db: Database) {
     .from(payments)
     .innerJoin(orders, eq(orders.id, payments.orderId))
     .where(
-      and(sql`${payments.status} = 'pending'`, lt(payments.createdAt, ago(CHALLENGE_WINDOW_MS))),
+      and(
+        sql`${payments.status} = 'pending'`,
+        isNull(payments.reviewReason),
+        lt(payments.createdAt, ago(CHALLENGE_WINDOW_MS)),
+      ),
     )
     .orderBy(payments.createdAt)
     .limit(PAGE_SIZE);
@@ -75,7 +120,7 @@ function openDisputes(db: Database) {
 
 function openAlarms(db: Database) {
   return db
-    .select({ ...alarmColumns, orderId: payments.orderId })
+    .select({ ...alarmColumns, orderId: payments.orderId, isUnderReview })
     .from(alarms)
     .leftJoin(payments, eq(payments.id, alarms.paymentId))
     .where(isNull(alarms.resolvedAt))

@@ -43,5 +43,7 @@ async function cancelFreeOrder({ outbox }: Services, tx: Database, orderId: stri
   await releaseOrder(tx, payment, true);
   const movement = { kind: "sale_canceled", sourceId: payment.id, card: 0, credit: 0 } as const;
   await recordMovement(tx, payment, movement);
-  await outbox.queue(tx, canceledMail(outbox, { order, lines, shop: await readShop(tx) }));
+  const facts = { order, lines, shop: await readShop(tx) };
+  const explanation = "We have canceled this order. You have not been charged.";
+  await outbox.queue(tx, canceledMail(outbox, facts, explanation));
 }

@@ -32,6 +32,7 @@ const paymentColumns = {
   intentId: payments.intentId,
   chargeId: payments.chargeId,
   cancelReason: payments.cancelReason,
+  reviewReason: payments.reviewReason,
   createdAt: iso(payments.createdAt),
 };
 

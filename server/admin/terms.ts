@@ -2,6 +2,7 @@ import { and, desc, eq, getTableColumns, type SQL } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { fieldRefusal, preconditionFailed } from "../refusal";
+import { isExpired } from "../shop/discounts";
 import { findRegionCode, regionName } from "../shop/places";
 import { discountCodes, shippingRates, taxRates } from "../shop/schema";
 import { checkPrices, hasPrices } from "./prices";
@@ -18,7 +19,7 @@ export async function listTerms(db: Database) {
     db.select().from(shippingRates).orderBy(shippingRates.country, shippingRates.price),
     db.select().from(taxRates).orderBy(taxRates.country, taxRates.region),
     db
-      .select()
+      .select({ ...getTableColumns(discountCodes), isExpired })
       .from(discountCodes)
       .orderBy(discountCodes.isArchived, desc(discountCodes.createdAt)),
   ]);
@@ -28,7 +29,6 @@ export async function listTerms(db: Database) {
     discountCodes: codes.map(({ createdAt: _, expiresAt, ...code }) => ({
       ...code,
       expiresAt: expiresAt?.toISOString() ?? null,
-      isExpired: expiresAt !== null && expiresAt <= new Date(),
       isUsedUp: code.useLimit !== null && code.uses >= code.useLimit,
     })),
     hasPrices: await hasPrices(db),

@@ -1,5 +1,6 @@
 import { and, eq, not, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
+import { v5 as nameBasedId } from "uuid";
 import type { Database } from "../db/client";
 import { statement } from "../db/statement";
 import { Refusal } from "../refusal";
@@ -36,10 +37,7 @@ export async function customerOf(db: Database, user: User): Promise<Customer> {
   const isOwn = (row: typeof customers.$inferSelect) => row.firstUserId === user.id;
   let rows = await read();
   if (!rows.some(isOwn)) {
-    await db
-      .insert(customers)
-      .values({ userId: user.id, firstUserId: user.id })
-      .onConflictDoNothing();
+    await createOwnRow(db, user.id);
     rows = await read();
   }
   const own = rows.find(isOwn);
@@ -51,6 +49,26 @@ export async function customerOf(db: Database, user: User): Promise<Customer> {
     email: user.isAnonymous ? null : user.email,
     isStaff: user.isStaff === true,
   };
+}
+
+/** Its id is derived, so that its keys keep their scope even if a failover loses the row. */
+async function createOwnRow(db: Database, userId: string): Promise<void> {
+  const id = nameBasedId(`payonce:customer:${userId}`, nameBasedId.URL);
+  const own = { userId, firstUserId: userId };
+  const { count } = await db
+    .insert(customers)
+    .values({ id, ...own })
+    .onConflictDoNothing();
+  if (count > 0) return;
+  await db
+    .update(customers)
+    .set(own)
+    .where(and(eq(customers.id, id), eq(customers.firstUserId, id)));
+}
+
+/** For a forgotten payment whose customer was forgotten too. If the user was not, they take it over. */
+export async function restoreCustomer(tx: Database, id: string): Promise<void> {
+  await tx.insert(customers).values({ id, firstUserId: id }).onConflictDoNothing();
 }
 
 export function signInRequired(): Refusal {

@@ -17,6 +17,7 @@ export function createRateLimits(db: Database, { limits }: Config) {
     ),
     signIns: hourlyLimit(db, "sign-ins", 60, "There have been too many tries to sign in."),
     unusedKeys: hourlyLimit(db, "unused-keys", 500, "Too many attempts have been canceled."),
+    tokenReads: hourlyLimit(db, "token-reads", 1_000, busyNetwork("canceled attempts")),
     // The checkout asks about a code at each pause in the typing, so one customer can spend a dozen.
     unknownCodes: hourlyLimit(db, "codes", 1_000, busyNetwork("unknown discount codes")),
     resetMails: hourlyLimit(db, "resets", 5, "We have already sent several links to that address."),

@@ -15,6 +15,9 @@ export const installation = pgTable(
     id: uuid().notNull().defaultRandom(),
     mode: text().$type<PaymentMode>().notNull(),
     createdAt: createdAt(),
+    /** The database that was last compared with Stripe, and when. See server/payments/sweep.ts. */
+    sweptDatabase: text(),
+    sweptAt: instant(),
   },
   (table) => [check("installation_is_one_row", sql`${table.singleton}`)],
 );

@@ -15,10 +15,10 @@ import { createTally } from "./tally";
 type Row = Awaited<ReturnType<typeof readRows>>[number];
 
 function readRows(db: Database, where: SQL | undefined, isExpected: SQL = sql`true`) {
-  const { id, cartId, orderId, intentId, status, amount, currency } = payments;
+  const { id, cartId, orderId, intentId, status, amount, currency, reviewReason } = payments;
   return db
     .select({
-      ...{ id, cartId, orderId, intentId, status, amount, currency },
+      ...{ id, cartId, orderId, intentId, status, amount, currency, reviewReason },
       orderStatus: orders.status,
       isExpected: sql<boolean | null>`${isExpected}`,
     })
@@ -45,7 +45,8 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
     for (const charge of charges) {
       const row = rowsByIntent.get(charge.id);
       if (row?.isExpected) tally.add(row.id);
-      if (row?.status === "pending" && inFlight.length < MAX_IN_GRACE) {
+      if (row?.status === "failed" && (await isRefunded(stripe, charge))) continue;
+      if (row?.status === "pending" && !row.reviewReason && inFlight.length < MAX_IN_GRACE) {
         inFlight.push(charge);
       } else if (row) {
         yield* compare(charge, row);
@@ -92,12 +93,14 @@ function* compare(charge: Intent, row: Row): Generator<Difference> {
   }
 }
 
-/** A charge with no row can never get one, so giving it all back is the only way to settle it. */
+/** A charge with no paid order is no difference once all of it has gone back. */
 async function isRefunded(stripe: AuditDependencies["stripe"], charge: Intent): Promise<boolean> {
   let refunded = 0;
   for await (const page of pagesOf((after) => stripe.listRefunds(after, charge.id))) {
-    for (const { status, amount } of page) if (status === "succeeded") refunded += amount;
+    for (const { status, amount } of page) if (status !== "failed") refunded += amount;
   }
+  const disputes = await readPatiently(() => stripe.listDisputes(charge.id));
+  for (const { status, amount } of disputes?.items ?? []) if (status === "lost") refunded += amount;
   return refunded >= charge.amount;
 }
 

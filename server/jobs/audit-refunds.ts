@@ -95,7 +95,14 @@ async function compare(db: Database, page: StripeRefund[]) {
   return page.flatMap((refund) => {
     const payment = ours.find((it) => it.intentId === refund.intentId);
     const row = rows.find((it) => it.stripeRefundId === refund.id);
-    if (!payment || (row?.status === refund.status && row.cardAmount === refund.amount)) return [];
+    // A charge that has no paid order is the other audit's business.
+    if (
+      !payment ||
+      payment.status === "failed" ||
+      (payment.status === "pending" && payment.reviewReason)
+    )
+      return [];
+    if (row?.status === refund.status && row.cardAmount === refund.amount) return [];
     const show = (amount: number) => formatMoney(amount, payment.currency);
     const recorded = row
       ? `has it as ${row.status} for ${show(row.cardAmount)}`

@@ -7,6 +7,9 @@ import type { AuditDependencies, Difference } from "./audit";
 const MAX_LISTED_PER_KIND = 10_000;
 
 /** Each query is one snapshot, and returns a subject and a message for each row that is off. */
+/** Forgotten orders take their code and their credit only when they are adopted or accepted. */
+const HOLDING_NOTHING = sql`select order_id from payments where status = 'pending' and review_reason = 'forgotten'`;
+
 const CHECKS: Record<string, SQL> = {
   two_charges_for_a_cart: sql`
     select cart_id::text, format('One cart was paid for by orders %s.', string_agg(order_id::text, ' and '))
@@ -32,7 +35,8 @@ const CHECKS: Record<string, SQL> = {
   wrong_code_uses: sql`
     select c.code, format('Code %s counts %s uses, and orders hold %s.', c.code, c.uses, coalesce(o.count, 0))
     from discount_codes c left join (
-      select discount_code, count(*) from orders where status <> 'canceled' group by discount_code
+      select discount_code, count(*) from orders where status <> 'canceled' and id not in (${HOLDING_NOTHING})
+      group by discount_code
     ) o on o.discount_code = c.code
     where c.uses <> coalesce(o.count, 0)`,
 
@@ -148,7 +152,7 @@ const CHECKS: Record<string, SQL> = {
       where kind not like 'chargeback%'
       union all
       select o.id, case when o.kind = 'top_up' and p.status = 'succeeded' then p.amount
-        when p.status <> 'failed' then -p.credit_amount else 0 end, 0, 0
+        when p.status <> 'failed' and o.id not in (${HOLDING_NOTHING}) then -p.credit_amount else 0 end, 0, 0
       from payments p join orders o on o.id = p.order_id where o.kind = 'top_up' or p.credit_amount > 0
       union all
       select o.id, given - taken, 0, case when r.staff_email is null then taken else 0 end

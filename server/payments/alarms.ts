@@ -1,3 +1,4 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
 import type { Logger } from "../log";
 import type { Outbox } from "../mail/outbox";
@@ -7,7 +8,9 @@ import { alarms } from "./schema";
 export interface Alarm {
   kind:
     | "stray_charge"
+    | "forgotten_charge"
     | "wrong_amount"
+    | "sweep_failed"
     | "intent_unreadable"
     | "event_failed"
     | "refund_unknown"
@@ -42,6 +45,13 @@ export async function raiseAlarm(
   if (!isNew) return;
   log.error({ alarm: alarm.kind, paymentId: alarm.paymentId }, alarm.message);
   count("alarms", { kind: alarm.kind });
+}
+
+export async function resolveAlarms(db: Database, paymentId: string): Promise<void> {
+  await db
+    .update(alarms)
+    .set({ resolvedAt: sql`now()` })
+    .where(and(eq(alarms.paymentId, paymentId), isNull(alarms.resolvedAt)));
 }
 
 export function strayCharge(intentId: string, paymentId?: string): Alarm {

@@ -1,6 +1,7 @@
 import { and, eq, lt, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
+import { readClock } from "../db/clock";
 import { askStripe } from "./advance";
 import type { PaymentDependencies } from "./dependencies";
 import { lockPayment } from "./refunds/transitions";
@@ -18,7 +19,7 @@ export async function hasBlockingDispute(db: Database, paymentId: string): Promi
 export async function syncDispute(deps: PaymentDependencies, payment: Payment, disputeId: string) {
   const { db, stripe, outbox } = deps;
   // A dispute's status can move both ways, so of two racing reads the one that began later wins.
-  const readAt = new Date();
+  const readAt = (await readClock(db))();
   const outcome = await askStripe(deps, payment.id, "retrieve_dispute", () =>
     stripe.retrieveDispute(disputeId),
   );

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq, inArray } from "drizzle-orm";
+import { type Clock, readClock } from "../db/clock";
 import { plainError, readBody } from "../http";
 import { unavailable } from "../refusal";
 import type { StripeEvent } from "../stripe/event";
@@ -26,7 +27,7 @@ export interface EventListPlace {
   after?: string;
   newest?: number;
   oldestFailed?: { id: string; created: number };
-  /** The event that holds `since` back, and when it first did so, by our own clock. */
+  /** The event that holds `since` back, and when it first did so, on the database's clock. */
   stuck?: { id: string; sinceMs: number };
 }
 
@@ -36,6 +37,7 @@ export function createEvents(deps: PaymentDependencies) {
 
   /** True once the event's consequences are committed, or if it has none. */
   async function handle(event: StripeEvent, kind: "webhook" | "listed_event"): Promise<boolean> {
+    const clock = await deps.sweep();
     const [payment, timesHandled] = await Promise.all([
       findPaymentOf(deps, event),
       db.$count(stripeEvents, eq(stripeEvents.id, event.id)),
@@ -46,7 +48,7 @@ export function createEvents(deps: PaymentDependencies) {
       timeline.record(payment.id, { kind, eventId: event.id, type: event.type, isRepeat });
     if (isRepeat) return true;
 
-    if (!(await applyEvent(deps, event, payment))) return false;
+    if (!(await applyEvent(deps, event, payment, clock))) return false;
     await db.insert(stripeEvents).values({ id: event.id }).onConflictDoNothing();
     return true;
   }
@@ -59,13 +61,14 @@ export function createEvents(deps: PaymentDependencies) {
   }
 
   /** False if the event should be tried again. */
-  async function handleListed(event: StripeEvent, { stuck }: EventListPlace): Promise<boolean> {
+  async function handleListed(event: StripeEvent, { stuck }: EventListPlace, clock: Clock) {
     const isHandled = await handle(event, "listed_event").catch((err) => {
       log.error({ err, eventId: event.id }, "A listed event failed");
       return false;
     });
     // Not by the event's age: after a long outage, every event would get only one try.
-    const isHopeless = stuck?.id === event.id && Date.now() - stuck.sinceMs > GIVE_UP_AFTER_MS;
+    const isHopeless =
+      stuck?.id === event.id && clock().getTime() - stuck.sinceMs > GIVE_UP_AFTER_MS;
     if (isHandled || !isHopeless) return isHandled;
     const message = `Stripe's event ${event.id} (${event.type}) could not be handled. Resend it from Stripe's dashboard.`;
     await raiseAlarm(deps, { kind: "event_failed", subject: event.id, message });
@@ -77,7 +80,8 @@ export function createEvents(deps: PaymentDependencies) {
     async receiveWebhook(request: Request): Promise<Response> {
       try {
         const body = await readBody(request, MAX_WEBHOOK_KILOBYTES);
-        const event = stripe.readWebhook(body, request.headers.get("stripe-signature"));
+        const clock = await readClock(db);
+        const event = stripe.readWebhook(body, request.headers.get("stripe-signature"), clock());
         const isHandled =
           !event || (await inSpan("webhook", { type: event.type }, () => handle(event, "webhook")));
         if (!isHandled) throw unavailable();
@@ -90,6 +94,7 @@ export function createEvents(deps: PaymentDependencies) {
     /** Handles listed events for a while, and returns the place to go on from. */
     async catchUp(place: EventListPlace): Promise<EventListPlace> {
       const deadline = performance.now() + CATCH_UP_LIMIT_MS;
+      const clock = await readClock(db);
       let { after, newest = place.since, oldestFailed } = place;
       do {
         const page = await stripe.listEvents(place.since - OVERLAP_SECONDS, after);
@@ -98,11 +103,11 @@ export function createEvents(deps: PaymentDependencies) {
         if (page.kind !== "ok") break;
         newest = Math.max(newest, ...page.value.items.map((event) => event.created));
         for (const event of await withoutHandled(page.value.items)) {
-          if (await handleListed(event, place)) continue;
+          if (await handleListed(event, place, clock)) continue;
           oldestFailed = { id: event.id, created: event.created };
         }
         after = page.value.next;
-        if (!after) return oldestFailed ? placeAt(oldestFailed, place) : { since: newest };
+        if (!after) return oldestFailed ? placeAt(oldestFailed, place, clock) : { since: newest };
         await sleep(REST_BETWEEN_PAGES_MS);
       } while (performance.now() < deadline);
       return { ...place, after, newest, oldestFailed };
@@ -113,6 +118,7 @@ export function createEvents(deps: PaymentDependencies) {
 function placeAt(
   { id, created }: { id: string; created: number },
   { stuck }: EventListPlace,
+  clock: Clock,
 ): EventListPlace {
-  return { since: created, stuck: stuck?.id === id ? stuck : { id, sinceMs: Date.now() } };
+  return { since: created, stuck: stuck?.id === id ? stuck : { id, sinceMs: clock().getTime() } };
 }

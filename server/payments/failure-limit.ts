@@ -23,7 +23,7 @@ export async function checkFailureLimit(
         and(
           isTheirs,
           sql`${payments.status} = 'failed'`,
-          notInArray(payments.cancelReason, ["provider_error", "canceled_by_shop"]),
+          notInArray(payments.cancelReason, ["provider_error", "canceled_by_shop", "refunded"]),
           gt(payments.settledAt, hourAgo),
         ),
       )

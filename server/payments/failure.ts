@@ -13,6 +13,7 @@ const MESSAGES = {
   provider_error: "The payment could not be processed. You have not been charged.",
   canceled: "The payment was canceled. You have not been charged.",
   canceled_by_shop: "The shop canceled this order. You have not been charged.",
+  refunded: "We could not complete this order, and have returned the payment to your card in full.",
   expired: "The payment took too long and was canceled. You have not been charged.",
 };
 

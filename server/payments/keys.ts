@@ -60,7 +60,8 @@ export async function bindKey(
   if (isNew) return undefined;
   const earlier = await findKeyUse(tx, { customerIds: [request.customerId], key: request.key });
   if (!earlier) throw new Error("A key's permanent row has gone");
-  if (earlier.payment && earlier.fingerprint !== request.fingerprint) throw keyReused();
+  // A key that was only ever abandoned has no request to compare with.
+  if (earlier.fingerprint && earlier.fingerprint !== request.fingerprint) throw keyReused();
   return earlier;
 }
 

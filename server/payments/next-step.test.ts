@@ -24,6 +24,7 @@ const situations = fc.record({
       ),
       amount: fc.constantFrom(1900, 1900, 1800),
       currency: fc.constantFrom("usd", "usd", "eur"),
+      metadata: fc.constant({}),
       lastError: fc.constantFrom(undefined, { type: "card_error", code: "card_declined" }),
     }),
     { nil: undefined },

@@ -10,7 +10,7 @@ export type Step =
   | { do: "create" }
   | { do: "retrieve" | "confirm" | "cancel"; intentId: string }
   | { do: "giveUp"; reason: FailureReason }
-  | { do: "succeed" | "fail" | "reportMismatch" }
+  | { do: "succeed" | "fail" | "review" }
   /** It is the customer's turn. */
   | { do: "challenge" }
   /** The payment is final, or it is the bank's turn. */
@@ -18,8 +18,21 @@ export type Step =
 
 type PaymentFacts = Pick<
   Payment,
-  "status" | "intentId" | "cancelReason" | "createdAt" | "amount" | "currency"
+  | "status"
+  | "intentId"
+  | "cancelReason"
+  | "createdAt"
+  | "amount"
+  | "currency"
+  | "digest"
+  | "reviewReason"
 >;
+
+/** Whether an intent is for the payment's amount and order. */
+export function isExact(payment: PaymentFacts, { amount, currency, metadata }: Intent): boolean {
+  const isSameOrder = !metadata.digest || metadata.digest === payment.digest;
+  return amount === payment.amount && currency === payment.currency && isSameOrder;
+}
 
 /**
  * The whole payment protocol. `intent` is Stripe's latest word on the row's intent, if we have it.
@@ -41,8 +54,7 @@ export function nextStep(payment: PaymentFacts, intent: Intent | undefined, now:
   if (intent?.id !== intentId) return { do: "retrieve", intentId };
 
   if (intent.status === "succeeded") {
-    const isExact = intent.amount === payment.amount && intent.currency === payment.currency;
-    return { do: isExact ? "succeed" : "reportMismatch" };
+    return { do: isExact(payment, intent) && !payment.reviewReason ? "succeed" : "review" };
   }
   if (intent.status === "canceled") return { do: "fail" };
   if (!intent.status.startsWith("requires_")) return { do: "stop" };

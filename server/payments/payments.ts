@@ -1,20 +1,23 @@
 import { eq, sql } from "drizzle-orm";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { z } from "zod";
-import type { Database } from "../db/client";
+import type { Clock } from "../db/clock";
 import { takeDueRows } from "../db/due";
 import { keyReused } from "../idempotency/key";
 import type { KeyedContext } from "../idempotency/middleware";
 import { withLogFields } from "../log";
-import { Refusal } from "../refusal";
+import { preconditionFailed, Refusal } from "../refusal";
 import { createSharing } from "../share-in-flight";
 import type { PaymentDependencies } from "./dependencies";
 import { describeFailure, paymentFailed } from "./failure";
 import { closeKey, findKeyUse, type HeldKey } from "./keys";
+import { type Clues, findLostPayment } from "./lost-keys";
+import { acceptCharge } from "./review";
 import { type Payment, payments } from "./schema";
-import { type Purchase, startPayment } from "./start";
+import { type Checkout, startPayment } from "./start";
 import { advancePayment, type Progress } from "./steps";
-import { giveUp } from "./transitions";
+import { startIfSwept } from "./sweep";
+import { giveUp, updatePending } from "./transitions";
 
 export const paymentAnswerSchema = z.object({
   orderId: z.string(),
@@ -53,74 +56,100 @@ export function createPayments(deps: PaymentDependencies) {
   });
 
   /** Tabs that joined one payment share one run, and do not queue on its key at Stripe. */
-  function advanceTogether(payment: Payment): Promise<Progress> {
-    return share(payment.id, () => advanceWithinBudget(payment)).result;
+  function advanceTogether(payment: Payment, clock: Clock): Promise<Progress> {
+    return share(payment.id, () => advanceWithinBudget(payment, clock)).result;
   }
 
-  async function advanceWithinBudget(payment: Payment): Promise<Progress> {
+  async function advanceWithinBudget(payment: Payment, clock: Clock): Promise<Progress> {
     if (payment.status !== "pending") return { payment };
     return runBudget.consume(payment.id).then(
-      () => advancePayment(deps, payment, "request"),
+      () => advancePayment(deps, payment, "request", clock),
       () => ({ payment }),
     );
   }
 
+  async function findByOrder(orderId: string): Promise<Payment | undefined> {
+    const [payment] = await db.select().from(payments).where(eq(payments.orderId, orderId));
+    return payment;
+  }
+
   return {
-    /**
-     * The body of a keyed mutation that takes money. A failed payment is thrown, as a 402.
-     * `isAskedFor` must judge a digest by the request alone, or a retry could get another answer.
-     */
+    /** The body of a keyed mutation that takes money. A failed payment is thrown, as a 402. */
     async charge(
       ctx: Pick<KeyedContext, "request" | "transaction">,
-      describePurchase: (tx: Database) => Promise<Purchase>,
-      isAskedFor: (digest: string) => boolean = () => true,
+      checkout: Checkout,
     ): Promise<PaymentAnswer> {
-      const started = await ctx.transaction((tx) =>
-        startPayment(deps, tx, ctx.request, () => describePurchase(tx)),
+      const { payment, clock } = await startIfSwept(deps, ctx.transaction, (tx, sweptClock) =>
+        startPayment(deps, tx, ctx.request, checkout, sweptClock),
       );
-      timeline.record(started.id, { kind: "attempt", key: ctx.request.key });
-      const progress = await advanceTogether(started);
+      timeline.record(payment.id, { kind: "attempt", key: ctx.request.key });
+      const progress = await advanceTogether(payment, clock);
       const outcome = outcomeOf(progress);
       if (outcome.status === "failed") throw paymentFailed(progress.payment);
-      const hasOtherDetails = started.digest !== null && !isAskedFor(started.digest);
+      const hasOtherDetails =
+        payment.digest !== null && checkout.isAskedFor?.(payment.digest) === false;
       return hasOtherDetails ? { ...outcome, hasOtherDetails } : outcome;
     },
 
     /** For a tab that knows a payment's key but not its input. */
     async resume(held: HeldKey): Promise<PaymentOutcome> {
+      const clock = await deps.sweep();
       const found = await findKeyUse(db, held);
       if (found?.refund) throw keyReused();
       if (!found) {
         throw new Refusal("NOT_FOUND", "No payment has this key.", { reason: "unknown_key" });
       }
-      return found.payment ? outcomeOf(await advanceTogether(found.payment)) : failure();
+      return found.payment ? outcomeOf(await advanceTogether(found.payment, clock)) : failure();
     },
 
     /** Cancels if Stripe still can, and reports what is true either way. */
-    async abandon(held: HeldKey): Promise<PaymentOutcome> {
-      const { payment, refund } = (await closeKey(deps, held)) ?? {};
-      if (refund) throw keyReused();
+    async abandon(held: HeldKey, clues: Clues): Promise<PaymentOutcome> {
+      const use = await closeKey(deps, held);
+      if (use?.refund) throw keyReused();
+      const clock = await deps.sweep();
+      const payment = use?.payment ?? (await findLostPayment(deps, held, clues));
       if (!payment) return failure();
       timeline.record(payment.id, { kind: "abandon", key: held.key });
       // Its own run: one that is under way may be stuck in the very call that is to be canceled.
-      return outcomeOf(await advanceWithinBudget(await giveUp(db, payment, "canceled")));
+      return outcomeOf(await advanceWithinBudget(await giveUp(deps, payment, "canceled"), clock));
     },
 
-    /** Cancels an order's payment for staff, if Stripe still can. A charge that came first stands. */
+    /**
+     * Cancels an order's payment for staff, if Stripe still can. A charge that came first stands,
+     * unless it is under review: then it is refunded in full.
+     */
     async stop(orderId: string): Promise<Payment | undefined> {
-      const [payment] = await db.select().from(payments).where(eq(payments.orderId, orderId));
-      if (payment?.status !== "pending") return payment;
-      timeline.record(payment.id, { kind: "staff_cancel" });
-      return (await advanceWithinBudget(await giveUp(db, payment, "canceled_by_shop"))).payment;
+      const clock = await deps.sweep();
+      const found = await findByOrder(orderId);
+      if (found?.status !== "pending") return found;
+      timeline.record(found.id, { kind: "staff_cancel" });
+      const cancelReason = "canceled_by_shop";
+      const stopping =
+        (found.reviewReason &&
+          (await updatePending(db, found, sql`true`, { cancelReason, nextCheckAt: sql`now()` }))) ||
+        (await giveUp(deps, found, cancelReason));
+      const { payment } = await advanceWithinBudget(stopping, clock);
+      if (payment.status !== "pending" || payment.cancelReason) return payment;
+      throw preconditionFailed(
+        "refund_refused",
+        "Stripe did not refund this charge, as happens during a dispute. The timeline has its reason.",
+      );
+    },
+
+    /** Makes a paid order of a charge that is under review. */
+    async accept(orderId: string): Promise<Payment | undefined> {
+      const payment = await findByOrder(orderId);
+      return payment && acceptCharge(deps, payment);
     },
 
     /** For the reconciler: one task for each pending payment whose check is due. */
     async takeDue(limit: number) {
+      const clock = await deps.sweep();
       const due = await takeDueRows(db, payments, sql`${payments.status} = 'pending'`, limit);
       return due.map((payment) => () => {
         timeline.record(payment.id, { kind: "reconciler_check" });
         return withLogFields({ paymentId: payment.id }, () =>
-          advancePayment(deps, payment, "reconciler"),
+          advancePayment(deps, payment, "reconciler", clock),
         );
       });
     },

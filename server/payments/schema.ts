@@ -25,7 +25,7 @@ import type { TimelineEvent } from "./timeline";
 export const payments = pgTable(
   "payments",
   {
-    /** Random, because it goes into keys that must be unique across a whole Stripe account. */
+    /** Derived from the key, so that a retry sends Stripe the same key even if this row was lost. */
     id: uuid().primaryKey(),
     customerId: uuid()
       .notNull()
@@ -49,6 +49,12 @@ export const payments = pgTable(
     cancelReason: text().$type<FailureReason>(),
     /** Stripe's last word was that the bank is waiting for the customer, as in 3-D Secure. */
     isChallenged: boolean().notNull().default(false),
+    /**
+     * Why its charge does not simply make it succeed. A `forgotten` payment was rebuilt from Stripe
+     * after a lost commit, and holds no stock, code or credit until it succeeds. A `mismatch` was
+     * charged for something else than its order.
+     */
+    reviewReason: text({ enum: ["forgotten", "mismatch"] }),
     /** Opaque here: stands for all that the payment buys. Null if that was not recorded. */
     digest: text(),
     createdAt: createdAt(),
@@ -76,6 +82,9 @@ export type Payment = typeof payments.$inferSelect;
 
 /** The payment will not go on until the customer answers their bank. */
 export const needsCustomer = sql<boolean>`(${payments.status} = 'pending' and ${payments.isChallenged} and ${payments.cancelReason} is null)`;
+
+/** Staff have canceled a payment that is under review, so its charge is to be refunded in full. */
+export const isBeingReturned = sql`(${payments.reviewReason} is not null and ${payments.cancelReason} is not distinct from 'canceled_by_shop')`;
 
 /**
  * Which payment each key started or joined. It is never pruned, so it holds when the middleware's

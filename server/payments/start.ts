@@ -1,22 +1,32 @@
-import { randomUUID } from "node:crypto";
 import { and, eq, ne } from "drizzle-orm";
+import { orderNumber } from "@/lib/protocol";
 import type { Database } from "../db/client";
+import type { Clock } from "../db/clock";
 import { fromNow } from "../db/sql";
 import type { KeyedRequest, ScopedKey } from "../idempotency/key";
 import { Refusal } from "../refusal";
-import { intentParams } from "../stripe/intent";
+import { intentParams, type PurchaseSummary } from "../stripe/intent";
 import type { PaymentDependencies } from "./dependencies";
 import { paymentFailed } from "./failure";
 import { checkFailureLimit } from "./failure-limit";
+import type { PaymentRecord } from "./forgotten";
+import { deriveId } from "./installation";
 import { bindKey, rebindKey } from "./keys";
 import { type Payment, paymentKeys, payments } from "./schema";
 
 /** Each key that joins is a permanent row. */
 const MAX_KEYS_PER_PAYMENT = 500;
 
-export interface Purchase {
+export interface Checkout {
   /** Null where a second payment is a second purchase, as with a top-up. */
   cartId: string | null;
+  /** Runs only for a key that is new, in its transaction. */
+  price(tx: Database): Promise<Purchase>;
+  /** Must judge a digest by the request alone, or a retry could get another answer. */
+  isAskedFor?(digest: string): boolean;
+}
+
+export interface Purchase extends PurchaseSummary {
   /** What the card is charged. If that is nothing, Stripe is never called. */
   amount: number;
   /** What `placeOrder` takes from the wallet. */
@@ -27,6 +37,8 @@ export interface Purchase {
   clientHash: string;
   /** Kept with the payment, so that a key which joins it can be told if it asked for another thing. */
   digest?: string;
+  /** As JSON. Stripe keeps it, and `onForgottenPayment` gets it back if the order is lost. */
+  order: object;
   /** Runs only for a new payment, in its transaction. Throwing undoes the payment. */
   placeOrder(payment: Payment): Promise<void>;
 }
@@ -39,34 +51,41 @@ export async function startPayment(
   { installationId, config }: PaymentDependencies,
   tx: Database,
   request: KeyedRequest,
-  describePurchase: () => Promise<Purchase>,
-): Promise<Payment> {
-  const paymentId = randomUUID();
-  const earlier = await bindKey(tx, request, { paymentId });
-  if (earlier?.payment) return earlier.payment;
+  { cartId, price }: Checkout,
+  sweptClock: Promise<Clock>,
+): Promise<{ payment: Payment; clock: Clock }> {
+  const { customerId, key, fingerprint } = request;
+  // By the cart where there is one, since a sign-in between two tries changes the customer.
+  const id = deriveId(installationId, "payment", cartId ?? customerId, key);
+  const [clock, earlier] = await Promise.all([sweptClock, bindKey(tx, request, { paymentId: id })]);
+  if (earlier?.payment) return { payment: earlier.payment, clock };
   if (earlier) throw paymentFailed();
 
-  const purchase = await describePurchase();
-  const { cartId, amount, creditAmount, currency, clientHash, digest } = purchase;
-  const orderId = randomUUID();
+  const purchase = await price(tx);
+  const { amount, creditAmount, currency, clientHash, digest, order } = purchase;
+  const orderId = deriveId(installationId, "order", id);
+  const facts = { id, orderId, customerId, cartId, amount, creditAmount, currency, digest };
+  const record: PaymentRecord = { ...facts, key, fingerprint, order };
   const [payment] = await tx
     .insert(payments)
     .values({
-      ...{ id: paymentId, customerId: request.customerId, cartId, orderId },
-      ...{ amount, creditAmount, currency, mode: config.mode, clientHash, digest },
+      ...{ ...facts, mode: config.mode, clientHash },
       // Until then the request that made it is taken to be at work on it.
       nextCheckAt: fromNow(config.idempotency.leaseMs),
-      stripeParams: intentParams({ ...purchase, paymentId, orderId, installationId }),
+      stripeParams: intentParams({
+        ...{ ...purchase, paymentId: id, orderId, cartId, installationId, record },
+        description: `Order ${orderNumber(orderId)}: ${purchase.description}`,
+      }),
     })
     .onConflictDoNothing()
     .returning();
-  if (!payment) return joinPayment(tx, request, cartId);
+  if (!payment) return { payment: await joinPayment(tx, request, cartId), clock };
 
   await Promise.all([
     amount > 0 && checkFailureLimit(tx, payment, config.limits),
     purchase.placeOrder(payment),
   ]);
-  return payment;
+  return { payment, clock };
 }
 
 /** The key stays bound to this payment even if it fails, so its retries never start another. */

@@ -1,10 +1,12 @@
+import type { Clock } from "../db/clock";
 import type { Intent } from "../stripe/intent";
-import type { Outcome } from "../stripe/outcome";
+import { KEY_CONFLICT, type Outcome } from "../stripe/outcome";
 import { advance, askStripe, type Driver, type Setback } from "./advance";
-import { raiseAlarm, strayCharge } from "./alarms";
+import { raiseAlarm } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
 import { failureReasonOf } from "./failure";
 import { nextStep, type Step } from "./next-step";
+import { reviewCharge } from "./review";
 import type { Payment } from "./schema";
 import {
   attachIntent,
@@ -19,6 +21,8 @@ import {
 export interface Knowledge {
   payment: Payment;
   intent?: Intent;
+  /** The intent may be older than the row, and so may have been refunded without our knowing. */
+  isInherited?: boolean;
 }
 
 export interface Progress extends Knowledge {
@@ -31,17 +35,18 @@ export async function advancePayment(
   deps: PaymentDependencies,
   payment: Payment,
   driver: Driver,
+  clock: Clock,
 ): Promise<Progress> {
   let clientSecret: string | undefined;
   const progress = await advance<Knowledge>(
     {
       step(known) {
-        const step = nextStep(known.payment, known.intent, new Date());
+        const step = nextStep(known.payment, known.intent, clock());
         if (step.do === "challenge") clientSecret = known.intent?.clientSecret;
         // A webhook reports what has happened. It never causes a charge.
         const isOffLimits = driver === "webhook" && (step.do === "create" || step.do === "confirm");
         if (step.do === "stop" || step.do === "challenge" || isOffLimits) return undefined;
-        return perform(deps, step, known);
+        return perform(deps, step, known, driver);
       },
       reload: async () => ({ payment: await reload(deps.db, payment) }),
     },
@@ -60,9 +65,10 @@ export async function advancePayment(
 async function perform(
   deps: PaymentDependencies,
   step: Exclude<Step, { do: "stop" | "challenge" }>,
-  { payment, intent }: Knowledge,
+  { payment, intent, isInherited }: Knowledge,
+  driver: Driver,
 ): Promise<Knowledge | Setback> {
-  const { db, stripe, log } = deps;
+  const { stripe, log } = deps;
   const ask = <T>(send: () => Promise<Outcome<T>>) => askStripe(deps, payment.id, step.do, send);
 
   switch (step.do) {
@@ -70,15 +76,20 @@ async function perform(
       const outcome = await ask(() => stripe.createIntent(payment.id, payment.stripeParams));
       if (outcome.kind === "ok") {
         return {
-          payment: await attachIntent(db, payment, outcome.value.id),
+          payment: await attachIntent(deps, payment, outcome.value.id),
           intent: ifCurrent(outcome),
+          isInherited: outcome.isReplay,
         };
+      }
+      // The key made an intent for a row that was lost. The token tells whether that one charged.
+      if (outcome.kind === "unknown" && outcome.cause === KEY_CONFLICT) {
+        return { payment: await giveUp(deps, payment, "token_invalid") };
       }
       if (outcome.kind !== "refused") return outcome.kind;
       log.error({ paymentId: payment.id, ...outcome }, "Stripe refused to create an intent");
       return {
         payment: await giveUp(
-          db,
+          deps,
           payment,
           outcome.error.code === "amount_too_small" ? "amount_too_small" : "provider_error",
         ),
@@ -92,7 +103,7 @@ async function perform(
       if (outcome.kind === "ok") return { payment, intent: ifCurrent(outcome) };
       if (outcome.kind !== "refused") return outcome.kind;
       // Not a failure yet: an earlier send may have charged. The cancel that follows decides.
-      return { payment: await giveUp(db, payment, failureReasonOf(outcome.error)), intent };
+      return { payment: await giveUp(deps, payment, failureReasonOf(outcome.error)), intent };
     }
 
     case "cancel": {
@@ -105,11 +116,11 @@ async function perform(
 
     case "retrieve": {
       const outcome = await ask(() => stripe.retrieveIntent(step.intentId));
-      if (outcome.kind === "ok") return { payment, intent: outcome.value };
+      if (outcome.kind === "ok") return { payment, intent: outcome.value, isInherited };
       if (outcome.kind !== "refused") return outcome.kind;
       if (payment.mode !== deps.config.mode && outcome.error.code === "resource_missing") {
         // Left over from before a switch between the simulator and a test key. Never live.
-        return { payment: await settle(deps, payment, "failed") };
+        return { payment: await settle(deps, payment, { status: "failed" }) };
       }
       await raiseAlarm(deps, {
         kind: "intent_unreadable",
@@ -121,27 +132,25 @@ async function perform(
     }
 
     case "giveUp":
-      return { payment: await giveUp(db, payment, step.reason), intent };
+      return { payment: await giveUp(deps, payment, step.reason), intent };
 
     case "succeed":
-      return { payment: await settle(deps, payment, "succeeded", intent?.chargeId) };
+    case "review": {
+      if (intent && (step.do === "review" || isInherited)) {
+        const mayAdopt = driver === "request";
+        return reviewCharge(deps, payment, intent, { mayAdopt });
+      }
+      const ending = { status: "succeeded", chargeId: intent?.chargeId } as const;
+      return { payment: await settle(deps, payment, ending) };
+    }
 
     case "fail": {
       const { cancelReason, intentId } = payment;
       const mayHaveLostACharge =
         cancelReason === "token_invalid" || (cancelReason === "expired" && !intentId);
       const traced = mayHaveLostACharge && (await traceToken(deps, payment));
-      return traced || { payment: await settle(deps, payment, "failed") };
+      return traced || { payment: await settle(deps, payment, { status: "failed" }) };
     }
-
-    case "reportMismatch":
-      await raiseAlarm(deps, {
-        kind: "wrong_amount",
-        subject: payment.id,
-        paymentId: payment.id,
-        message: `Stripe charged ${payment.intentId} for another amount than its order's.`,
-      });
-      return "blocked";
   }
 }
 
@@ -151,9 +160,9 @@ function ifCurrent(outcome: Outcome<Intent> & { kind: "ok" }): Intent | undefine
 }
 
 /**
- * After a backup is restored, this payment's token may have paid through an intent that the database
- * has forgotten. "Failed" would then be false, and invite a second charge, so the row takes that
- * intent over. Undefined if there is none.
+ * The second guard against a lost commit, after the sweep. This payment's token may have paid through
+ * an intent that no row knows. "Failed" would then be false, and invite a second charge, so the row
+ * takes that intent over. Undefined if there is none.
  */
 async function traceToken(
   deps: PaymentDependencies,
@@ -163,8 +172,7 @@ async function traceToken(
   const token = payment.stripeParams.confirm.confirmation_token;
   if (!token) return undefined;
   const use = await askStripe(deps, payment.id, "retrieve_token", () => stripe.findTokenUse(token));
-  if (use.kind === "refused") return undefined;
-  if (use.kind !== "ok") return use.kind;
+  if (use.kind !== "ok") return "unknown";
   const intentId = use.value;
   if (!intentId || (await findPaymentByIntent(db, intentId))) return undefined;
 
@@ -174,8 +182,5 @@ async function traceToken(
   if (other.kind !== "ok") return "unknown";
   const intent = other.value;
   if (intent.installationId !== installationId || intent.status === "canceled") return undefined;
-  if (intent.amount === payment.amount && intent.currency === payment.currency) {
-    return { payment: await attachIntent(db, payment, intentId), intent };
-  }
-  if (intent.status === "succeeded") await raiseAlarm(deps, strayCharge(intentId, payment.id));
+  return { payment: await attachIntent(deps, payment, intentId), intent, isInherited: true };
 }

@@ -14,7 +14,7 @@ export type TimelineEvent =
   | { kind: "webhook" | "listed_event"; eventId: string; type: string; isRepeat: boolean }
   | { kind: "refund_attempt"; key: string; refundId: string }
   | { kind: "refund_settled"; refundId: string; outcome: string }
-  | { kind: "reconciler_check" | "staff_cancel" }
+  | { kind: "reconciler_check" | "staff_cancel" | "staff_accept" | "rebuilt" }
   | { kind: "settled"; outcome: string };
 
 /** Long enough to gather a burst into one insert. It is also all that a kill -9 can lose. */

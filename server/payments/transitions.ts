@@ -1,10 +1,12 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
+import { resolveAlarms } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
 import type { FailureReason } from "./failure";
-import { type Payment, payments } from "./schema";
+import { isSwept } from "./installation";
+import { isBeingReturned, type Payment, payments } from "./schema";
 
 // Each change to a payment is a conditional update, so any number of workers may race on one.
 // Each returns the row as it then stands, whoever won.
@@ -26,9 +28,9 @@ export async function reload(db: Database, { id }: Payment): Promise<Payment> {
   return onlyRow(await db.select().from(payments).where(eq(payments.id, id)));
 }
 
-async function updatePending(
+export async function updatePending(
   db: Database,
-  payment: Payment,
+  payment: Pick<Payment, "id">,
   condition: SQL,
   changes: PgUpdateSetSource<typeof payments>,
 ): Promise<Payment | undefined> {
@@ -44,34 +46,57 @@ async function updatePending(
 const hasSameIntent = ({ intentId }: Payment) =>
   sql`${payments.intentId} is not distinct from ${intentId}`;
 
-/** The caller's row has no intent, or one that it knows to be canceled. */
-export async function attachIntent(db: Database, payment: Payment, intentId: string) {
-  const updated = await updatePending(db, payment, hasSameIntent(payment), { intentId });
-  return updated ?? reload(db, payment);
+/**
+ * For the two decisions that a lost commit could make wrong: a charge that was forgotten may be
+ * this payment's, or its cart's. Until the sweep has looked, the row is returned unchanged.
+ */
+async function decide(
+  { db, sweep }: PaymentDependencies,
+  payment: Payment,
+  condition: SQL,
+  changes: PgUpdateSetSource<typeof payments>,
+): Promise<Payment> {
+  const updated = await updatePending(db, payment, sql`${condition} and ${isSwept}`, changes);
+  if (updated) return updated;
+  await sweep();
+  return reload(db, payment);
 }
 
-export async function giveUp(db: Database, payment: Payment, cancelReason: FailureReason) {
-  const updated = await updatePending(db, payment, isNull(payments.cancelReason), { cancelReason });
-  return updated ?? reload(db, payment);
-}
+/** The caller's row has no intent, or one that it knows to be canceled. */
+export const attachIntent = (deps: PaymentDependencies, payment: Payment, intentId: string) =>
+  decide(deps, payment, hasSameIntent(payment), { intentId });
+
+export const giveUp = (deps: PaymentDependencies, payment: Payment, cancelReason: FailureReason) =>
+  decide(deps, payment, sql`${payments.cancelReason} is null`, { cancelReason });
 
 export async function noteChallenge(db: Database, payment: Payment, isChallenged: boolean) {
   return (await updatePending(db, payment, sql`true`, { isChallenged })) ?? reload(db, payment);
 }
 
+interface Ending extends Partial<Pick<Payment, "chargeId" | "cancelReason">> {
+  status: "succeeded" | "failed";
+  isAccepted?: boolean;
+}
+
 export async function settle(
   { db, timeline, onSettled }: PaymentDependencies,
   payment: Payment,
-  status: "succeeded" | "failed",
-  chargeId?: string,
+  { isAccepted, ...ending }: Ending,
 ): Promise<Payment> {
+  // Once staff have asked to refund a charge under review, it must not become a sale.
+  const isUnchanged =
+    ending.status === "succeeded"
+      ? sql`${hasSameIntent(payment)} and not ${isBeingReturned}`
+      : hasSameIntent(payment);
   const settled = await db.transaction(async (tx) => {
-    const changes = { status, chargeId, settledAt: sql`now()` };
-    const updated = await updatePending(tx, payment, hasSameIntent(payment), changes);
-    if (updated) await onSettled(tx, updated);
+    const changes = { ...ending, settledAt: sql`now()` };
+    const updated = await updatePending(tx, payment, isUnchanged, changes);
+    if (!updated) return undefined;
+    await onSettled(tx, updated, { isAccepted });
+    if (updated.reviewReason) await resolveAlarms(tx, payment.id);
     return updated;
   });
   if (!settled) return reload(db, payment);
-  timeline.record(payment.id, { kind: "settled", outcome: status });
+  timeline.record(payment.id, { kind: "settled", outcome: ending.status });
   return settled;
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, exists, inArray, isNull, ne, sql } from "drizzle-orm";
+import { and, desc, eq, exists, inArray, isNull, ne, notInArray, sql } from "drizzle-orm";
 import { priceOrder } from "@/lib/pricing";
 import type { Customer } from "../auth/customers";
 import type { Database } from "../db/client";
@@ -109,8 +109,10 @@ export async function getCart(db: Database, customer: Customer | undefined) {
 const isCartOf = (customer: Customer, cartId: string) =>
   and(eq(carts.id, cartId), inArray(carts.customerId, customer.ids));
 
-export async function ownsCart(db: Database, customer: Customer, cartId: string): Promise<boolean> {
-  return (await db.$count(carts, isCartOf(customer, cartId))) > 0;
+/** False for a cart that does not exist, as after a lost commit. */
+export async function isOthersCart(db: Database, customer: Customer, cartId: string) {
+  const isOthers = and(eq(carts.id, cartId), notInArray(carts.customerId, customer.ids));
+  return (await db.$count(carts, isOthers)) > 0;
 }
 
 const selectOwn = (db: Database, customer: Customer, cartId: string) =>

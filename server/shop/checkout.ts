@@ -9,6 +9,8 @@ import { fieldRefusal, preconditionFailed, Refusal } from "../refusal";
 import { lockCartForPayment } from "./cart";
 import { digestOfPayment, matchesDigest } from "./digest";
 import { takeUse } from "./discounts";
+import { recordOrder } from "./forgotten-orders";
+import { nameGoods } from "./goods";
 import { insertOrder } from "./orders";
 import { type Choices, type Quote, quoteCart } from "./quote";
 import { readShop, type Shop } from "./settings";
@@ -49,9 +51,17 @@ export async function purchaseOfCart(
   const quote = await quoteCart(tx, shop, cartLines, input);
   const { total, currency } = quote;
   const address = quote.needs === "nothing" ? undefined : input.address;
+  const { lines, subtotal, discount, shipping, tax, isTaxIncluded, discountCode } = quote;
+  const details = {
+    ...{ kind: "purchase" as const, email, locale, address, discountCode },
+    ...{ subtotal, discount, shipping, tax, isTaxIncluded, shippingName: quote.shippingRate?.name },
+  };
 
   return {
-    ...{ cartId, amount: total - credit, creditAmount: credit, currency, confirmationToken },
+    ...{ amount: total - credit, creditAmount: credit, currency, confirmationToken, email },
+    description: nameGoods("purchase", lines),
+    shipTo: quote.needs === "address" ? address : undefined,
+    order: recordOrder(details, lines),
     digest: digestOfPayment(quote.digest, { ...input, address }),
     returnUrl: `${origin}/checkout`,
     clientHash: visitor.clientHash(),
@@ -59,21 +69,7 @@ export async function purchaseOfCart(
     async placeOrder(payment) {
       checkQuote(quote, input, locale);
       if (payment.amount > 0) checkCardAmount(payment.amount, currency, locale);
-      const { lines, subtotal, discount, shipping, tax, isTaxIncluded, discountCode } = quote;
-      await Promise.all([
-        checkShopUnchanged(tx, shop),
-        insertOrder(tx, payment, lines, {
-          ...{ kind: "purchase", email, locale, address, discountCode },
-          ...{
-            subtotal,
-            discount,
-            shipping,
-            tax,
-            isTaxIncluded,
-            shippingName: quote.shippingRate?.name,
-          },
-        }),
-      ]);
+      await Promise.all([checkShopUnchanged(tx, shop), insertOrder(tx, payment, lines, details)]);
       if (credit > 0) await spendCredit(tx, payment, locale);
       // Last, because every buyer with this code or a limited product waits for these locks.
       if (discountCode) await takeUse(tx, discountCode);
@@ -97,12 +93,14 @@ export async function purchaseOfCredit(
     refuse("total_changed", `The shop now sells in ${currency.toUpperCase()}.`);
   }
   checkCardAmount(amount, currency, locale);
+  const details = { kind: "top_up" as const, email, locale, subtotal: amount };
   return {
-    ...{ cartId: null, amount, creditAmount: 0, currency, confirmationToken },
+    ...{ amount, creditAmount: 0, currency, confirmationToken, email },
+    description: nameGoods("top_up", []),
+    order: recordOrder(details, []),
     returnUrl: `${origin}/wallet`,
     clientHash: visitor.clientHash(),
-    placeOrder: (payment) =>
-      insertOrder(tx, payment, [], { kind: "top_up", email, locale, subtotal: amount }),
+    placeOrder: (payment) => insertOrder(tx, payment, [], details),
   };
 }
 

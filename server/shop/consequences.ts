@@ -3,11 +3,13 @@ import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import type { AlarmDependencies } from "../payments/alarms";
 import type { Consequences } from "../payments/dependencies";
+import { describeFailure } from "../payments/failure";
 import type { Payment } from "../payments/schema";
 import { followChargeback } from "./chargebacks";
 import { returnUse } from "./discounts";
+import { holdForgottenOrder, replanRefund, restoreOrder } from "./forgotten-orders";
 import { recordMovement } from "./movements";
-import { newOrderMail, readMailFacts, receiptMail } from "./order-mails";
+import { canceledMail, newOrderMail, readMailFacts, receiptMail } from "./order-mails";
 import { openRefund, settleRefund } from "./refunds";
 import { type Order, orders } from "./schema";
 import { returnStock } from "./stock";
@@ -16,10 +18,24 @@ import { addToWallet } from "./wallet";
 /** What a payment, a refund or a dispute means for the shop. */
 export function createConsequences(deps: AlarmDependencies): Consequences {
   return {
-    async onSettled(tx, payment) {
-      if (payment.status === "succeeded") await completeOrder(deps, tx, payment);
-      else await releaseOrder(tx, payment, payment.cancelReason === "canceled_by_shop");
+    async onSettled(tx, payment, { isAccepted = false }) {
+      const { status, cancelReason } = payment;
+      if (status === "succeeded") return completeOrder(deps, tx, payment, isAccepted);
+      const isRefunded = cancelReason === "refunded";
+      const order = await releaseOrder(
+        tx,
+        payment,
+        isRefunded || cancelReason === "canceled_by_shop",
+      );
+      if (!isRefunded) return;
+      const facts = { order, ...(await readMailFacts(tx, order.id)) };
+      await deps.outbox.queue(
+        tx,
+        canceledMail(deps.outbox, facts, describeFailure(cancelReason).message),
+      );
     },
+    onForgottenPayment: restoreOrder,
+    onForgottenRefund: replanRefund,
     onRefundOpened: (tx, payment, refund) => openRefund(deps, tx, payment, refund),
     onRefundSettled: (tx, payment, refund) => settleRefund(deps, tx, payment, refund),
     onDisputeChanged: (tx, payment, dispute) => followChargeback(deps, tx, payment, dispute),
@@ -30,12 +46,19 @@ async function updateOrder(tx: Database, { orderId }: Payment, changes: Partial<
   return onlyRow(await tx.update(orders).set(changes).where(eq(orders.id, orderId)).returning());
 }
 
-async function completeOrder({ outbox }: AlarmDependencies, tx: Database, payment: Payment) {
+async function completeOrder(
+  { outbox }: AlarmDependencies,
+  tx: Database,
+  payment: Payment,
+  isAccepted: boolean,
+) {
   const { id: sourceId, amount: card, creditAmount } = payment;
   const [order, more] = await Promise.all([
     updateOrder(tx, payment, { status: "paid" }),
     readMailFacts(tx, payment.orderId),
   ]);
+  if (payment.reviewReason === "forgotten")
+    await holdForgottenOrder(tx, payment, order, isAccepted);
   const isTopUp = order.kind === "top_up";
   if (isTopUp) await addToWallet(tx, payment, { kind: "top_up", sourceId, amount: card });
   await Promise.all([
@@ -51,6 +74,7 @@ async function completeOrder({ outbox }: AlarmDependencies, tx: Database, paymen
 /** Cancels an order that took no money, and gives back the credit, code and stock that it held. */
 export async function releaseOrder(tx: Database, payment: Payment, isCanceledByShop: boolean) {
   const order = await updateOrder(tx, payment, { status: "canceled", isCanceledByShop });
+  if (payment.reviewReason === "forgotten") return order;
   await addToWallet(tx, payment, {
     kind: "spend_returned",
     sourceId: payment.id,
@@ -58,4 +82,5 @@ export async function releaseOrder(tx: Database, payment: Payment, isCanceledByS
   });
   if (order.discountCode) await returnUse(tx, order.discountCode);
   await returnStock(tx, order.id);
+  return order;
 }

@@ -1,4 +1,4 @@
-import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, isNull, lt, or, sql } from "drizzle-orm";
 import { withoutInvisible } from "@/lib/invisible";
 import type { Discount } from "@/lib/pricing";
 import type { Database } from "../db/client";
@@ -6,6 +6,8 @@ import { fieldRefusal } from "../refusal";
 import { discountCodes as codes } from "./schema";
 
 const USED_UP = "That code has been used up.";
+
+export const isExpired = sql<boolean>`coalesce(${codes.expiresAt} <= now(), false)`;
 
 /** Codes are kept in capitals with no spaces, seen or unseen, which is all that people get wrong about them. */
 export const normalizeCode = (typed: string) =>
@@ -16,11 +18,11 @@ export async function findDiscount(
   code: string,
 ): Promise<{ discount?: Discount; problem?: string; isUnknown?: true }> {
   const [row] = await db
-    .select()
+    .select({ ...getTableColumns(codes), isExpired })
     .from(codes)
     .where(and(eq(codes.code, code), eq(codes.isArchived, false)));
   if (!row) return { problem: "We don't know that code.", isUnknown: true };
-  if (row.expiresAt && row.expiresAt <= new Date()) return { problem: "That code has expired." };
+  if (row.isExpired) return { problem: "That code has expired." };
   if (row.useLimit !== null && row.uses >= row.useLimit) return { problem: USED_UP };
   return { discount: row.rate === null ? { amount: row.amount ?? 0 } : { rate: row.rate } };
 }

@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import { unitsToShip } from "@/lib/units";
+import { nameUnits, type Units, unitsToShip } from "@/lib/units";
 import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
@@ -36,6 +36,11 @@ export async function lockPaymentAndOrder(tx: Database, orderId: string) {
   if (!payment) throw orderNotFound();
   const order = await lockOrder(tx, orderId);
   return { payment, order, lines: await readOrderLines(tx, [orderId]) };
+}
+
+/** Such as "2 × Stoneware Mug, 1 × Field Guide". */
+export function nameGoods(kind: Order["kind"], lines: (Units & { name: string })[]): string {
+  return kind === "top_up" ? "Store credit" : nameUnits(lines, lines).join(", ");
 }
 
 export const countUnitsToShip = (lines: Parameters<typeof unitsToShip>[0][]) =>

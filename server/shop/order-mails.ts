@@ -143,9 +143,9 @@ export function parcelUndoneMail(outbox: Outbox, facts: Facts, parcel: Parcel) {
   ]);
 }
 
-export function canceledMail(outbox: Outbox, facts: Facts) {
+export function canceledMail(outbox: Outbox, facts: Facts, explanation: string) {
   return toCustomer(outbox, facts, "We have canceled", [
-    ["We have canceled this order. You have not been charged."],
+    [explanation],
     nameUnits(facts.lines, facts.lines),
   ]);
 }

@@ -14,16 +14,18 @@ import { type Order, type OrderLine, orderLines, orders, type Parcel, products }
 
 const PAGE_SIZE = 50;
 
-type Details = Omit<
+export type OrderDetails = Omit<
   typeof orders.$inferInsert,
   "id" | "customerId" | "total" | "currency" | "requiresShipping" | "unitsToShip"
 >;
 
+export type NewLine = Omit<Quote["lines"][number], "pictureUrl" | "isArchived">;
+
 export async function insertOrder(
   tx: Database,
   { orderId, customerId, amount, creditAmount, currency }: Payment,
-  lines: Quote["lines"],
-  details: Details,
+  lines: NewLine[],
+  details: OrderDetails,
 ): Promise<void> {
   const rows = lines.map((line, position) => ({
     ...line,
@@ -52,7 +54,7 @@ const selectOrders = (db: Database) =>
       order: { ...getTableColumns(orders), refunding, needsCustomer },
       payment: {
         ...{ id: payments.id, amount: payments.amount, creditAmount: payments.creditAmount },
-        cancelReason: payments.cancelReason,
+        ...{ status: payments.status, cancelReason: payments.cancelReason },
       },
     })
     .from(orders)
@@ -137,7 +139,7 @@ async function readOrder(
     order.status === "paid" && order.chargedBack === 0 ? readDownloads(db, orderId) : [],
   ]);
   const { subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded } = order;
-  const cancelReason = order.isCanceledByShop ? "canceled_by_shop" : payment.cancelReason;
+  const cancelReason = payment.status === "succeeded" ? "canceled_by_shop" : payment.cancelReason;
   return {
     ...present(order, lines, parcels),
     ...{ subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded },

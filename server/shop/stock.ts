@@ -11,7 +11,10 @@ function inLockOrder<Line extends { productId: string }>(lines: Line[]): Line[] 
 }
 
 /** Unlimited products are not touched, so their buyers never queue on one row. */
-export async function takeStock(tx: Database, lines: CartLine[]): Promise<void> {
+export async function takeStock(
+  tx: Database,
+  lines: Pick<CartLine, "productId" | "name" | "quantity" | "stock">[],
+): Promise<void> {
   for (const line of inLockOrder(lines.filter((it) => it.stock !== null))) {
     const hasEnough = or(gte(products.stock, line.quantity), isNull(products.stock));
     const { count } = await tx

@@ -5,6 +5,7 @@ import type { StripeConfig } from "../config";
 import { Refusal } from "../refusal";
 import { LISTED_EVENT_TYPES, type StripeEvent, toEvent } from "./event";
 import { type IntentParams, toIntent } from "./intent";
+import { packRecord } from "./metadata";
 import { type Outcome, outcomeOfError } from "./outcome";
 import { toDispute, toRefund } from "./refund";
 
@@ -42,24 +43,40 @@ export function createStripeGateway(config: StripeConfig) {
 
     retrieveIntent: (intentId: string) => callForIntent(paymentIntents.retrieve(intentId)),
 
-    /** The id of the intent that a token was used for, if any. */
-    findTokenUse: (tokenId: string) =>
-      call(confirmationTokens.retrieve(tokenId), "confirmation_token", (it) => it.payment_intent),
+    /** The id of the intent that a token was used for, if any. Only a 404 shows that it is no token. */
+    async findTokenUse(tokenId: string): Promise<Outcome<string | null>> {
+      const request = confirmationTokens.retrieve(tokenId);
+      const outcome = await call(request, "confirmation_token", (it) => it.payment_intent);
+      const isMissing = outcome.kind === "refused" && outcome.error.code === "resource_missing";
+      if (!isMissing) return outcome;
+      return { kind: "ok", value: null, isReplay: false, requestId: outcome.requestId };
+    },
 
-    createRefund: (refundId: string, intentId: string, amount: number) =>
+    createRefund: (refundId: string, intentId: string, amount: number, record: object = {}) =>
       call(
         refunds.create(
-          { payment_intent: intentId, amount, metadata: { refund_id: refundId } },
+          {
+            ...{ payment_intent: intentId, amount },
+            metadata: { refund_id: refundId, ...packRecord(record) },
+          },
           { idempotencyKey: `refund_${refundId}` },
         ),
         "refund",
         toRefund,
       ),
 
-    /** One intent's refunds, or without `intentId` the whole account's. */
-    listRefunds: (after?: string, intentId?: string) =>
+    /** All that is left of a charge. That cannot be refunded twice, so a fresh key is safe. */
+    refundInFull: (intentId: string) =>
       call(
-        refunds.list({ ...pageAfter(after), payment_intent: intentId }),
+        refunds.create({ payment_intent: intentId }, { idempotencyKey: `refund_${randomUUID()}` }),
+        "refund",
+        toRefund,
+      ),
+
+    /** One intent's refunds, or without `intentId` the whole account's. */
+    listRefunds: (after?: string, intentId?: string, sinceSeconds?: number) =>
+      call(
+        refunds.list({ ...pageAfter(after, sinceSeconds), payment_intent: intentId }),
         "list",
         toPage(toRefund),
       ),
@@ -69,26 +86,25 @@ export function createStripeGateway(config: StripeConfig) {
     retrieveDispute: (disputeId: string) =>
       call(disputes.retrieve(disputeId), "dispute", toDispute),
 
-    listIntents: (after?: string) =>
-      call(paymentIntents.list(pageAfter(after)), "list", toPage(toIntent)),
+    /** One page, which is more than a payment can have. */
+    listDisputes: (intentId: string) =>
+      call(disputes.list({ ...pageAfter(), payment_intent: intentId }), "list", toPage(toDispute)),
+
+    listIntents: (after?: string, sinceSeconds?: number) =>
+      call(paymentIntents.list(pageAfter(after, sinceSeconds)), "list", toPage(toIntent)),
 
     listEvents: (sinceSeconds: number, after?: string) =>
       call(
-        events.list({
-          ...pageAfter(after),
-          created: { gte: sinceSeconds },
-          types: [...LISTED_EVENT_TYPES],
-        }),
+        events.list({ ...pageAfter(after, sinceSeconds), types: [...LISTED_EVENT_TYPES] }),
         "list",
         toPage(toEvent),
       ),
 
     /** Throws a 400 unless Stripe signed exactly this body, in the last five minutes. */
-    readWebhook(body: string, signature: string | null): StripeEvent | undefined {
+    readWebhook(body: string, signature: string | null, now: Date): StripeEvent | undefined {
+      const signed = [body, signature ?? "", config.webhookSecret ?? ""] as const;
       try {
-        return toEvent(
-          sdk.webhooks.constructEvent(body, signature ?? "", config.webhookSecret ?? ""),
-        );
+        return toEvent(sdk.webhooks.constructEvent(...signed, undefined, undefined, now.getTime()));
       } catch {
         throw new Refusal(
           "BAD_REQUEST",
@@ -108,7 +124,11 @@ export interface Page<Item> {
   next: string | undefined;
 }
 
-const pageAfter = (id: string | undefined) => ({ limit: 100, starting_after: id });
+const pageAfter = (id?: string, sinceSeconds?: number) => ({
+  limit: 100,
+  starting_after: id,
+  created: sinceSeconds === undefined ? undefined : { gte: sinceSeconds },
+});
 
 function toPage<Raw extends { id: string }, Item>(pick: (raw: Raw) => Item | undefined) {
   return (list: Stripe.ApiList<Raw>): Page<Item> => ({

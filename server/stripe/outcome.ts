@@ -14,6 +14,9 @@ export type Outcome<Value> = { requestId?: string } & (
   | { kind: "unknown"; cause: string }
 );
 
+/** The `cause` when a key has been used with other parameters. */
+export const KEY_CONFLICT = "key conflict";
+
 export interface StripeProblem {
   status?: number;
   type: string | undefined;
@@ -27,11 +30,9 @@ export function outcomeOfError(error: unknown): Outcome<never> {
   }
   const { statusCode: status = 0, requestId, code, rawType: type, headers } = error;
   if (status === 409 || code === "lock_timeout") return { kind: "busy", requestId };
+  if (type === "idempotency_error") return { kind: "unknown", cause: KEY_CONFLICT, requestId };
 
-  const isRejected =
-    [400, 401, 402, 403, 404].includes(status) &&
-    code !== "rate_limit" &&
-    type !== "idempotency_error";
+  const isRejected = [400, 401, 402, 403, 404].includes(status) && code !== "rate_limit";
   // A stored 500 is replayed for a day, so asking again is useless. It may still have charged.
   const isStored500 = status === 500 && headers?.["idempotent-replayed"] === "true";
   if (isRejected || isStored500) {

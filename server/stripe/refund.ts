@@ -9,6 +9,9 @@ export interface StripeRefund {
   /** Our row's id. Absent from a refund that was made in Stripe's dashboard. */
   refundId: string | undefined;
   intentId: string | undefined;
+  metadata: Stripe.Metadata;
+  /** In seconds, on Stripe's clock. */
+  created: number;
 }
 
 export function toRefund(refund: Stripe.Refund): StripeRefund {
@@ -21,6 +24,8 @@ export function toRefund(refund: Stripe.Refund): StripeRefund {
     failureReason: hasFailed ? (refund.failure_reason ?? refund.status) : null,
     refundId: refund.metadata?.refund_id,
     intentId: idOf(refund.payment_intent),
+    metadata: refund.metadata ?? {},
+    created: refund.created,
   };
 }
 

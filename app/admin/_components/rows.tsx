@@ -3,10 +3,11 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/app/_components/badge";
 import { useMoney } from "@/app/_hooks/use-money";
+import type { Outputs } from "@/app/_lib/api";
 import { LocalTime } from "@/app/orders/local-time";
 import { explainRefundFailure } from "@/lib/refund-failures";
 import type { OrderDetails, RefundRow } from "../_lib/types";
-import { disputeStatus, inWords } from "../_lib/words";
+import { disputeStatus, inWords, REVIEW_REASONS } from "../_lib/words";
 import { ResolveAlarm, WriteOff } from "./actions";
 import { OrderLink } from "./order-list";
 import { Id, Row } from "./section";
@@ -75,6 +76,23 @@ export function RefundItem({
         </p>
       )}
       {refund.stripeRefundId && <Id>{refund.stripeRefundId}</Id>}
+    </Row>
+  );
+}
+
+export function ChargeItem(charge: Outputs["admin"]["attention"]["charges"][number]) {
+  const money = useMoney();
+  const buyer = [charge.address?.name, charge.email].filter(Boolean).join(", ");
+  return (
+    <Row>
+      <p className="font-medium">
+        {money(charge.total, charge.currency)} for {charge.goods}
+      </p>
+      <When iso={charge.createdAt} linkTo={charge.id}>
+        {buyer}
+      </When>
+      {charge.reviewReason && <p>{REVIEW_REASONS[charge.reviewReason]}</p>}
+      {charge.intentId && <Id>{charge.intentId}</Id>}
     </Row>
   );
 }

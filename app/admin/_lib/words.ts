@@ -22,6 +22,7 @@ const CANCEL_REASONS: Record<NonNullable<OrderDetails["payment"]["cancelReason"]
   canceled: "the customer canceled it",
   canceled_by_shop: "staff canceled it",
   expired: "it took too long",
+  refunded: "its charge was returned in full",
 };
 
 export const whyNotCharged = (reason: keyof typeof CANCEL_REASONS | null) =>
@@ -35,3 +36,10 @@ const DISPUTE_STATUSES: Record<string, string> = {
 };
 
 export const disputeStatus = (status: string) => DISPUTE_STATUSES[status] ?? inWords(status);
+
+export const REVIEW_REASONS = {
+  forgotten:
+    "Stripe charged for this order, and the database then lost it in a failover or a restore. Check whether it was shipped before that.",
+  mismatch:
+    "What Stripe charged does not match this order, or has been partly refunded or disputed.",
+};

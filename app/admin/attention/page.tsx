@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { Notice } from "@/app/_components/notice";
 import { OrderList } from "../_components/order-list";
-import { AlarmItem, DisputeItem, MailItem, RefundItem } from "../_components/rows";
+import { AlarmItem, ChargeItem, DisputeItem, MailItem, RefundItem } from "../_components/rows";
 import { ListSection, Section } from "../_components/section";
 import { requireStaff } from "../_lib/require-staff";
 
@@ -9,7 +9,7 @@ export const metadata: Metadata = { title: "Needs attention" };
 
 export default async function AttentionPage() {
   const { admin } = await requireStaff("/admin/attention");
-  const { payments, refunds, disputes, alarms, mails, count, mayHaveMore } =
+  const { charges, payments, refunds, disputes, alarms, mails, count, mayHaveMore } =
     await admin.attention();
   return (
     <div className="space-y-6">
@@ -22,10 +22,20 @@ export default async function AttentionPage() {
       {mayHaveMore && (
         <p className="text-sm text-muted">A long list is cut off. More appears as you clear it.</p>
       )}
-      <ListSection title="Alarms" detail="The shop cannot put these right by itself.">
-        {alarms.map((it) => (
-          <AlarmItem key={`${it.kind} ${it.subject}`} {...it} linkTo={it.orderId} />
+      <ListSection
+        title="Charges to accept or refund"
+        detail="These customers have paid, and have no order yet. Open each to decide."
+      >
+        {charges.map((it) => (
+          <ChargeItem key={it.id} {...it} />
         ))}
+      </ListSection>
+      <ListSection title="Alarms" detail="The shop cannot put these right by itself.">
+        {alarms
+          .filter((it) => !it.isUnderReview)
+          .map((it) => (
+            <AlarmItem key={`${it.kind} ${it.subject}`} {...it} linkTo={it.orderId} />
+          ))}
       </ListSection>
       <ListSection title="Open disputes" detail="Answer them in Stripe's dashboard.">
         {disputes.map((it) => (

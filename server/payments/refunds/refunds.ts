@@ -1,6 +1,7 @@
-import { eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { explainRefundFailure } from "@/lib/refund-failures";
+import type { Clock } from "../../db/clock";
 import { takeDueRows } from "../../db/due";
 import { onlyRow } from "../../db/sql";
 import { keyReused } from "../../idempotency/key";
@@ -9,9 +10,17 @@ import { withLogFields } from "../../log";
 import { preconditionFailed, Refusal, unavailable } from "../../refusal";
 import type { PaymentDependencies } from "../dependencies";
 import { closeKey, type HeldKey } from "../keys";
-import { type Payment, payments, type Refund, refunds } from "../schema";
+import { type Payment, type Refund, refunds } from "../schema";
+import { startIfSwept } from "../sweep";
+import { findPayment } from "../transitions";
 import { nextRefundStep } from "./next-step";
-import { type RefundRequest, startRefund } from "./start";
+import {
+  findRefundOfKey,
+  type RefundRequest,
+  selectWithPayment,
+  startRefund,
+  underReview,
+} from "./start";
 import { advanceRefund, syncRefunds } from "./steps";
 import { reloadRefund, settleUnsent } from "./transitions";
 
@@ -29,12 +38,7 @@ type RefundOutcome =
 export function createRefunds(deps: PaymentDependencies) {
   const { db, timeline } = deps;
 
-  const withPayment = (refundId: string) =>
-    db
-      .select({ payment: payments, refund: refunds })
-      .from(refunds)
-      .innerJoin(payments, eq(payments.id, refunds.paymentId))
-      .where(eq(refunds.id, refundId));
+  const withPayment = (refundId: string) => selectWithPayment(db, [refundId]);
 
   async function requireRefund(refundId: string) {
     const [found] = await withPayment(refundId);
@@ -42,8 +46,17 @@ export function createRefunds(deps: PaymentDependencies) {
     throw new Refusal("NOT_FOUND", "That refund was not found.", { reason: "unknown_refund" });
   }
 
-  async function outcomeAfterAdvancing(payment: Payment, refund: Refund): Promise<RefundOutcome> {
-    return outcomeOf((await advanceRefund(deps, payment, refund, "request")).refund);
+  async function outcomeAfterAdvancing(payment: Payment, refund: Refund, clock: Clock) {
+    return outcomeOf((await advanceRefund(deps, payment, refund, "request", clock)).refund);
+  }
+
+  /** A key with no refund may have had one in a commit that was lost. */
+  async function findLostRefund(held: HeldKey, paymentId: string | undefined) {
+    const payment = paymentId ? await findPayment(db, paymentId) : undefined;
+    if (payment?.status === "pending" && payment.reviewReason) throw underReview();
+    const isAtStripe = payment?.status === "succeeded" && payment.intentId;
+    if (isAtStripe && (await syncRefunds(deps, payment))) throw unavailable();
+    return findRefundOfKey(deps.installationId, db, held);
   }
 
   return {
@@ -52,24 +65,26 @@ export function createRefunds(deps: PaymentDependencies) {
       ctx: Pick<KeyedContext, "request" | "transaction">,
       input: RefundRequest,
     ): Promise<RefundAnswer> {
-      const { payment, refund } = await ctx.transaction((tx) =>
-        startRefund(deps, tx, ctx.request, input),
+      const { payment, refund, clock } = await startIfSwept(deps, ctx.transaction, (tx, swept) =>
+        startRefund(deps, tx, ctx.request, input, swept),
       );
       timeline.record(payment.id, {
         kind: "refund_attempt",
         key: ctx.request.key,
         refundId: refund.id,
       });
-      const outcome = await outcomeAfterAdvancing(payment, refund);
+      const outcome = await outcomeAfterAdvancing(payment, refund, clock);
       if (outcome.status !== "failed") return outcome;
       throw new Refusal("PAYMENT_REQUIRED", outcome.message, { reason: outcome.reason });
     },
 
     /** A refund that has started cannot be stopped. A key that has none can never start one. */
-    async abandon(held: HeldKey): Promise<RefundOutcome> {
+    async abandon(held: HeldKey, paymentId?: string): Promise<RefundOutcome> {
       const use = await closeKey(deps, held);
-      if (use?.payment && use.refund) return outcomeAfterAdvancing(use.payment, use.refund);
-      if (use?.payment) throw keyReused();
+      if (use?.payment && !use.refund) throw keyReused();
+      const clock = await deps.sweep();
+      const { payment, refund } = (use?.refund ? use : await findLostRefund(held, paymentId)) ?? {};
+      if (payment && refund) return outcomeAfterAdvancing(payment, refund, clock);
       return {
         refundId: null,
         status: "failed",
@@ -83,10 +98,11 @@ export function createRefunds(deps: PaymentDependencies) {
 
     /** Staff's decision on a refund that is past resending: free its amount, if Stripe has none. */
     async writeOff(refundId: string): Promise<RefundOutcome> {
+      const clock = await deps.sweep();
       const found = await requireRefund(refundId);
       const { payment } = found;
       if (found.refund.status !== "pending") return outcomeOf(found.refund);
-      if (nextRefundStep({ refund: found.refund, isLookedUp: true }, new Date()) !== "askStaff") {
+      if (nextRefundStep({ refund: found.refund, isLookedUp: true }, clock()) !== "askStaff") {
         throw preconditionFailed(
           "still_in_progress",
           "This refund may still go through by itself.",
@@ -102,13 +118,14 @@ export function createRefunds(deps: PaymentDependencies) {
 
     /** For the reconciler: one task for each pending refund whose check is due. */
     async takeDue(limit: number) {
+      const clock = await deps.sweep();
       const due = await takeDueRows(db, refunds, sql`${refunds.status} = 'pending'`, limit);
       return due.map(
         ({ id, paymentId }) =>
           () =>
             withLogFields({ paymentId, refundId: id }, async () => {
               const { payment, refund } = onlyRow(await withPayment(id));
-              await advanceRefund(deps, payment, refund, "reconciler");
+              await advanceRefund(deps, payment, refund, "reconciler", clock);
             }),
       );
     },

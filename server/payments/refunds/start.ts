@@ -1,13 +1,15 @@
-import { randomUUID } from "node:crypto";
+import { eq, inArray } from "drizzle-orm";
 import { amountStep, formatMoney } from "@/lib/money";
 import type { Database } from "../../db/client";
+import type { Clock } from "../../db/clock";
 import { fromNow, onlyRow } from "../../db/sql";
-import type { KeyedRequest } from "../../idempotency/key";
+import { type KeyedRequest, keyReused } from "../../idempotency/key";
 import { preconditionFailed, Refusal } from "../../refusal";
 import type { PaymentDependencies } from "../dependencies";
 import { hasBlockingDispute } from "../disputes";
-import { bindKey } from "../keys";
-import { type Payment, type Refund, refunds } from "../schema";
+import { deriveId } from "../installation";
+import { bindKey, type HeldKey } from "../keys";
+import { type Payment, payments, type Refund, refunds } from "../schema";
 import { refundSums } from "./sums";
 import { lockPayment, readRefunds } from "./transitions";
 
@@ -24,22 +26,53 @@ export interface RefundRequest {
   describe(tx: Database, payment: Payment, earlier: Refund[]): Promise<RefundContents>;
 }
 
+const refundIdOf = (installationId: string, customerId: string, key: string) =>
+  deriveId(installationId, "refund", customerId, key);
+
+export const selectWithPayment = (db: Database, refundIds: string[]) =>
+  db
+    .select({ payment: payments, refund: refunds })
+    .from(refunds)
+    .innerJoin(payments, eq(payments.id, refunds.paymentId))
+    .where(inArray(refunds.id, refundIds));
+
+/** By its id, for a refund whose key was lost with its row, and which Stripe has brought back. */
+export async function findRefundOfKey(installationId: string, db: Database, held: HeldKey) {
+  const ids = held.customerIds.map((customerId) =>
+    refundIdOf(installationId, customerId, held.key),
+  );
+  const [found] = await selectWithPayment(db, ids);
+  return found;
+}
+
 /** Returns the key's refund: the one it had, or a new one with its amount reserved. */
 export async function startRefund(
   deps: PaymentDependencies,
   tx: Database,
   request: KeyedRequest,
   { paymentId, destination, expectedRefunded, staffEmail, describe }: RefundRequest,
-): Promise<{ payment: Payment; refund: Refund }> {
-  const refundId = randomUUID();
-  const earlier = await bindKey(tx, request, { paymentId, refundId });
-  if (earlier?.payment && earlier.refund)
-    return { payment: earlier.payment, refund: earlier.refund };
+  sweptClock: Promise<Clock>,
+): Promise<{ payment: Payment; refund: Refund; clock: Clock }> {
+  const refundId = refundIdOf(deps.installationId, request.customerId, request.key);
+  const [clock, earlier, [imported]] = await Promise.all([
+    sweptClock,
+    bindKey(tx, request, { paymentId, refundId }),
+    selectWithPayment(tx, [refundId]),
+  ]);
+  if (earlier?.payment && earlier.refund) {
+    return { payment: earlier.payment, refund: earlier.refund, clock };
+  }
+  if (imported && imported.payment.id !== paymentId) throw keyReused();
+  if (imported) return { ...imported, clock };
   if (earlier) throw preconditionFailed("canceled", "This refund was canceled before it started.");
 
   const payment = await lockPayment(tx, paymentId);
   if (!payment)
     throw new Refusal("NOT_FOUND", "That payment was not found.", { reason: "unknown_payment" });
+  if (payment.status === "pending" && payment.reviewReason) throw underReview();
+  if (payment.cancelReason === "refunded") {
+    throw preconditionFailed("not_paid", "This payment has been refunded in full.");
+  }
   if (payment.status !== "succeeded") {
     throw preconditionFailed("not_paid", `A ${payment.status} payment cannot be refunded.`);
   }
@@ -81,5 +114,12 @@ export async function startRefund(
       .returning(),
   );
   await deps.onRefundOpened(tx, payment, refund);
-  return { payment, refund };
+  return { payment, refund, clock };
 }
+
+/** Not final: a forgotten payment's refunds are forgotten too, and come back once it is accepted. */
+export const underReview = () =>
+  new Refusal("CONFLICT", "Accept or cancel this order first. Its charge is under review.", {
+    reason: "under_review",
+    retryAfterSeconds: 5,
+  });

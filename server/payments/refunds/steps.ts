@@ -1,7 +1,8 @@
+import type { Clock } from "../../db/clock";
 import type { StripeRefund } from "../../stripe/refund";
 import { advance, askStripe, type Driver, type Setback } from "../advance";
 import { raiseAlarm } from "../alarms";
-import type { PaymentDependencies } from "../dependencies";
+import type { PaymentDependencies, RefundRecord } from "../dependencies";
 import type { Payment, Refund } from "../schema";
 import { nextRefundStep, type RefundKnowledge, type RefundStep } from "./next-step";
 import { countSend, recordStripeRefunds, reloadRefund, settleUnsent } from "./transitions";
@@ -11,11 +12,12 @@ export function advanceRefund(
   payment: Payment,
   refund: Refund,
   driver: Driver,
+  clock: Clock,
 ) {
   return advance<RefundKnowledge>(
     {
       step(known) {
-        const step = nextRefundStep(known, new Date());
+        const step = nextRefundStep(known, clock());
         return step === "stop" ? undefined : perform(deps, payment, step, known);
       },
       reload: async () => ({ refund: await reloadRefund(deps.db, refund.id) }),
@@ -40,8 +42,10 @@ async function perform(
     case "send": {
       const sent = await countSend(deps.db, refund);
       if (!sent) return reloaded();
+      const { creditAmount, lines, restock, staffEmail } = sent;
+      const record: RefundRecord = { creditAmount, lines, restock, staffEmail };
       const outcome = await askStripe(deps, payment.id, "refund", () =>
-        deps.stripe.createRefund(refund.id, intentOf(payment), refund.cardAmount),
+        deps.stripe.createRefund(refund.id, intentOf(payment), refund.cardAmount, record),
       );
       if (outcome.kind === "refused") return { refund: sent, refusal: outcome.error };
       if (outcome.kind !== "ok") return outcome.kind;
@@ -80,17 +84,24 @@ export async function syncRefunds(
   deps: PaymentDependencies,
   payment: Payment,
 ): Promise<Setback | undefined> {
+  const seen = await listStripeRefunds(deps, payment);
+  if (!seen) return "unknown";
+  await recordStripeRefunds(deps, payment, seen);
+}
+
+/** Oldest first. Undefined if Stripe could not be read. */
+export async function listStripeRefunds(deps: PaymentDependencies, payment: Payment) {
   const seen: StripeRefund[] = [];
   let after: string | undefined;
   do {
     const page = await askStripe(deps, payment.id, "list_refunds", () =>
       deps.stripe.listRefunds(after, intentOf(payment)),
     );
-    if (page.kind !== "ok") return "unknown";
+    if (page.kind !== "ok") return undefined;
     seen.push(...page.value.items);
     after = page.value.next;
   } while (after);
-  await recordStripeRefunds(deps, payment, seen.reverse());
+  return seen.reverse();
 }
 
 function intentOf({ id, intentId }: Payment): string {

@@ -1,7 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { RefundLine, Units } from "@/lib/units";
 import type { Database } from "../../db/client";
 import { onlyRow } from "../../db/sql";
+import { unpackRecord } from "../../stripe/metadata";
 import type { StripeRefund } from "../../stripe/refund";
 import type { PaymentDependencies } from "../dependencies";
 import { type Payment, payments, type Refund, refunds } from "../schema";
@@ -58,6 +61,43 @@ export function settleUnsent(
   });
 }
 
+const recordSchema = z.object({
+  creditAmount: z.int().min(0),
+  lines: z.array(z.custom<RefundLine>()),
+  restock: z.array(z.custom<Units>()),
+  staffEmail: z.string().nullable(),
+});
+
+/** One made in Stripe's dashboard, or one of ours whose row was lost, which gets its own id back. */
+async function importRefund(
+  deps: PaymentDependencies,
+  tx: Database,
+  payment: Payment,
+  { id: stripeRefundId, refundId, amount: cardAmount, metadata }: StripeRefund,
+  earlier: Refund[],
+): Promise<Refund> {
+  const record = recordSchema.safeParse(unpackRecord(metadata)).data;
+  const lostId = earlier.some((it) => it.id === refundId)
+    ? undefined
+    : z.uuid().safeParse(refundId).data;
+  const contents = record && lostId && (await deps.onForgottenRefund(tx, payment, record, earlier));
+  const row = {
+    id: lostId ?? randomUUID(),
+    paymentId: payment.id,
+    cardAmount,
+    stripeRefundId,
+    sends: 1,
+  };
+  const refund = onlyRow(
+    await tx
+      .insert(refunds)
+      .values({ ...row, ...contents })
+      .returning(),
+  );
+  await deps.onRefundOpened(tx, payment, refund);
+  return refund;
+}
+
 const PROGRESS = ["pending", "succeeded", "failed"];
 
 /** Records what Stripe showed. Any number may do so in any order: a status only moves forward. */
@@ -67,7 +107,8 @@ export async function recordStripeRefunds(
   seen: StripeRefund[],
 ) {
   // One transaction each. Together they could lock a product before a wallet, and deadlock with a checkout.
-  for (const { id: stripeRefundId, refundId, amount, status, failureReason } of seen) {
+  for (const stripeRefund of seen) {
+    const { id: stripeRefundId, refundId, status, failureReason } = stripeRefund;
     await changeRefunds(deps, payment, async (tx, settle) => {
       const rows = await readRefunds(tx, payment.id);
       let row = rows.find((it) => it.stripeRefundId === stripeRefundId);
@@ -78,15 +119,7 @@ export async function recordStripeRefunds(
         await tx.update(refunds).set({ stripeRefundId }).where(eq(refunds.id, awaited.id));
         row = Object.assign(awaited, { stripeRefundId });
       } else if (!row) {
-        const foreign = {
-          id: randomUUID(),
-          paymentId: payment.id,
-          cardAmount: amount,
-          stripeRefundId,
-          sends: 1,
-        };
-        row = onlyRow(await tx.insert(refunds).values(foreign).returning());
-        await deps.onRefundOpened(tx, payment, row);
+        row = await importRefund(deps, tx, payment, stripeRefund, rows);
       }
       if (status !== "pending" && PROGRESS.indexOf(status) > PROGRESS.indexOf(row.status)) {
         await settle(row, { status, failureReason });

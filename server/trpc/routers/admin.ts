@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
-import { listAttention, resolveAlarm } from "../../admin/attention";
+import { acceptCharge, listAttention, resolveAlarm } from "../../admin/attention";
 import { cancelAnswerSchema, cancelOrder } from "../../admin/cancel-order";
 import { holderCursorSchema, listCreditHolders } from "../../admin/credit-holders";
 import { inspectOrder } from "../../admin/order";
@@ -81,6 +81,11 @@ export const admin = router({
     input: oneOrder,
     output: cancelAnswerSchema,
   }).mutation(({ ctx, input }) => cancelOrder(ctx.services, ctx, input.orderId)),
+
+  acceptCharge: staffProcedure
+    .meta({ safeToRepeat: "A payment succeeds once." })
+    .input(oneOrder)
+    .mutation(({ ctx, input }) => acceptCharge(ctx.services, input.orderId)),
 
   creditHolders: staffProcedure
     .input(z.object({ cursor: holderCursorSchema.nullish() }).nullish())

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { signInRequired } from "../../auth/customers";
 import { findKeyUse } from "../../payments/keys";
-import { ownsCart, readOwnCart } from "../../shop/cart";
+import { isOthersCart, readOwnCart } from "../../shop/cart";
 import { purchaseOfCart } from "../../shop/checkout";
 import { asksForPayment } from "../../shop/digest";
 import { quoteCart } from "../../shop/quote";
@@ -74,11 +74,11 @@ export const checkout = router({
     if (input.discountCode && !(await findKeyUse(ctx.services.db, held(ctx.customer, input)))) {
       await limitCodeGuesses(ctx, input.discountCode);
     }
-    return ctx.services.payments.charge(
-      ctx,
-      (tx) => purchaseOfCart(tx, ctx, input),
-      (digest) => asksForPayment(input, digest),
-    );
+    return ctx.services.payments.charge(ctx, {
+      cartId: input.cartId,
+      price: (tx) => purchaseOfCart(tx, ctx, input),
+      isAskedFor: (digest) => asksForPayment(input, digest),
+    });
   }),
 });
 
@@ -115,13 +115,23 @@ export const payments = router({
           .describe(
             "Send it for a cart's payment. Under another customer the answer is then a 401, not a false `failed`.",
           ),
+        confirmationToken: confirmationToken
+          .optional()
+          .describe(
+            "The one that was sent. Stripe is asked about it before the answer is `failed`.",
+          ),
       }),
     )
     .output(paymentOutcomeOutput)
     .mutation(async ({ ctx, input }) => {
-      // Under a new cookie the key would look unused, and "failed" could be false.
-      if (input.cartId && !(await ownsCart(ctx.services.db, ctx.customer, input.cartId)))
-        throw signInRequired();
-      return ctx.services.payments.abandon(held(ctx.customer, input));
+      const { db, sweep, payments } = ctx.services;
+      if (input.cartId) {
+        // The sweep can bring the cart back.
+        await sweep();
+        // Under a new cookie the key would look unused, and "failed" could be false.
+        if (await isOthersCart(db, ctx.customer, input.cartId)) throw signInRequired();
+      }
+      const clues = { ...input, clientHash: ctx.visitor.clientHash() };
+      return payments.abandon(held(ctx.customer, input), clues);
     }),
 });

@@ -61,12 +61,21 @@ export const refunds = router({
         method: "POST",
         path: "/refunds/abandon",
         summary: "Learn the outcome of an earlier key, and close it if it has no refund",
-        errorResponses: [422, 429],
+        errorResponses: [409, 422, 429],
       },
     })
-    .input(earlierKey)
+    .input(
+      earlierKey.extend({
+        paymentId: z
+          .uuid()
+          .optional()
+          .describe("Its refunds are read from Stripe before the answer is `failed`."),
+      }),
+    )
     .output(refundOutcomeOutput)
-    .mutation(({ ctx, input }) => ctx.services.refunds.abandon(held(ctx.customer, input))),
+    .mutation(({ ctx, input }) =>
+      ctx.services.refunds.abandon(held(ctx.customer, input), input.paymentId),
+    ),
 
   writeOff: staffProcedure
     .meta({ safeToRepeat: "It changes only a refund that is still pending." })

@@ -21,6 +21,9 @@ export const wallet = router({
     rebuildsOutput: true,
     rest: { path: "/wallet/top-ups", summary: "Buy store credit", location: orderLocation },
   }).mutation(({ ctx, input }) =>
-    ctx.services.payments.charge(ctx, (tx) => purchaseOfCredit(tx, ctx, input)),
+    ctx.services.payments.charge(ctx, {
+      cartId: null,
+      price: (tx) => purchaseOfCredit(tx, ctx, input),
+    }),
   ),
 });

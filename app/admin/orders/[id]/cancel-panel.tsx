@@ -2,13 +2,14 @@ import { useEffect, useState } from "react";
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { useIdempotentMutation } from "@/app/_hooks/use-idempotent-mutation";
 import { api } from "@/app/_lib/client";
+import { AcceptCharge } from "../../_components/actions";
 import { Confirmation } from "../../_components/confirmation";
 import { Section } from "../../_components/section";
 import type { LiveOrder } from "./use-order";
 
-/** For an order that has taken no money. It stays while it has something to say about a try. */
+/** For an order that has taken no money, or whose charge is under review. It stays while it has something to say about a try. */
 export function CancelPanel({ live }: { live: LiveOrder }) {
-  const { order, parcels } = live.details;
+  const { order, payment, parcels } = live.details;
   const [isAsking, setIsAsking] = useState(false);
   const attempt = useIdempotentMutation({
     name: live.attemptName("cancel"),
@@ -22,10 +23,16 @@ export function CancelPanel({ live }: { live: LiveOrder }) {
 
   const isFree = order.status === "paid" && order.total === 0 && parcels.length === 0;
   const canCancel = isFree || order.status === "pending";
+  const isUnderReview = order.status === "pending" && payment.reviewReason !== null;
   const hasNews = attempt.isBusy || failure !== null;
   if (!canCancel && !hasNews) return null;
   return (
-    <Section title="Cancel">
+    <Section title={isUnderReview ? "Decide" : "Cancel"}>
+      {isUnderReview && !isAsking && !attempt.isBusy && (
+        <div className="mb-3">
+          <AcceptCharge orderId={order.id} />
+        </div>
+      )}
       {canCancel && !isAsking && (
         <button
           type="button"
@@ -33,12 +40,12 @@ export function CancelPanel({ live }: { live: LiveOrder }) {
           onClick={() => setIsAsking(true)}
           className="button-quiet w-full"
         >
-          Cancel this order
+          {isUnderReview ? "Refund and cancel" : "Cancel this order"}
         </button>
       )}
       {canCancel && isAsking && (
         <Confirmation
-          question="Cancel this order?"
+          question={isUnderReview ? "Refund this charge in full?" : "Cancel this order?"}
           label="Confirm the cancellation"
           onBack={() => setIsAsking(false)}
           onConfirm={() => {
@@ -46,12 +53,18 @@ export function CancelPanel({ live }: { live: LiveOrder }) {
             setIsAsking(false);
           }}
         >
-          <p>
-            {isFree
-              ? "The customer is told by mail."
-              : "Its payment is stopped, if Stripe still can."}{" "}
-            Its stock goes back on sale.
-          </p>
+          {isUnderReview ? (
+            <p>
+              The order is canceled, the customer is told by mail, and can pay for the cart again.
+            </p>
+          ) : (
+            <p>
+              {isFree
+                ? "The customer is told by mail."
+                : "Its payment is stopped, if Stripe still can."}{" "}
+              Its stock goes back on sale.
+            </p>
+          )}
         </Confirmation>
       )}
       <AttemptStatus {...attempt} notice={hasNews ? attempt.notice : null} />

@@ -12,6 +12,7 @@ const STRIPE_CALLS: Record<string, string> = {
   retrieve_dispute: "report on a dispute",
   refund: "make the refund",
   list_refunds: "list the refunds",
+  list_disputes: "list the disputes",
 };
 
 const STRIPE_OUTCOMES: Record<string, string> = {
@@ -58,6 +59,10 @@ function describe(event: Entry["event"]): Description {
       };
     case "staff_cancel":
       return { text: "Staff asked to stop the payment" };
+    case "staff_accept":
+      return { text: "Staff accepted the charge" };
+    case "rebuilt":
+      return { text: "The database had lost this payment, and rebuilt it from Stripe's record" };
     case "reconciler_check":
       return { text: "The shop checked on the payment by itself", isRoutine: true };
     case "settled":

@@ -70,7 +70,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
               <Row key={id}>
                 <p>
                   <OrderLink id={orderId} /> · <LocalTime iso={createdAt} /> ·{" "}
-                  {status === "failed" ? `not charged (${whyNotCharged(cancelReason)})` : status}
+                  {status === "failed" ? `not paid (${whyNotCharged(cancelReason)})` : status}
                 </p>
               </Row>
             ))}

@@ -19,7 +19,9 @@ function doneIfAccepted(answer: Output): Output {
 export function useRefund({ details, lookUp, refresh, attemptName, asStaff }: LiveOrder) {
   const { order, payment, refundSums } = details;
   const abandon = (idempotencyKey: string, signal: AbortSignal) =>
-    api.refunds.abandon.mutate({ idempotencyKey }, asStaff(signal)).then(doneIfAccepted);
+    api.refunds.abandon
+      .mutate({ idempotencyKey, paymentId: payment.id }, asStaff(signal))
+      .then(doneIfAccepted);
   const attempt = useIdempotentMutation<Input, Output>({
     name: attemptName("refund"),
     noun: "refund",

@@ -4,7 +4,7 @@ import { Icon, type IconName } from "@/app/_components/icon";
 import { useMoney } from "@/app/_hooks/use-money";
 import { OrderLink } from "../../_components/order-list";
 import type { OrderDetails } from "../../_lib/types";
-import { counted, whyNotCharged } from "../../_lib/words";
+import { counted, REVIEW_REASONS, whyNotCharged } from "../../_lib/words";
 
 const ICONS: Record<Tone, IconName> = {
   good: "check",
@@ -70,8 +70,23 @@ function Charge({ details }: { details: OrderDetails }) {
   const { order, payment, cartPayments, alarms, timeline, refundSums } = details;
   const show = (amount: number) => money(amount, order.currency);
 
-  // These mean that Stripe and the shop disagree, so the shop's own rows prove nothing.
-  const doubt = alarms.find(({ kind }) => kind === "stray_charge" || kind === "wrong_amount");
+  if (payment.status === "pending" && payment.reviewReason) {
+    return (
+      <Finding tone="problem" title="Charged, and waiting for your decision">
+        {REVIEW_REASONS[payment.reviewReason]} The customer is told that the payment is being
+        confirmed.
+      </Finding>
+    );
+  }
+  if (payment.cancelReason === "refunded") {
+    return (
+      <Finding tone="quiet" title="Charged once, and returned in full">
+        The order was canceled, and is not in the books.
+      </Finding>
+    );
+  }
+  // This means that Stripe and the shop disagree, so the shop's own rows prove nothing.
+  const doubt = alarms.find(({ kind }) => kind === "stray_charge");
   if (doubt) {
     return (
       <Finding tone="problem" title="Check this payment in Stripe's dashboard">

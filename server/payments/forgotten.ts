@@ -1,0 +1,116 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { z } from "zod";
+import { formatMoney } from "@/lib/money";
+import { restoreCustomer } from "../auth/customers";
+import type { Database } from "../db/client";
+import { readClock } from "../db/clock";
+import { unavailable } from "../refusal";
+import type { Intent } from "../stripe/intent";
+import { unpackRecord } from "../stripe/metadata";
+import { raiseAlarm, strayCharge } from "./alarms";
+import type { PaymentDependencies } from "./dependencies";
+import { paymentKeys, payments } from "./schema";
+import { advancePayment } from "./steps";
+import { findPayment, updatePending } from "./transitions";
+
+/** All that is needed to put a payment's rows back. It travels in the intent's metadata. */
+const recordSchema = z.object({
+  id: z.uuid(),
+  orderId: z.uuid(),
+  customerId: z.uuid(),
+  cartId: z.uuid().nullable(),
+  amount: z.int(),
+  creditAmount: z.int(),
+  currency: z.string(),
+  digest: z.string().optional(),
+  key: z.string(),
+  fingerprint: z.string(),
+  order: z.unknown(),
+});
+
+export type PaymentRecord = z.infer<typeof recordSchema>;
+
+/**
+ * For an intent of this shop that no row has. One that can still be canceled is. One that has
+ * charged, or may yet, gets its payment and its order back, both pending. It is never refunded from
+ * here, or a copy of the database would refund real sales. False if it can never charge.
+ */
+export async function recoverIntent(deps: PaymentDependencies, seen: Intent): Promise<boolean> {
+  const intent = seen.status.startsWith("requires_") ? await cancel(deps, seen) : seen;
+  if (intent.status === "canceled") return false;
+
+  const record = recordSchema.safeParse(unpackRecord(intent.metadata)).data;
+  if (record && !(await findPayment(deps.db, record.id))) {
+    if (record.cartId) await endEarlierPayment(deps, record.cartId);
+    await rebuild(deps, intent, record);
+  }
+  const payment = record && (await findPayment(deps.db, record.id));
+  if (payment?.intentId !== intent.id) await raiseAlarm(deps, strayCharge(intent.id, payment?.id));
+  return true;
+}
+
+async function cancel({ stripe }: PaymentDependencies, { id, paymentId }: Intent): Promise<Intent> {
+  let outcome = await stripe.cancelIntent(paymentId ?? id, id);
+  // It has succeeded meanwhile, or someone else has canceled it.
+  if (outcome.kind === "refused") outcome = await stripe.retrieveIntent(id);
+  if (outcome.kind !== "ok" || outcome.value.status.startsWith("requires_")) throw unavailable();
+  return outcome.value;
+}
+
+/** A cart gets another payment only after a failure, so that failure was forgotten too. */
+async function endEarlierPayment(deps: PaymentDependencies, cartId: string): Promise<void> {
+  const { status, reviewReason, cancelReason } = payments;
+  const [earlier] = await deps.db
+    .select()
+    .from(payments)
+    .where(and(eq(payments.cartId, cartId), eq(status, "pending"), isNull(reviewReason)));
+  const changes = { cancelReason: sql`coalesce(${cancelReason}, 'canceled')` };
+  const ending = earlier && (await updatePending(deps.db, earlier, sql`true`, changes));
+  if (!ending) return;
+  const { setback } = await advancePayment(deps, ending, "webhook", await readClock(deps.db));
+  if (setback && setback !== "blocked") throw unavailable();
+}
+
+async function rebuild(deps: PaymentDependencies, intent: Intent, record: PaymentRecord) {
+  const { key, fingerprint, order, ...facts } = record;
+  const { id: paymentId, customerId, amount, currency } = record;
+  const insert = async (tx: Database, cartId: string | null) => {
+    const [inserted] = await tx
+      .insert(payments)
+      .values({
+        ...{ ...facts, cartId, intentId: intent.id, reviewReason: "forgotten" },
+        ...{ mode: deps.config.mode, clientHash: "" },
+        stripeParams: { create: { amount, currency }, confirm: {} },
+      })
+      .onConflictDoNothing()
+      .returning();
+    return inserted;
+  };
+
+  await deps.db.transaction(async (tx) => {
+    await restoreCustomer(tx, customerId);
+    // The key comes first, as in `startPayment`, or the two could deadlock. It may have been abandoned since.
+    await tx
+      .insert(paymentKeys)
+      .values({ customerId, key, fingerprint, paymentId })
+      .onConflictDoUpdate({
+        target: [paymentKeys.key, paymentKeys.customerId],
+        set: { fingerprint, paymentId },
+        setWhere: isNull(paymentKeys.paymentId),
+      });
+    // If the cart has been paid for again, this charge is an order of its own for staff to refund.
+    const payment = (await insert(tx, record.cartId)) ?? (await insert(tx, null));
+    if (!payment) return;
+    const purchase = await deps.onForgottenPayment(tx, payment, order);
+    deps.timeline.record(paymentId, { kind: "rebuilt" });
+    await raiseAlarm(
+      { ...deps, db: tx },
+      {
+        kind: "forgotten_charge",
+        subject: intent.id,
+        paymentId,
+        message: `The database lost a charge of ${formatMoney(intent.amount, intent.currency)} (${intent.id}): ${purchase}. Accept it or refund it.`,
+      },
+    );
+  });
+}

@@ -1,0 +1,168 @@
+import { eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import { isAnyOf } from "../db/any-of";
+import type { Database } from "../db/client";
+import { type Clock, clockFrom, databaseTimeMs, readClock } from "../db/clock";
+import { installation } from "../db/schema";
+import { onlyRow } from "../db/sql";
+import { unavailable } from "../refusal";
+import { createSharing } from "../share-in-flight";
+import type { Page } from "../stripe/gateway";
+import type { Intent } from "../stripe/intent";
+import { describeOutcome, type Outcome } from "../stripe/outcome";
+import type { StripeRefund } from "../stripe/refund";
+import { raiseAlarm } from "./alarms";
+import type { PaymentDependencies } from "./dependencies";
+import { recoverIntent } from "./forgotten";
+import { isSwept, thisDatabase } from "./installation";
+import { recordStripeRefunds } from "./refunds/transitions";
+import { payments, refunds } from "./schema";
+import { advancePayment } from "./steps";
+import { findPaymentByIntent, updatePending } from "./transitions";
+
+// A failover or a restore can lose the last commits, and Stripe remembers what they did. So whenever
+// the database may be another than before, Stripe's newest objects are compared with it. Until then
+// no payment or refund starts, no intent is confirmed, and nothing new is called "not charged".
+
+/** How far the database's clock may be ahead of Stripe's. */
+const CLOCK_MARGIN_SECONDS = 3_600;
+/** Requests run side by side, so rows are not committed quite in the order of Stripe's lists. */
+const OVERLAP_SECONDS = 60;
+
+/** Undefined if a sweep is due. */
+export async function readSweptClock(db: Database): Promise<Clock | undefined> {
+  const row = onlyRow(await db.select({ isSwept, nowMs: databaseTimeMs }).from(installation));
+  return row.isSwept ? clockFrom(row.nowMs) : undefined;
+}
+
+/**
+ * Runs a transaction that starts a payment or a refund. The check is part of it, so that a failover
+ * cannot come between the two, and it costs no round trip of its own.
+ */
+export async function startIfSwept<Started>(
+  { sweep }: PaymentDependencies,
+  transaction: <T>(work: (tx: Database) => Promise<T>) => Promise<T>,
+  start: (tx: Database, sweptClock: Promise<Clock>) => Promise<Started>,
+): Promise<Started> {
+  const sweepIsDue = unavailable();
+  const attempt = () =>
+    transaction((tx) =>
+      start(
+        tx,
+        readSweptClock(tx).then((clock) => clock ?? Promise.reject(sweepIsDue)),
+      ),
+    );
+  return attempt().catch(async (error) => {
+    if (error !== sweepIsDue) throw error;
+    await sweep();
+    return attempt();
+  });
+}
+
+export function createSweep(given: Omit<PaymentDependencies, "sweep">): () => Promise<Clock> {
+  // A step inside the sweep must not wait for the sweep.
+  const deps = { ...given, sweep: () => readClock(given.db) };
+  const share = createSharing<void>();
+  return async () => {
+    for (;;) {
+      const clock = await readSweptClock(deps.db);
+      if (clock) return clock;
+      await share("sweep", () => sweep(deps)).result;
+    }
+  };
+}
+
+/** Any number of instances may run it at once, and it can be interrupted at any line. */
+async function sweep(deps: PaymentDependencies): Promise<void> {
+  const { db, log } = deps;
+  const seconds = (time: unknown) => sql`floor(extract(epoch from ${time}))`.mapWith(Number);
+  // A lost commit came after every commit that is remembered.
+  const newest = sql`greatest(${installation.createdAt}, ${installation.sweptAt}, (select max(created_at) from payments))`;
+  const awaitingIntent = sql`(select min(created_at) from payments where status = 'pending' and intent_id is null)`;
+  const { database, since, oldestWaiting } = onlyRow(
+    await db
+      .select({
+        database: thisDatabase,
+        since: seconds(sql`least(${newest}, ${awaitingIntent})`),
+        oldestWaiting: seconds(awaitingIntent),
+      })
+      .from(installation),
+  );
+  const from = since - CLOCK_MARGIN_SECONDS;
+  await sweepIntents(deps, from, oldestWaiting ?? Infinity);
+  await sweepRefunds(deps, from);
+  await db
+    .update(installation)
+    .set({ sweptDatabase: database, sweptAt: sql`now()` })
+    .where(eq(thisDatabase, database));
+  log.info("Compared the database with Stripe");
+}
+
+/**
+ * Reads a list back to just before the newest object that the database remembers, and at least to
+ * `readTo`. Returns the others, oldest first, so that an interrupted sweep leaves no gap behind it.
+ */
+async function listForgotten<Item extends { id: string; created: number }>(
+  deps: PaymentDependencies,
+  list: (after?: string) => Promise<Outcome<Page<Item>>>,
+  findKnown: (ids: string[]) => Promise<{ id: string | null }[]>,
+  { readTo = Infinity, isOurs = (_: Item): boolean => true } = {},
+): Promise<Item[]> {
+  const forgotten: Item[] = [];
+  let end = -Infinity;
+  let after: string | undefined;
+  do {
+    const page = await list(after);
+    if (page.kind === "refused") {
+      const message = `No payment can start until Stripe's lists are read, and that was ${describeOutcome(page)}. Check STRIPE_SECRET_KEY.`;
+      const subject = new Date().toISOString().slice(0, 10);
+      await raiseAlarm(deps, { kind: "sweep_failed", subject, message });
+    }
+    if (page.kind !== "ok") throw unavailable();
+    const { items, next } = page.value;
+    const known = new Set((await findKnown(items.map((it) => it.id))).map((row) => row.id));
+    for (const item of items) {
+      if (known.has(item.id)) end = Math.max(end, Math.min(item.created, readTo) - OVERLAP_SECONDS);
+      else if (isOurs(item)) forgotten.push(item);
+    }
+    after = items.some((it) => it.created < end) ? undefined : next;
+  } while (after);
+  return forgotten.reverse();
+}
+
+async function sweepIntents(deps: PaymentDependencies, since: number, readTo: number) {
+  const { db, stripe, installationId } = deps;
+  const intents = await listForgotten<Intent>(
+    deps,
+    (after) => stripe.listIntents(after, since),
+    (ids) =>
+      db.select({ id: payments.intentId }).from(payments).where(isAnyOf(payments.intentId, ids)),
+    { readTo, isOurs: (it) => it.installationId === installationId && it.status !== "canceled" },
+  );
+  // Rows that are still waiting for their intent. Of two for one row, only the newer can have charged.
+  for (const { id: intentId, paymentId } of intents.toReversed()) {
+    const id = z.uuid().safeParse(paymentId).data;
+    if (id) await updatePending(db, { id }, sql`${payments.intentId} is null`, { intentId });
+  }
+  for (const intent of intents) {
+    if (!(await findPaymentByIntent(db, intent.id))) await recoverIntent(deps, intent);
+  }
+}
+
+async function sweepRefunds(deps: PaymentDependencies, since: number): Promise<void> {
+  const { db, stripe } = deps;
+  const { stripeRefundId: id } = refunds;
+  const seen = await listForgotten<StripeRefund>(
+    deps,
+    (after) => stripe.listRefunds(after, undefined, since),
+    (ids) => db.select({ id }).from(refunds).where(isAnyOf(id, ids)),
+  );
+  for (const refund of seen) {
+    const found = refund.intentId && (await findPaymentByIntent(db, refund.intentId));
+    if (!found) continue;
+    // The row can be from before its charge.
+    const { payment, setback } = await advancePayment(deps, found, "webhook", await deps.sweep());
+    if (setback && setback !== "blocked") throw unavailable();
+    if (payment.status === "succeeded") await recordStripeRefunds(deps, payment, [refund]);
+  }
+}
