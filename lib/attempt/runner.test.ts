@@ -193,6 +193,16 @@ test("a late reply to a canceled attempt leaves the next attempt alone", async (
   expect(tab.store.load().key).toBe(state.key);
 });
 
+test("a cancel that learns of a charge and its refund does not say that there was none", async () => {
+  const refunded = { reason: "refunded", message: "It was returned." };
+  server.send.mockImplementation(never);
+  server.abandon.mockResolvedValue({ status: "failed", ...refunded });
+  const tab = await openAndPay();
+  tab.runner.cancel();
+  await pass();
+  expect(tab.runner.state.failure).toEqual({ kind: "refused", ...refunded });
+});
+
 test("a challenge opens once, and its secret is never stored", async () => {
   server.send.mockResolvedValue(CHALLENGE);
   const challenge = vi.fn(never);

@@ -51,7 +51,9 @@ export async function settle<Input, Output extends Answer>(
     const step = nextStep(call, reply, transport.abandon !== undefined);
 
     if (step.next === "end") {
-      return "failure" in step.outcome && abandonedOver ? { failure: abandonedOver } : step.outcome;
+      // Our own reason for abandoning would say that nothing was charged.
+      const isUncharged = "failure" in step.outcome && step.outcome.failure.reason !== "refunded";
+      return isUncharged && abandonedOver ? { failure: abandonedOver } : step.outcome;
     }
     if (step.next === "retry") {
       onPhase(step.phase);

@@ -80,7 +80,7 @@ export interface Environment<Input, Output extends Answer> {
   challenge(clientSecret: string, signal: AbortSignal): Promise<ChallengeEnd>;
 }
 
-/** An ending in which it is certain that nothing was charged. */
+/** An ending in which it is certain that nothing was charged, or that all of it went back. */
 export interface Failure {
   kind: "not-sent" | "refused" | "canceled";
   message?: string;

@@ -59,11 +59,11 @@ async function cancel({ stripe }: PaymentDependencies, { id, paymentId }: Intent
 
 /** A cart gets another payment only after a failure, so that failure was forgotten too. */
 async function endEarlierPayment(deps: PaymentDependencies, cartId: string): Promise<void> {
-  const { status, reviewReason, cancelReason } = payments;
+  const { status, cancelReason } = payments;
   const [earlier] = await deps.db
     .select()
     .from(payments)
-    .where(and(eq(payments.cartId, cartId), eq(status, "pending"), isNull(reviewReason)));
+    .where(and(eq(payments.cartId, cartId), eq(status, "pending")));
   const changes = { cancelReason: sql`coalesce(${cancelReason}, 'canceled')` };
   const ending = earlier && (await updatePending(deps.db, earlier, sql`true`, changes));
   if (!ending) return;
