@@ -144,6 +144,6 @@ test("an order opened by its link follows a refund that is pending, succeeds and
   simulator.settleRefund(refund.id, "failed");
   await simulator.webhooksSettled();
   await page.reload();
-  await expect(refunds).toContainText("Your bank returned our refund of $5.00");
+  await expect(refunds).toContainText("Our refund of $5.00 to your card did not arrive");
   await expect(page.getByRole("main")).not.toContainText("Refunded$");
 });
