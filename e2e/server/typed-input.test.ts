@@ -9,6 +9,15 @@ const address = {
   postalCode: "1500002",
 };
 
+test("invisible characters in a pasted postal code do not reach the label", async () => {
+  const { customer, input } = await checkoutForTest({ productId: "stoneware-mug" });
+  const digestFor = async (postalCode) => {
+    const choices = { cartId: input.cartId, address: { ...address, postalCode } };
+    return (await customer.mutate("checkout.quote", choices)).data.digest;
+  };
+  expect(await digestFor("150\u200b0002")).toBe(await digestFor("1500002"));
+});
+
 test("invisible characters in a pasted code or email do not count", async () => {
   const { customer, input, pay } = await checkoutForTest();
   for (const discountCode of [

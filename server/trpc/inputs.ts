@@ -59,7 +59,7 @@ export const choices = {
         line2: addressPart,
         city: addressPart,
       },
-      postalCode: line(20).optional(),
+      postalCode: line(20).overwrite(withoutInvisible).optional(),
     })
     .overwrite(withRegionName)
     .optional(),
