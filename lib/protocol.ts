@@ -25,7 +25,7 @@ export function isFinalAnswer(answer: unknown): boolean {
 /** Room for the longest key or email address, with spaces around it. */
 export const MAX_SEARCH_LENGTH = 300;
 
-export const PASSWORD_LENGTH = { min: 8, max: 128 };
+export const PASSWORD_LENGTH = { min: 8, minForStaff: 15, max: 128 };
 
 /** How people name an order. Staff can search by it. */
 export const orderNumber = (orderId: string) => orderId.slice(0, 8).toUpperCase();

@@ -2,14 +2,14 @@
 
 import { useState } from "react";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { postToAuth } from "@/app/_lib/auth-api";
+import { askAuth } from "@/app/_lib/auth-api";
 import { forgetDraft } from "@/app/checkout/draft-store";
 
 export function SignOutButton({ className }: { className: string }) {
   const [hasFailed, setHasFailed] = useState(false);
 
   async function signOut() {
-    if (await postToAuth("sign-out")) return setHasFailed(true);
+    if ((await askAuth("sign-out")).problem) return setHasFailed(true);
     forgetDraft();
     // A whole new page, so that no cache keeps anything of the account.
     location.replace("/");

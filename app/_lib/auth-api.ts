@@ -3,10 +3,15 @@ import { PASSWORD_LENGTH } from "@/lib/protocol";
 import { UNREACHABLE } from "./client";
 
 export type AuthEndpoint =
-  "sign-in/email" | "sign-up/email" | "sign-out" | "request-password-reset" | "reset-password";
+  | "sign-in/email"
+  | "sign-up/email"
+  | "sign-out"
+  | "request-password-reset"
+  | "reset-password"
+  | `two-factor/${"enable" | "verify-totp" | "generate-backup-codes" | "disable"}`;
 
 export interface AuthProblem {
-  field?: "email" | "password";
+  field?: "email" | "password" | "code";
   message: string;
 }
 
@@ -33,11 +38,19 @@ const PROBLEMS: Record<string, AuthProblem> = {
     field: "password",
     message: `Use at least ${PASSWORD_LENGTH.min} characters.`,
   },
+  INVALID_PASSWORD: { field: "password", message: "That is not your password." },
+  TOTP_ALREADY_ENABLED: { message: "It has been turned on already. Reload the page." },
+  TWO_FACTOR_NOT_ENABLED: { message: "It has been turned off. Reload the page." },
   INVALID_TOKEN: { message: "This link has expired or has been used. Ask for a new one." },
 };
 
-/** Resolves to what went wrong, or to null. Plain fetch keeps better-auth's client out of every page. */
-export async function postToAuth(endpoint: AuthEndpoint, body = {}): Promise<AuthProblem | null> {
+type AuthReply<Answer> = { problem: AuthProblem } | { problem?: undefined; answer: Answer };
+
+/** Plain fetch keeps better-auth's client out of every page. */
+export async function askAuth<Answer>(
+  endpoint: AuthEndpoint,
+  body = {},
+): Promise<AuthReply<Answer>> {
   try {
     const response = await fetch(`/api/auth/${endpoint}`, {
       method: "POST",
@@ -46,10 +59,10 @@ export async function postToAuth(endpoint: AuthEndpoint, body = {}): Promise<Aut
       signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs),
     });
     // Read even on success, since a captive portal's page is a 200 too.
-    const answer: ErrorBody = await response.json();
-    return response.ok ? null : readProblem(answer);
+    const answer = await response.json();
+    return response.ok ? { answer } : { problem: readProblem(answer) };
   } catch {
-    return { message: UNREACHABLE };
+    return { problem: { message: UNREACHABLE } };
   }
 }
 
@@ -57,6 +70,7 @@ function readProblem({ code = "", reason, message, fieldErrors = {} }: ErrorBody
   const { email, newPassword, password = newPassword } = fieldErrors;
   if (email) return { field: "email", message: email };
   if (password) return { field: "password", message: password };
-  if (reason && message) return { message };
+  const isAboutCode = reason === "code_required" || reason === "wrong_code";
+  if (reason && message) return { field: isAboutCode ? "code" : undefined, message };
   return PROBLEMS[code] ?? { message: "Something went wrong on our side. Please try again." };
 }

@@ -7,21 +7,33 @@ import { requireAccount } from "@/app/_lib/require-account";
 
 export const metadata: Metadata = { title: "Your account" };
 
-const PLACES: { href: string; icon: IconName; name: string; detail: string }[] = [
+type Place = { href: string; icon: IconName; name: string; detail: string };
+
+const PLACES: Place[] = [
   { href: "/orders", icon: "receipt", name: "Orders", detail: "Receipts and refunds" },
   { href: "/wallet", icon: "wallet", name: "Wallet", detail: "Your store credit" },
   { href: "/account/forgot", icon: "lock", name: "Password", detail: "Choose a new one" },
 ];
 
+const STAFF_PLACES: Place[] = [
+  ...PLACES,
+  {
+    href: "/account/two-factor",
+    icon: "check",
+    name: "Two-factor sign-in",
+    detail: "A code from your phone",
+  },
+];
+
 export default async function AccountPage() {
-  const { email } = await requireAccount("/account");
+  const { email, isStaff } = await requireAccount("/account");
   const asTyped = email.replace(/[^@]+$/, (domain) => domainToUnicode(domain) || domain);
   return (
     <div className="mx-auto max-w-md">
       <h1 className="title">Your account</h1>
       <p className="mt-2 text-muted wrap-anywhere">Signed in as {asTyped}</p>
       <ul className="panel my-6 divide-y divide-line overflow-hidden">
-        {PLACES.map(({ href, icon, name, detail }) => (
+        {(isStaff ? STAFF_PLACES : PLACES).map(({ href, icon, name, detail }) => (
           <li key={href}>
             <Link
               href={href}

@@ -2,6 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { Tabs } from "./_components/tabs";
+import { TwoFactorReminder } from "./_components/two-factor-reminder";
 
 export const metadata: Metadata = { robots: { index: false } };
 
@@ -18,6 +19,7 @@ export default async function AdminLayout({ children }: { children: ReactNode })
   return (
     <div className="[&_time]:whitespace-nowrap">
       {account?.isStaff && <Tabs label="Console" pages={PAGES} />}
+      {account?.isStaff && <TwoFactorReminder email={account.email} />}
       {children}
     </div>
   );

@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { expect, type Page } from "@playwright/test";
+import { password } from "../support/accounts";
+import { authenticatorCode } from "../support/authenticator";
 import { hasPostgres } from "../support/database";
 import { projectRoot } from "../support/environment";
 import { type Shop, startShop } from "../support/shop";
@@ -204,6 +206,15 @@ async function changeSettings(page: Page, { sql }: Shop) {
   await press(page, "Save", "Saved");
 }
 
+async function turnOnTwoFactor(page: Page) {
+  await open(page, "/account/two-factor");
+  await page.getByLabel("Password").fill(password);
+  await press(page, "Continue", "Three steps");
+  const key = await page.locator("main code").innerText();
+  await page.getByLabel("Code from the app").fill(authenticatorCode(key));
+  await press(page, "Turn on", "sign-in is on");
+}
+
 test("a checkout that is translated before it hydrates still follows its total", async ({
   browser,
   shop,
@@ -231,6 +242,7 @@ test("every page follows its amounts and statuses while it is translated", async
   await followOrder(page, shop, await checkOut(page, shop));
   await topUp(page, shop);
   await changeSettings(page, shop);
+  await turnOnTwoFactor(page);
 
   expect([...problems]).toEqual([]);
   const covered = [...changedRoutes, ...FIXED, ...DEV_ONLY];

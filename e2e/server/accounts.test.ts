@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
 import { serveDemoStaff } from "@/server/admin/demo-staff";
-import { isResetTokenLive } from "@/server/auth/reset-link";
+import { findResetLogin } from "@/server/auth/reset-link";
 import { saveStaffLogin } from "@/server/auth/staff";
 import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
 import { cookieHeader, storeCookies } from "../support/customer";
@@ -298,7 +298,7 @@ test("a reset link is known to be dead once it has expired, or any of the accoun
     (it) => it.body.match(/token=(\w+)/)[1],
   );
   const areLive = (all) =>
-    Promise.all(all.map((it) => isResetTokenLive(backend.services.auth, it)));
+    Promise.all(all.map(async (it) => Boolean(await findResetLogin(backend.services.db, it))));
   await backend.sql`update verifications set expires_at = now() - interval '1 s' where identifier like ${`%${tokens[0]}`}`;
   expect(await areLive([...tokens, "", "a\0"])).toEqual([false, true, true, false, false]);
   await browser.auth("reset-password", { token: tokens[1], newPassword: password });

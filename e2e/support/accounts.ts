@@ -23,9 +23,10 @@ export async function signIn(customer: Customer, email: string): Promise<Custome
 export async function addStaff(
   shop: { databaseUrl: string },
   email = uniqueEmail(),
+  typed = password,
 ): Promise<string> {
   const script = `echo "$PASSWORD" | "$0" --import tsx server/cli/staff.ts "$1"`;
-  const env = cleanEnvironment({ ...databaseSettings(shop.databaseUrl), PASSWORD: password });
+  const env = cleanEnvironment({ ...databaseSettings(shop.databaseUrl), PASSWORD: typed });
   await runProcess("/bin/sh", ["-c", script, process.execPath, email], { env });
   return email;
 }

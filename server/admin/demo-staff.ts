@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
-import type { AuthDependencies } from "../auth/http";
 import { parkGuest } from "../auth/parked-guest";
+import type { AuthDependencies } from "../auth/sign-in";
 import { saveStaffLogin } from "../auth/staff";
 import { plainError, requireOwnOrigin } from "../http";
 import { Refusal } from "../refusal";

@@ -14,6 +14,10 @@ export function bearerTokenOf(headers: Headers | undefined): string | undefined 
   return token && JSON_WEB_TOKEN.test(token) ? undefined : token;
 }
 
+/** The session that better-auth's answer opens or renews, by its token as the database has it. */
+export const sessionTokenOf = (response: Response) =>
+  response.headers.get(TOKEN_HEADER)?.split(".")[0];
+
 export function invalidToken(message = "The bearer token is wrong, or its session has ended.") {
   return new Refusal("UNAUTHORIZED", message, { reason: "invalid_token" });
 }

@@ -2,12 +2,13 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import { anonymous } from "better-auth/plugins/anonymous";
 import { bearer } from "better-auth/plugins/bearer";
-import { eq } from "drizzle-orm";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import type { Outbox } from "../mail/outbox";
 import type { Runtime } from "../runtime";
+import { passwordChanges } from "./password-changes";
 import { resignSession } from "./resign";
-import { accounts, sessions, users, verifications } from "./schema";
+import { accounts, sessions, twoFactors, users, verifications } from "./schema";
+import { twoFactorPlugin } from "./two-factor";
 
 const DAY_SECONDS = 86_400;
 
@@ -20,18 +21,13 @@ export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
     database: drizzleAdapter(db, {
       provider: "pg",
       usePlural: true,
-      schema: { accounts, sessions, users, verifications },
+      schema: { accounts, sessions, twoFactors, users, verifications },
     }),
     user: { additionalFields: { isStaff: { type: "boolean", input: false, defaultValue: false } } },
     emailAndPassword: {
       enabled: true,
       minPasswordLength: PASSWORD_LENGTH.min,
       maxPasswordLength: PASSWORD_LENGTH.max,
-      revokeSessionsOnPasswordReset: true,
-      // Whoever asked twice has a second link, which must not outlive the old password.
-      async onPasswordReset({ user }) {
-        await db.delete(verifications).where(eq(verifications.value, user.id));
-      },
       sendResetPassword: ({ user, token }) =>
         outbox.queue(db, {
           recipient: user.email,
@@ -42,8 +38,13 @@ export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
         }),
     },
     hooks: { before: resignSession(config.fallbackSecrets) },
-    // Page scripts can read a session's unsigned token from `get-session`, so it must open nothing.
-    plugins: [anonymous(), bearer({ requireSignature: true })],
+    plugins: [
+      anonymous(),
+      passwordChanges(db),
+      twoFactorPlugin(config),
+      // Page scripts can read a session's unsigned token from `get-session`, so it must open nothing.
+      bearer({ requireSignature: true }),
+    ],
     // The cookie is a guest's only way back to their list of orders.
     session: { expiresIn: 90 * DAY_SECONDS, updateAge: DAY_SECONDS },
     // Its limiter counts in one instance's memory, and too low for a shared address. See `serveAuth`.

@@ -2,19 +2,19 @@ import { z } from "zod";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import { admit, headersFor, plainError } from "../http";
 import { Refusal } from "../refusal";
-import type { Runtime } from "../runtime";
 import { withOneCredential } from "./bearer";
-import type { Auth } from "./better-auth";
 import { clientHashOf } from "./client-address";
-import { type Customer, linkGuest } from "./customers";
 import { loginEmail } from "./email";
 import { restoreGuest } from "./parked-guest";
-import type { RateLimits } from "./rate-limit";
-import type { Visitor } from "./visitor";
+import { type AuthDependencies, signIn, withGuest } from "./sign-in";
+import { normalizeTypedCode } from "./two-factor";
+import { isSetupStep, takeSetupStep } from "./two-factor-setup";
 
 /** The part of better-auth that is served. Guests are started by the cart, under their own limit. */
-const PATHS =
-  /^\/api\/auth\/(get-session|sign-up\/email|sign-in\/email|sign-out|request-password-reset|reset-password|change-password)$/;
+const PATHS = [
+  ...["get-session", "sign-up/email", "sign-in/email", "sign-out"],
+  ...["request-password-reset", "reset-password", "change-password"],
+];
 
 const text = (max: number) =>
   z
@@ -29,21 +29,18 @@ const password = text(PASSWORD_LENGTH.max);
 const bodySchema = z
   .object(
     {
-      ...{ email: loginEmail, name: text(254), token: text(254) },
+      ...{
+        email: loginEmail,
+        name: text(254),
+        token: text(254),
+        code: text(254).overwrite(normalizeTypedCode),
+      },
       ...{ password, currentPassword: password, newPassword: password },
       revokeOtherSessions: z.boolean("revokeOtherSessions must be true or false."),
     },
     "We couldn't read that request. Reload the page and try again.",
   )
   .partial();
-
-export type AuthDependencies = Runtime & {
-  auth: Auth;
-  limits: RateLimits;
-  visitorOf(headers: Headers): Visitor;
-  /** Runs just before a guest is linked to an account. */
-  onGuestSignIn(guest: Customer): Promise<void>;
-};
 
 export async function serveAuth(deps: AuthDependencies, incoming: Request): Promise<Response> {
   try {
@@ -61,8 +58,8 @@ async function answer(
 ): Promise<Response> {
   const { auth } = deps;
   const { url, method } = request;
-  const path = new URL(url).pathname.match(PATHS)?.[1];
-  if (!path)
+  const path = new URL(url).pathname.replace(/^\/api\/auth\//, "");
+  if (!PATHS.includes(path) && !isSetupStep(path))
     throw new Refusal("NOT_FOUND", "There is no such endpoint.", { reason: "unknown_path" });
   if (method !== "POST") return auth.handler(new Request(url, { method, headers }));
   if (path === "sign-out") return signOut(deps, new Request(request, { headers }));
@@ -74,7 +71,10 @@ async function answer(
     auth.handler(
       new Request(url.replace(/\?.*/, ""), { method, headers: sent, body: JSON.stringify(body) }),
     );
-  return path.startsWith("sign-") ? signInWithGuest(deps, headers, send) : send(headers);
+  if (path === "sign-in/email") return signIn(deps, headers, body, send);
+  if (path === "sign-up/email") return withGuest(deps, headers, send);
+  if (!isSetupStep(path)) return send(headers);
+  return takeSetupStep(deps, headers, { step: path, code: body.code ?? "" }, () => send(headers));
 }
 
 function invalidInput({ issues }: z.ZodError): Response {
@@ -84,9 +84,13 @@ function invalidInput({ issues }: z.ZodError): Response {
   return Response.json({ message, reason: "invalid_input", fieldErrors }, init);
 }
 
-async function signOut({ auth, config }: AuthDependencies, request: Request): Promise<Response> {
+async function signOut(deps: AuthDependencies, request: Request): Promise<Response> {
+  const { auth, config } = deps;
   const response = await auth.handler(request);
-  if (config.isDemo && response.ok) {
+  if (!response.ok) return response;
+  // better-auth reports success when the database fails. This throws, so the cookie stays for a retry.
+  await deps.visitorOf(request.headers).signOut();
+  if (config.isDemo) {
     for (const cookie of await restoreGuest(auth, request.headers))
       response.headers.append("Set-Cookie", cookie);
   }
@@ -105,26 +109,4 @@ export async function limitAccountRequest(
   // By address too, or anyone could lock a customer out by guessing at their password.
   if (path === "sign-in/email") await limits.signIns(`${client} ${JSON.stringify(email)}`);
   if (path === "request-password-reset") await limits.resetMails(JSON.stringify(email));
-}
-
-/**
- * Signs in, and takes the caller's guest along. better-auth could do that, and is kept from it by
- * not seeing the session: it takes a database error for "no guest" and replaces the cookie anyway,
- * which would cut a customer off from a payment under way.
- */
-export async function signInWithGuest(
-  { db, visitorOf, onGuestSignIn }: AuthDependencies,
-  requestHeaders: Headers,
-  signIn: (headers: Headers) => Promise<Response>,
-): Promise<Response> {
-  const earlier = await visitorOf(requestHeaders).findCustomer();
-  const headers = new Headers(requestHeaders);
-  headers.delete("cookie");
-  headers.delete("authorization");
-  const response = await signIn(headers);
-  if (response.ok && earlier?.email === null) {
-    await onGuestSignIn(earlier);
-    await linkGuest(db, earlier, (await response.clone().json()).user);
-  }
-  return response;
 }

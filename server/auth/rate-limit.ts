@@ -16,6 +16,7 @@ export function createRateLimits(db: Database, { limits }: Config) {
       busyNetwork("sign-ins"),
     ),
     signIns: hourlyLimit(db, "sign-ins", 60, "There have been too many tries to sign in."),
+    wrongCodes: hourlyLimit(db, "wrong-codes", 10, "There have been too many wrong codes."),
     unusedKeys: hourlyLimit(db, "unused-keys", 500, "Too many attempts have been canceled."),
     tokenReads: hourlyLimit(db, "token-reads", 1_000, busyNetwork("canceled attempts")),
     // The checkout asks about a code at each pause in the typing, so one customer can spend a dozen.
@@ -54,7 +55,12 @@ function hourlyLimit(db: Database, name: string, perHour: number, message: strin
     if (used?.remainingPoints === 0) throw refusalFor(used);
   }
 
-  return Object.assign(spend, { check });
+  /** For a try that was counted beforehand, and has turned out well. */
+  async function giveBack(subject: string): Promise<void> {
+    await limiter.reward(subject);
+  }
+
+  return Object.assign(spend, { check, giveBack });
 }
 
 /** The library's own Drizzle store imports Drizzle by a computed name, which no bundler follows. */

@@ -1,12 +1,24 @@
-import type { Auth } from "./better-auth";
+import { and, eq, gt } from "drizzle-orm";
+import type { Database } from "../db/client";
+import { type Login, loginColumns, passwordOfUser } from "./logins";
+import { accounts, users, verifications } from "./schema";
 
-/** Whether a password reset's token can still be used. Asking does not use it up. */
-export async function isResetTokenLive(auth: Auth, token: string): Promise<boolean> {
-  if (!/^[\w-]{1,254}$/.test(token)) return false;
-  const redirect = await auth.api.requestPasswordResetCallback({
-    params: { token },
-    query: { callbackURL: "/" },
-    asResponse: true,
-  });
-  return new URL(redirect.headers.get("location") ?? "").searchParams.has("token");
+/**
+ * Whose password a reset link would set. Undefined once it has expired or been used. One statement,
+ * so that a link is never paired with a password that was set after it.
+ */
+export async function findResetLogin(db: Database, token: string): Promise<Login | undefined> {
+  if (!/^[\w-]{1,254}$/.test(token)) return undefined;
+  const [login] = await db
+    .select(loginColumns)
+    .from(verifications)
+    .innerJoin(users, eq(users.id, verifications.value))
+    .leftJoin(accounts, passwordOfUser)
+    .where(
+      and(
+        eq(verifications.identifier, `reset-password:${token}`),
+        gt(verifications.expiresAt, new Date()),
+      ),
+    );
+  return login;
 }

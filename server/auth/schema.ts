@@ -43,6 +43,7 @@ export const users = pgTable(
     image: text(),
     isAnonymous: boolean().notNull().default(false),
     isStaff: boolean().notNull().default(false),
+    twoFactorEnabled: boolean().notNull().default(false),
   },
   (table) => [index("users_staff").on(table.email).where(sql`${table.isStaff}`)],
 );
@@ -80,6 +81,17 @@ export const accounts = pgTable(
   },
   (table) => [index("accounts_by_user").on(table.userId)],
 );
+
+/** `secret` and `backupCodes` are encrypted with APP_SECRET. */
+export const twoFactors = pgTable("two_factors", {
+  id: text().primaryKey(),
+  userId: userId().unique("two_factors_one_per_user"),
+  secret: text().notNull(),
+  backupCodes: text().notNull(),
+  verified: boolean().notNull().default(false),
+  failedVerificationCount: integer().notNull().default(0),
+  lockedUntil: instant(),
+});
 
 export const verifications = pgTable(
   "verifications",

@@ -3,11 +3,13 @@ import { hashPassword } from "better-auth/crypto";
 import { and, eq, inArray } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { withAsciiDomain } from "./email";
-import { accounts, customers, users } from "./schema";
+import { passwordRow } from "./logins";
+import { accounts, customers, twoFactors, users } from "./schema";
 
 /**
  * Makes a staff login, or turns an account into one. Anyone can sign up under any address, so the
- * account gets a new user id. Ending its sessions would miss a sign-in that is under way.
+ * account gets a new user id, which leaves behind its sessions, reset links and two-factor key, and
+ * any request that is under way.
  */
 export async function saveStaffLogin(
   db: Database,
@@ -24,13 +26,7 @@ export async function saveStaffLogin(
       .where(eq(users.email, email))
       .returning();
     await tx.insert(users).values({ id: userId, name: "Staff", email, isStaff: true });
-    await tx.insert(accounts).values({
-      id: randomUUID(),
-      userId,
-      accountId: userId,
-      providerId: "credential",
-      password: hash,
-    });
+    await tx.insert(accounts).values(passwordRow(userId, hash));
     if (!earlier) return;
     await tx.update(customers).set({ userId }).where(eq(customers.userId, earlier.id));
     await tx
@@ -41,11 +37,15 @@ export async function saveStaffLogin(
   });
 }
 
-/** False if there was no such member of staff. Their account stays, as a customer's. */
-export async function removeStaffRights(db: Database, email: string): Promise<boolean> {
-  const { count } = await db
-    .update(users)
-    .set({ isStaff: false })
-    .where(and(inArray(users.email, [email, withAsciiDomain(email)]), eq(users.isStaff, true)));
-  return count > 0;
+/** False if there was no such member of staff. Their account stays, as a customer's, with no code. */
+export function removeStaffRights(db: Database, email: string): Promise<boolean> {
+  return db.transaction(async (tx) => {
+    const removed = await tx
+      .update(users)
+      .set({ isStaff: false, twoFactorEnabled: false })
+      .where(and(inArray(users.email, [email, withAsciiDomain(email)]), eq(users.isStaff, true)))
+      .returning();
+    for (const { id } of removed) await tx.delete(twoFactors).where(eq(twoFactors.userId, id));
+    return removed.length > 0;
+  });
 }

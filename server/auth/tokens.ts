@@ -1,44 +1,50 @@
 import { eq } from "drizzle-orm";
 import { Refusal, unavailable } from "../refusal";
 import { TOKEN_HEADER } from "./bearer";
-import { type AuthDependencies, limitAccountRequest, signInWithGuest } from "./http";
+import { limitAccountRequest } from "./http";
+import { wrongCredentials } from "./logins";
 import { users } from "./schema";
+import { type AuthDependencies, signIn, withGuest } from "./sign-in";
 
 // Sessions for clients with no cookie jar. Each token is of a new session, never of the caller's
 // present one, so a page's script cannot trade the cookie for a token.
 
 const EMAIL_TAKEN = "USER_ALREADY_EXISTS_USE_ANOTHER_EMAIL";
 
-interface Login {
+interface Credentials {
   email: string;
   password: string;
 }
 
-export function signInForToken(deps: AuthDependencies, requestHeaders: Headers, body: Login) {
-  return tokenFrom(deps, requestHeaders, "sign-in/email", body, (headers) =>
-    deps.auth.api.signInEmail({ body, headers, asResponse: true }),
-  );
-}
-
-export function signUpForToken(
+export async function signInForToken(
   deps: AuthDependencies,
   requestHeaders: Headers,
-  body: Login & { name: string },
+  body: Credentials & { code?: string },
 ) {
-  return tokenFrom(deps, requestHeaders, "sign-up/email", body, (headers) =>
+  await limitAccountRequest(deps, requestHeaders, "sign-in/email", body.email);
+  const response = await signIn(deps, requestHeaders, body, (headers) =>
+    deps.auth.api.signInEmail({ body, headers, asResponse: true }),
+  );
+  return tokenFrom(deps, response, body);
+}
+
+export async function signUpForToken(
+  deps: AuthDependencies,
+  requestHeaders: Headers,
+  body: Credentials & { name: string },
+) {
+  await limitAccountRequest(deps, requestHeaders, "sign-up/email", body.email);
+  const response = await withGuest(deps, requestHeaders, (headers) =>
     deps.auth.api.signUpEmail({ body, headers, asResponse: true }),
   );
+  return tokenFrom(deps, response, body);
 }
 
 async function tokenFrom(
   deps: AuthDependencies,
-  requestHeaders: Headers,
-  path: string,
-  { email }: Login,
-  signIn: (headers: Headers) => Promise<Response>,
+  response: Response,
+  { email }: Credentials,
 ): Promise<{ token: string }> {
-  await limitAccountRequest(deps, requestHeaders, path, email);
-  const response = await signInWithGuest(deps, requestHeaders, signIn);
   const token = response.headers.get(TOKEN_HEADER);
   if (response.ok && token) return { token };
   const { code } = await response.json();
@@ -50,11 +56,7 @@ async function tokenFrom(
 
 /** The input has been validated, so any other failure is the database's. better-auth logs it. */
 function refusalFor(code: string): Refusal {
-  if (code === "INVALID_EMAIL_OR_PASSWORD") {
-    return new Refusal("UNAUTHORIZED", "That email and password don't match an account.", {
-      reason: "wrong_credentials",
-    });
-  }
+  if (code === "INVALID_EMAIL_OR_PASSWORD") return wrongCredentials();
   if (code === EMAIL_TAKEN) {
     return new Refusal(
       "UNPROCESSABLE_CONTENT",

@@ -19,6 +19,7 @@ export interface Visitor {
   ensureCustomer(): Promise<Customer>;
   /** Starts a guest whoever is asking, and sets no cookie. */
   startGuestForToken(): Promise<string>;
+  /** Ends the session, if it has not ended yet. */
   signOut(): Promise<void>;
 }
 
@@ -111,9 +112,8 @@ export function createVisitors({ db, config }: Runtime, auth: Auth, limits: Rate
         if (!issued) throw new Error("The bearer plugin gave a new guest no token");
         return issued;
       },
-      // better-auth's own sign-out reports success when the database fails, and the token would live on.
       async signOut() {
-        const session = await findSession();
+        const session = await readSession(credential, false);
         if (session) await db.delete(sessions).where(eq(sessions.id, session.id));
       },
     };

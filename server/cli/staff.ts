@@ -1,7 +1,10 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import { parseArgs } from "node:util";
+import { z } from "zod";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
+import { loginEmail } from "../auth/email";
+import { isLongEnough } from "../auth/logins";
 import { removeStaffRights, saveStaffLogin } from "../auth/staff";
 import { openDatabase } from "../db/open";
 import { readSettings, SetupError } from "../settings";
@@ -19,6 +22,8 @@ await runCommand(async () => {
       "Usage: npm run staff -- EMAIL [--remove]. The password is read from standard input.",
     );
   }
+  const unusable = values.remove ? undefined : loginEmail.safeParse(email).error;
+  if (unusable) throw new SetupError(z.prettifyError(unusable));
   const password = values.remove ? undefined : await readPassword();
 
   const { db, close } = await openDatabase(readSettings(process.env, "command"));
@@ -38,9 +43,9 @@ async function readPassword(): Promise<string> {
   const { value: password = "" } = await lines[Symbol.asyncIterator]().next();
   lines.close();
   if (isTTY) process.stderr.write("\n");
-  const { min, max } = PASSWORD_LENGTH;
-  if (password.length < min || password.length > max) {
-    throw new SetupError(`The password must have ${min} to ${max} characters.`);
+  const { minForStaff, max } = PASSWORD_LENGTH;
+  if (!isLongEnough(password, { isStaff: true }) || password.length > max) {
+    throw new SetupError(`A staff password must have ${minForStaff} to ${max} characters.`);
   }
   return password;
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { reencryptTwoFactorKeys } from "../auth/two-factor-keys";
 import { createMailSender } from "../mail/sender";
 import type { Services } from "../services";
 import { inSpan } from "../telemetry";
@@ -63,6 +64,10 @@ export function createReconciler(services: Services) {
     { name: "prune", everyMs: 60_000, run: () => prune(db, config.idempotency.retentionHours) },
     { name: "audit", everyMs: DAILY_AUDIT_INTERVAL_MS, run: () => runDailyAudit(services) },
   ];
+  if (config.fallbackSecrets.length > 0) {
+    const run = () => reencryptTwoFactorKeys(services);
+    jobs.push({ name: "reencrypt-two-factor-keys", everyMs: 3_600_000, run });
+  }
 
   async function runIfDue({ name, everyMs, run }: Job): Promise<boolean> {
     if (!(await takeTurn(db, name, everyMs))) return false;

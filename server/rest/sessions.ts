@@ -68,7 +68,16 @@ export const sessions = router({
         errorResponses: [429],
       },
     })
-    .input(login)
+    .input(
+      login.extend({
+        code: line(254)
+          .optional()
+          .describe(
+            "With two-factor sign-in on: the authenticator's code, or a recovery code. " +
+              "Without it the answer is 401 `code_required`, and with a bad one 401 `wrong_code`.",
+          ),
+      }),
+    )
     .output(tokenOutput)
     .mutation(({ ctx, input }) => signInForToken(ctx.services, ctx.requestHeaders, input)),
 

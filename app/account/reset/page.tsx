@@ -1,7 +1,8 @@
 import type { Metadata } from "next";
 import { Link } from "@/app/_components/link";
 import { PageMessage } from "@/app/_components/page-message";
-import { isResetTokenLive } from "@/server/auth/reset-link";
+import { minPasswordLength } from "@/server/auth/logins";
+import { findResetLogin } from "@/server/auth/reset-link";
 import { getServices } from "@/server/services";
 import { AccountForm } from "../account-form";
 
@@ -11,7 +12,8 @@ export default async function ResetPasswordPage(props: {
   searchParams: Promise<{ token?: string | string[] }>;
 }) {
   const token = String((await props.searchParams).token ?? "");
-  if (!(await isResetTokenLive((await getServices()).auth, token))) {
+  const login = await findResetLogin((await getServices()).db, token);
+  if (!login) {
     return (
       <PageMessage
         icon="lock"
@@ -30,7 +32,7 @@ export default async function ResetPasswordPage(props: {
       detail="This signs you out on every device."
       endpoint="reset-password"
       values={{ token }}
-      password={{ label: "New password", name: "newPassword", isNew: true }}
+      password={{ label: "New password", name: "newPassword", minLength: minPasswordLength(login) }}
       submitLabel="Save password"
       onSuccess={{ goTo: "/account/reset/done" }}
     >

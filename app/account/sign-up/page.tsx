@@ -1,6 +1,7 @@
 import type { Metadata } from "next";
 import { Link } from "@/app/_components/link";
 import { accountPath } from "@/app/_lib/next-path";
+import { PASSWORD_LENGTH } from "@/lib/protocol";
 import { AccountForm } from "../account-form";
 import { type NextProps, readNext } from "../read-next";
 
@@ -15,7 +16,7 @@ export default async function SignUpPage(props: NextProps) {
       endpoint="sign-up/email"
       values={{ name: "" }}
       asksEmail
-      password={{ label: "Password", name: "password", isNew: true }}
+      password={{ label: "Password", name: "password", minLength: PASSWORD_LENGTH.min }}
       submitLabel="Create account"
       onSuccess={{ goTo: next }}
     >

@@ -1,0 +1,65 @@
+"use client";
+
+import { type ReactNode, type SubmitEvent, useEffect, useRef, useState } from "react";
+import { Icon } from "@/app/_components/icon";
+import { Notice } from "@/app/_components/notice";
+import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { type AuthEndpoint, type AuthProblem, askAuth } from "@/app/_lib/auth-api";
+
+interface Props<Answer> {
+  endpoint: AuthEndpoint;
+  /** Sent along with what was typed. */
+  values?: Record<string, string>;
+  submitLabel: string;
+  /** Must replace the form, which stays busy. */
+  onSuccess(answer: Answer): void;
+  fields(errorAt: (field: AuthProblem["field"]) => string | undefined): ReactNode;
+  /** Added to the form once the server has asked for a two-factor code. */
+  codeField?(error: string | undefined): ReactNode;
+}
+
+/** Posts its fields to an account endpoint, and shows what went wrong beside its cause. */
+export function AuthForm<Answer>(props: Props<Answer>) {
+  const { endpoint, values, submitLabel, onSuccess, fields, codeField } = props;
+  const form = useRef<HTMLFormElement>(null);
+  const [isSending, setIsSending] = useState(false);
+  const [asksCode, setAsksCode] = useState(false);
+  const [problem, setProblem] = useState<AuthProblem>();
+  const isHydrated = useHydrated();
+  const errorAt = (field: AuthProblem["field"]) =>
+    problem?.field === field ? problem?.message : undefined;
+
+  useEffect(() => {
+    if (problem) form.current?.querySelector<HTMLElement>("[aria-invalid], [role=alert]")?.focus();
+  }, [problem]);
+
+  async function onSubmit(event: SubmitEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const typed = Object.fromEntries(new FormData(event.currentTarget));
+    setIsSending(true);
+    const reply = await askAuth<Answer>(endpoint, { ...values, ...typed });
+    // Being asked for a code is the next step, and no mistake.
+    const isNextStep = reply.problem?.field === "code" && !("code" in typed);
+    if (isNextStep) setAsksCode(true);
+    setProblem(isNextStep ? undefined : reply.problem);
+    if (reply.problem) setIsSending(false);
+    else onSuccess(reply.answer);
+  }
+
+  return (
+    // This method makes a submit from before hydration do nothing, so no password gets into a URL.
+    <form ref={form} method="dialog" onSubmit={onSubmit} className="panel grid gap-4 p-5 sm:p-6">
+      {fields(errorAt)}
+      {asksCode && codeField?.(errorAt("code"))}
+      <button type="submit" disabled={!isHydrated || isSending} className="button mt-2">
+        {isSending && <Icon name="spinner" className="size-4" />}
+        <span>{submitLabel}</span>
+      </button>
+      {problem && !problem.field && (
+        <div role="alert" tabIndex={-1}>
+          <Notice tone="problem" title={problem.message} />
+        </div>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,101 @@
+import { and, eq, ne } from "drizzle-orm";
+import { PASSWORD_LENGTH } from "@/lib/protocol";
+import type { Database } from "../db/client";
+import { Refusal } from "../refusal";
+import { accounts, sessions, users, verifications } from "./schema";
+
+// Checking a password is slow, and no lock is held meanwhile. So a request reads the login first,
+// and counts only if that login still stands when it is done.
+
+export interface Login {
+  userId: string;
+  isStaff: boolean;
+  hasTwoFactor: boolean;
+  /** Salted, so it changes even if the same password is set again. Null after a cut-off sign-up. */
+  hash: string | null;
+}
+
+export const loginColumns = {
+  userId: users.id,
+  isStaff: users.isStaff,
+  hasTwoFactor: users.twoFactorEnabled,
+  hash: accounts.password,
+};
+
+export const passwordOfUser = and(
+  eq(accounts.userId, users.id),
+  eq(accounts.providerId, "credential"),
+);
+
+export async function findLogin(db: Database, email: string): Promise<Login | undefined> {
+  const [login] = await db
+    .select(loginColumns)
+    .from(users)
+    .leftJoin(accounts, passwordOfUser)
+    .where(eq(users.email, email));
+  return login;
+}
+
+export const minPasswordLength = ({ isStaff }: { isStaff: boolean }) =>
+  isStaff ? PASSWORD_LENGTH.minForStaff : PASSWORD_LENGTH.min;
+
+/** An emoji counts as one character. */
+export const isLongEnough = (password: string, owner: { isStaff: boolean }) =>
+  [...password].length >= minPasswordLength(owner);
+
+/**
+ * Sets the password, and in the same commit ends the account's sessions, reset links and waits for
+ * a two-factor code. False if the password has changed since `login` was read.
+ */
+export function replacePassword(db: Database, login: Login, hash: string, keptToken?: string) {
+  const { userId } = login;
+  return db.transaction(async (tx) => {
+    // First, so that `requireLoginUnchanged` waits for this commit.
+    const { count } = login.hash
+      ? await tx
+          .update(accounts)
+          .set({ password: hash, updatedAt: new Date() })
+          .where(and(eq(accounts.userId, userId), eq(accounts.password, login.hash)))
+      : await tx.insert(accounts).values(passwordRow(userId, hash)).onConflictDoNothing();
+    if (count === 0) return false;
+    await endSessions(tx, userId, keptToken);
+    await tx.delete(verifications).where(eq(verifications.value, userId));
+    return true;
+  });
+}
+
+export function passwordRow(userId: string, hash: string): typeof accounts.$inferInsert {
+  return { id: userId, userId, accountId: userId, providerId: "credential", password: hash };
+}
+
+export async function endSessions(db: Database, userId: string, keptToken?: string) {
+  const isNotKept = keptToken ? ne(sessions.token, keptToken) : undefined;
+  await db.delete(sessions).where(and(eq(sessions.userId, userId), isNotKept));
+}
+
+/**
+ * Call it after a session is stored, and before its token is sent. A reset that began later will
+ * find that session and end it. One that began earlier is waited for and noticed here.
+ */
+export async function requireLoginUnchanged(
+  db: Database,
+  expected: Login | undefined,
+  sessionToken: string | undefined,
+): Promise<void> {
+  const [present] = await db
+    .select(loginColumns)
+    .from(users)
+    .innerJoin(accounts, passwordOfUser)
+    .where(eq(users.id, expected?.userId ?? ""))
+    .for("share", { of: accounts });
+  if (present && present.hash === expected?.hash && present.hasTwoFactor === expected.hasTwoFactor)
+    return;
+  if (sessionToken) await db.delete(sessions).where(eq(sessions.token, sessionToken));
+  throw wrongCredentials();
+}
+
+export function wrongCredentials(): Refusal {
+  return new Refusal("UNAUTHORIZED", "That email and password don't match an account.", {
+    reason: "wrong_credentials",
+  });
+}

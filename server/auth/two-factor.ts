@@ -1,0 +1,62 @@
+import { generateRandomString } from "better-auth/crypto";
+import { twoFactor } from "better-auth/plugins/two-factor";
+import { withoutInvisible } from "@/lib/invisible";
+import type { Config } from "../config";
+import { fromNow } from "../db/sql";
+import { Refusal, unavailable } from "../refusal";
+import type { Runtime } from "../runtime";
+import type { RateLimits } from "./rate-limit";
+import { verifications } from "./schema";
+import { reencryptTwoFactorKeys } from "./two-factor-keys";
+
+/** A code is accepted for 90 s. The rest allows for a server whose clock is off. */
+const USED_CODE_MS = 3_600_000;
+
+export function twoFactorPlugin({ publicUrl }: Config) {
+  return twoFactor({
+    issuer: new URL(publicUrl).hostname,
+    // It counts a guess after checking it, so parallel guesses would all pass. See `checkCode`.
+    accountLockout: { enabled: false },
+    backupCodeOptions: {
+      // Its own mix cases and digits, which are easy to misread on paper.
+      customBackupCodesGenerate: () =>
+        Array.from({ length: 10 }, () => generateRandomString(12, "a-z")),
+    },
+  });
+}
+
+export const isAuthenticatorCode = (code: string) => /^\d{6}$/.test(code);
+
+/** Apps and printed lists show a code in groups, and a phone may capitalize it. */
+export const normalizeTypedCode = (typed: string) =>
+  withoutInvisible(typed).normalize("NFKC").replace(/[\s-]/g, "").toLowerCase();
+
+/** Has better-auth check a code, with a limit on guesses, and lets each code work only once. */
+export async function checkCode(
+  deps: Runtime & { limits: RateLimits },
+  userId: string,
+  code: string,
+  verify: () => Promise<Response>,
+): Promise<Response> {
+  await deps.limits.wrongCodes(userId);
+  // The plugin uses up a recovery code, but would take an authenticator's again.
+  if (isAuthenticatorCode(code)) {
+    const id = `used-code:${userId}:${code}`;
+    const { count } = await deps.db
+      .insert(verifications)
+      .values({ id, identifier: id, value: "", expiresAt: fromNow(USED_CODE_MS) })
+      .onConflictDoNothing();
+    if (count === 0) throw wrongCode();
+  }
+  await reencryptTwoFactorKeys(deps, userId);
+  const response = await verify();
+  if (!response.ok) throw response.status < 500 ? wrongCode() : unavailable();
+  await deps.limits.wrongCodes.giveBack(userId);
+  return response;
+}
+
+function wrongCode(): Refusal {
+  return new Refusal("UNAUTHORIZED", "That code is wrong, or has been used. Try the next one.", {
+    reason: "wrong_code",
+  });
+}
