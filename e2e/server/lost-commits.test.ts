@@ -253,6 +253,105 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
     expect(await backend.audit()).toEqual([]);
   });
 
+  test("a cancel, the card is not charged later, and a payment that is sent again goes on", async () => {
+    const shop = await setUp();
+    const { backend, simulator } = shop;
+    const [canceled, resumed, retried] = await inParallel(3, () => atCheckout(backend));
+    simulator.addFault({ on: "create_intent", effect: "drop_reply", times: Infinity });
+    await Promise.all([canceled.pay(), resumed.pay(), retried.pay()]);
+    simulator.clearFaults();
+    await shop.losing(async () => {
+      for (const { abandon } of [canceled, resumed])
+        expect((await abandon()).data.status).toBe("failed");
+    });
+
+    await backend.reconcile();
+    expect((await retried.payUntilFinal()).data.status).toBe("succeeded");
+    const { idempotencyKey } = resumed.input;
+    const { data } = await resumed.customer.mutate("payments.resume", { idempotencyKey });
+    expect(data).toMatchObject({ status: "failed", reason: "interrupted" });
+    await backend.passTime(MINUTE);
+    await backend.reconcile();
+    expect(await canceled.orders()).toMatchObject([{ status: "canceled" }]);
+    expect(simulator.charges()).toHaveLength(1);
+  });
+
+  test("hours of payments, a sweep that is interrupted still finds them all", async () => {
+    const shop = await setUp();
+    const { backend, simulator } = shop;
+    const [paid, open, later] = await inParallel(3, (n) =>
+      atCheckout(backend, n === 1 ? { card: cards.challenge } : {}),
+    );
+    await backend.sql`update installation set created_at = now() - interval '3 hours'`;
+    await shop.losing(async () => {
+      vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 120 * MINUTE });
+      onTestFinished(() => void vi.useRealTimers());
+      for (const { pay } of [paid, open, later]) await pay();
+      vi.useRealTimers();
+    });
+
+    simulator.addFault({ on: "cancel_intent", effect: "unavailable" });
+    expect((await later.pay(secondTab(shop))).status).toBe(503);
+    expect((await later.pay(secondTab(shop))).data.status).toBe("succeeded");
+    expect(simulator.intents().map((it) => it.status)).toEqual([
+      "succeeded",
+      "canceled",
+      "succeeded",
+    ]);
+  });
+
+  test("top-ups, a refund that races the customer's retry or staff's accept takes its credit back", async () => {
+    const shop = await setUp();
+    const { backend, simulator } = shop;
+    const wallets = await inParallel(2, () => withWallet(backend, 0));
+    const inputs = wallets.map((it) => it.topUpInput(5000));
+    const topUp = (index) => wallets[index].customer.mutate("wallet.topUp", inputs[index]);
+    const { orderId } = await shop.losing(async () => (await topUp(0)) && (await topUp(1)).data);
+    await backend.services.sweep();
+
+    const racers = [() => topUp(0), () => shop.accept(orderId)];
+    for (const [index, race] of racers.entries()) {
+      const listed = simulator.hold({ on: "list_refunds", at: "after" });
+      const racing = race();
+      await listed.reached;
+      simulator.refundInDashboard(simulator.intents()[index].id, 2000);
+      expect(await shop.deliver("refund.created")).toBe(200);
+      listed.release();
+      await racing;
+    }
+    expect([await wallets[0].balance(), await wallets[1].balance()]).toEqual([0, 3000]);
+  });
+
+  test("a payment, a server that was still at work on it does not deny it", async () => {
+    const shop = await setUp();
+    const { backend, simulator } = shop;
+    await shop.setStock(MUG, 1);
+    const { pay, customer, input } = await shippedCheckout(shop, MUG);
+    input.confirmationToken = simulator.createToken(cards.challenge);
+    const read = simulator.hold({ on: "retrieve_intent", at: "after" });
+    const { resuming } = await shop.losing(async () => {
+      await pay();
+      simulator.completeChallenge(simulator.intents()[0].id, "pass");
+      const resuming = customer.mutate("payments.resume", { idempotencyKey: input.idempotencyKey });
+      await read.reached;
+      return { resuming };
+    });
+    await orderGoods(backend, { [MUG]: 1 });
+    read.release();
+    expect((await resuming).data?.status).toBe("pending");
+  });
+
+  test("nothing, a key that was abandoned stays failed, though its cart was paid for since", async () => {
+    const shop = await setUp();
+    const { customer, pay, input } = await atCheckout(shop.backend);
+    const { idempotencyKey, cartId } = input;
+    const abandon = () => customer.mutate("payments.abandon", { idempotencyKey, cartId });
+    const { data } = await abandon();
+    await pay(secondTab(shop));
+    await shop.losing(() => {});
+    expect((await abandon()).data).toEqual({ ...data, status: "failed" });
+  });
+
   test("a payment, nothing is charged or denied while Stripe cannot say", async () => {
     const shop = await setUp();
     const { simulator } = shop;

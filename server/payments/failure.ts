@@ -14,6 +14,7 @@ const MESSAGES = {
   canceled: "The payment was canceled. You have not been charged.",
   canceled_by_shop: "The shop canceled this order. You have not been charged.",
   refunded: "We could not complete this order, and have returned the payment to your card in full.",
+  interrupted: "The payment was interrupted. You have not been charged.",
   expired: "The payment took too long and was canceled. You have not been charged.",
 };
 

@@ -59,12 +59,14 @@ async function cancel({ stripe }: PaymentDependencies, { id, paymentId }: Intent
 
 /** A cart gets another payment only after a failure, so that failure was forgotten too. */
 async function endEarlierPayment(deps: PaymentDependencies, cartId: string): Promise<void> {
-  const { status, cancelReason } = payments;
+  const { status, cancelReason, reviewReason } = payments;
+  const keptReason = sql`case when ${reviewReason} is not null then ${cancelReason} end`;
   const [earlier] = await deps.db
     .select()
     .from(payments)
     .where(and(eq(payments.cartId, cartId), eq(status, "pending")));
-  const changes = { cancelReason: sql`coalesce(${cancelReason}, 'canceled')` };
+  // Not a reason for which its token is traced, since that may have paid for the later payment.
+  const changes = { cancelReason: sql`coalesce(${keptReason}, 'canceled')` };
   const ending = earlier && (await updatePending(deps.db, earlier, sql`true`, changes));
   if (!ending) return;
   const { setback } = await advancePayment(deps, ending, "webhook", await readClock(deps.db));

@@ -75,11 +75,18 @@ export async function rebindKey(tx: Database, { customerId, key }: ScopedKey, pa
 /**
  * Races with `bindKey` for the key's row, and if it wins the key can never move money. It closes the
  * key for each customer of the account, since a request from before the sign-in may be on its way.
+ * A key with no row is bound to `joined`, the payment that it may have joined in a lost commit.
  */
-export async function closeKey({ db, limits }: PaymentDependencies, held: HeldKey) {
+export async function closeKey(
+  { db, limits }: PaymentDependencies,
+  held: HeldKey,
+  joined?: { id: string },
+) {
+  const isUnused = !(await findKeyUse(db, held));
   // Closing a key that was never used writes a permanent row, so that alone is limited.
-  if (!(await findKeyUse(db, held))) await limits.unusedKeys(String(held.customerIds[0]));
-  const rows = held.customerIds.map((customerId) => ({ customerId, key: held.key }));
+  if (isUnused) await limits.unusedKeys(String(held.customerIds[0]));
+  const paymentId = isUnused ? joined?.id : undefined;
+  const rows = held.customerIds.map((customerId) => ({ customerId, key: held.key, paymentId }));
   await db.insert(paymentKeys).values(rows).onConflictDoNothing();
   return findKeyUse(db, held);
 }

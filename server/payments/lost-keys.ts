@@ -1,9 +1,11 @@
-import { and, eq, isNotNull, lt, ne, or, sql } from "drizzle-orm";
+import { and, eq, isNotNull, lt, ne, or } from "drizzle-orm";
 import { signInRequired } from "../auth/customers";
 import { installation } from "../db/schema";
+import { onlyRow } from "../db/sql";
 import { unavailable } from "../refusal";
 import type { PaymentDependencies } from "./dependencies";
 import { recoverIntent } from "./forgotten";
+import { isSwept } from "./installation";
 import { findKeyUse, type HeldKey, rebindKey } from "./keys";
 import { type Payment, payments } from "./schema";
 import { findPaymentByIntent } from "./transitions";
@@ -24,33 +26,41 @@ export async function findLostPayment(
   held: HeldKey,
   clues: Clues,
 ): Promise<Payment | undefined> {
-  const payment =
-    (await findKeyUse(deps.db, held))?.payment ??
-    (await findJoinedPayment(deps, clues)) ??
-    (await findByToken(deps, clues));
+  const payment = (await findKeyUse(deps.db, held))?.payment ?? (await findByToken(deps, clues));
   if (!payment) return undefined;
-  // The guest who paid was forgotten too, and this browser has become another since.
-  if (!held.customerIds.includes(payment.customerId)) throw signInRequired();
+  requireOwn(held, payment);
   for (const customerId of held.customerIds) {
     await rebindKey(deps.db, { customerId, key: held.key }, payment.id);
   }
   return payment;
 }
 
+/** The guest who paid may have been forgotten too, and this browser have become another since. */
+function requireOwn(held: HeldKey, payment: Payment): void {
+  if (!held.customerIds.includes(payment.customerId)) throw signInRequired();
+}
+
 /** A second tab's key leaves no trace at Stripe. It may have joined any payment from before the sweep. */
-async function findJoinedPayment({ db }: PaymentDependencies, { cartId }: Clues) {
+export async function findJoinedPayment(
+  { db }: PaymentDependencies,
+  held: HeldKey,
+  { cartId }: Clues,
+): Promise<Payment | undefined> {
   if (!cartId) return undefined;
-  const sweptAt = sql`(select swept_at from ${installation})`;
-  const [payment] = await db
-    .select()
-    .from(payments)
-    .where(
-      and(
-        and(eq(payments.cartId, cartId), ne(payments.status, "failed")),
-        or(lt(payments.createdAt, sweptAt), isNotNull(payments.reviewReason)),
-      ),
-    );
-  return payment;
+  const isJoinable = and(
+    and(eq(payments.cartId, cartId), ne(payments.status, "failed")),
+    or(lt(payments.createdAt, installation.sweptAt), isNotNull(payments.reviewReason)),
+  );
+  const found = onlyRow(
+    await db
+      .select({ isSwept, payment: payments })
+      .from(installation)
+      .leftJoin(payments, isJoinable),
+  );
+  // A failover has come since the caller's sweep.
+  if (!found.isSwept) throw unavailable();
+  if (found.payment) requireOwn(held, found.payment);
+  return found.payment ?? undefined;
 }
 
 async function findByToken(deps: PaymentDependencies, { confirmationToken, clientHash }: Clues) {

@@ -11,13 +11,13 @@ import { createSharing } from "../share-in-flight";
 import type { PaymentDependencies } from "./dependencies";
 import { describeFailure, paymentFailed } from "./failure";
 import { closeKey, findKeyUse, type HeldKey } from "./keys";
-import { type Clues, findLostPayment } from "./lost-keys";
+import { type Clues, findJoinedPayment, findLostPayment } from "./lost-keys";
 import { acceptCharge } from "./review";
 import { type Payment, payments } from "./schema";
 import { type Checkout, startPayment } from "./start";
 import { advancePayment, type Progress } from "./steps";
 import { startIfSwept } from "./sweep";
-import { giveUp, updatePending } from "./transitions";
+import { carryOn, giveUp, updatePending } from "./transitions";
 
 export const paymentAnswerSchema = z.object({
   orderId: z.string(),
@@ -83,7 +83,7 @@ export function createPayments(deps: PaymentDependencies) {
         startPayment(deps, tx, ctx.request, checkout, sweptClock),
       );
       timeline.record(payment.id, { kind: "attempt", key: ctx.request.key });
-      const progress = await advanceTogether(payment, clock);
+      const progress = await advanceTogether(await carryOn(db, payment), clock);
       const outcome = outcomeOf(progress);
       if (outcome.status === "failed") throw paymentFailed(progress.payment);
       const hasOtherDetails =
@@ -104,7 +104,7 @@ export function createPayments(deps: PaymentDependencies) {
 
     /** Cancels if Stripe still can, and reports what is true either way. */
     async abandon(held: HeldKey, clues: Clues): Promise<PaymentOutcome> {
-      const use = await closeKey(deps, held);
+      const use = await closeKey(deps, held, await findJoinedPayment(deps, held, clues));
       if (use?.refund) throw keyReused();
       const clock = await deps.sweep();
       const payment = use?.payment ?? (await findLostPayment(deps, held, clues));

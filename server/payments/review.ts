@@ -11,7 +11,7 @@ import { syncDispute } from "./disputes";
 import { isExact } from "./next-step";
 import { listStripeRefunds } from "./refunds/steps";
 import { recordStripeRefunds } from "./refunds/transitions";
-import { isBeingReturned, type Payment } from "./schema";
+import { isBeingReturned, type Payment, payments } from "./schema";
 import { reload, settle, updatePending } from "./transitions";
 
 // A charge that cannot simply become a paid order: it was forgotten, or is not what was ordered.
@@ -58,8 +58,8 @@ export async function reviewCharge(
   if (reviewReason && cancelReason === "canceled_by_shop")
     return returnCharge(deps, payment, intent);
 
-  const isClean =
-    isExact(payment, intent) && reversals.refunds.length + reversals.disputes.length === 0;
+  const hasReversals = reversals.refunds.length + reversals.disputes.length > 0;
+  const isClean = isExact(payment, intent) && !hasReversals;
   if (isClean && (!reviewReason || (reviewReason === "forgotten" && mayAdopt))) {
     try {
       return { payment: await settle(deps, payment, { status: "succeeded", chargeId }) };
@@ -68,13 +68,20 @@ export async function reviewCharge(
       if (getTRPCErrorFromUnknown(error).code !== "PRECONDITION_FAILED") throw error;
     }
   }
-  return holdForStaff(deps, payment, intent);
+  return holdForStaff(deps, payment, intent, hasReversals && !mayAdopt);
 }
 
-async function holdForStaff(deps: PaymentDependencies, payment: Payment, intent: Intent) {
+async function holdForStaff(
+  deps: PaymentDependencies,
+  payment: Payment,
+  intent: Intent,
+  isNews: boolean,
+) {
   const held = await updatePending(deps.db, payment, sql`true`, {
     reviewReason: payment.reviewReason ?? "mismatch",
     nextCheckAt: fromNow(RECHECK_MS),
+    // A refund's or a dispute's event now counts as handled, so `settle` must refuse earlier reviews.
+    checks: sql`${payments.checks} + ${Number(isNews)}`,
   });
   if (held?.reviewReason === "mismatch") {
     await raiseAlarm(deps, {
@@ -128,9 +135,18 @@ export async function acceptCharge(deps: PaymentDependencies, payment: Payment):
 
   deps.timeline.record(id, { kind: "staff_accept" });
   const ending = { status: "succeeded", chargeId: intent.chargeId, isAccepted: true } as const;
-  const settled = await settle(deps, payment, ending);
+  // One commit, or a top-up's credit could be spent, or kept for good, before its refund took it back.
+  const settled = await deps.db.transaction(async (db) => {
+    const row = await settle({ ...deps, db }, payment, ending);
+    if (row.status === "succeeded") {
+      await recordStripeRefunds({ ...deps, db }, row, reversals.refunds);
+    }
+    return row;
+  });
+  if (settled.status === "pending" && settled.checks !== payment.checks) {
+    return acceptCharge(deps, settled);
+  }
   if (settled.status !== "succeeded") return settled;
-  await recordStripeRefunds(deps, settled, reversals.refunds);
   for (const dispute of reversals.disputes) await syncDispute(deps, settled, dispute.id);
   return settled;
 }

@@ -147,7 +147,8 @@ async function perform(
     case "fail": {
       const { cancelReason, intentId } = payment;
       const mayHaveLostACharge =
-        cancelReason === "token_invalid" || (cancelReason === "expired" && !intentId);
+        cancelReason === "token_invalid" ||
+        (!intentId && (cancelReason === "expired" || cancelReason === "interrupted"));
       const traced = mayHaveLostACharge && (await traceToken(deps, payment));
       return traced || { payment: await settle(deps, payment, { status: "failed" }) };
     }

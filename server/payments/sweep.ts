@@ -1,10 +1,10 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, isNull, not, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
 import { type Clock, clockFrom, databaseTimeMs, readClock } from "../db/clock";
 import { installation } from "../db/schema";
-import { onlyRow } from "../db/sql";
+import { fromNow, onlyRow } from "../db/sql";
 import { unavailable } from "../refusal";
 import { createSharing } from "../share-in-flight";
 import type { Page } from "../stripe/gateway";
@@ -28,6 +28,8 @@ import { findPaymentByIntent, updatePending } from "./transitions";
 const CLOCK_MARGIN_SECONDS = 3_600;
 /** Requests run side by side, so rows are not committed quite in the order of Stripe's lists. */
 const OVERLAP_SECONDS = 60;
+/** How long the reconciler leaves an interrupted payment for its request to be sent again. */
+const RETRY_GRACE_MS = 30_000;
 
 /** Undefined if a sweep is due. */
 export async function readSweptClock(db: Database): Promise<Clock | undefined> {
@@ -76,8 +78,10 @@ export function createSweep(given: Omit<PaymentDependencies, "sweep">): () => Pr
 async function sweep(deps: PaymentDependencies): Promise<void> {
   const { db, log } = deps;
   const seconds = (time: unknown) => sql`floor(extract(epoch from ${time}))`.mapWith(Number);
-  // A lost commit came after every commit that is remembered.
-  const newest = sql`greatest(${installation.createdAt}, ${installation.sweptAt}, (select max(created_at) from payments))`;
+  await interruptUnsent(db);
+  // A lost commit came after every commit that is remembered. A rebuilt row is as new as its sweep.
+  const newest = sql`greatest(${installation.createdAt}, ${installation.sweptAt},
+    (select max(created_at) from payments where review_reason is null))`;
   const awaitingIntent = sql`(select min(created_at) from payments where status = 'pending' and intent_id is null)`;
   const { database, since, oldestWaiting } = onlyRow(
     await db
@@ -94,8 +98,25 @@ async function sweep(deps: PaymentDependencies): Promise<void> {
   await db
     .update(installation)
     .set({ sweptDatabase: database, sweptAt: sql`now()` })
-    .where(eq(thisDatabase, database));
+    .where(and(eq(thisDatabase, database), not(isSwept)));
   log.info("Compared the database with Stripe");
+}
+
+/**
+ * A payment with no intent fails without a trace at Stripe, so its customer may have been told "not
+ * charged" by a commit that was lost. It is canceled, unless its request is sent again first.
+ */
+async function interruptUnsent(db: Database): Promise<void> {
+  const hasChanged = sql`exists (select from ${installation} where swept_database <> ${thisDatabase})`;
+  await db
+    .update(payments)
+    .set({ cancelReason: "interrupted", nextCheckAt: fromNow(RETRY_GRACE_MS) })
+    .where(
+      and(
+        sql`${payments.status} = 'pending' and ${payments.amount} > 0`,
+        ...[isNull(payments.intentId), isNull(payments.cancelReason), hasChanged],
+      ),
+    );
 }
 
 /**
@@ -132,19 +153,24 @@ async function listForgotten<Item extends { id: string; created: number }>(
 
 async function sweepIntents(deps: PaymentDependencies, since: number, readTo: number) {
   const { db, stripe, installationId } = deps;
-  const intents = await listForgotten<Intent>(
+  const { intentId, cancelReason, reviewReason } = payments;
+  const listed = await listForgotten<Intent>(
     deps,
     (after) => stripe.listIntents(after, since),
+    // What a sweep has attached or rebuilt is no sign that older intents are remembered.
     (ids) =>
-      db.select({ id: payments.intentId }).from(payments).where(isAnyOf(payments.intentId, ids)),
+      db
+        .select({ id: intentId })
+        .from(payments)
+        .where(and(isAnyOf(intentId, ids), isNull(cancelReason), isNull(reviewReason))),
     { readTo, isOurs: (it) => it.installationId === installationId && it.status !== "canceled" },
   );
   // Rows that are still waiting for their intent. Of two for one row, only the newer can have charged.
-  for (const { id: intentId, paymentId } of intents.toReversed()) {
-    const id = z.uuid().safeParse(paymentId).data;
-    if (id) await updatePending(db, { id }, sql`${payments.intentId} is null`, { intentId });
+  for (const intent of listed.toReversed()) {
+    const id = z.uuid().safeParse(intent.paymentId).data;
+    if (id) await updatePending(db, { id }, isNull(intentId), { intentId: intent.id });
   }
-  for (const intent of intents) {
+  for (const intent of listed) {
     if (!(await findPaymentByIntent(db, intent.id))) await recoverIntent(deps, intent);
   }
 }

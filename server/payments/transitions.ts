@@ -1,4 +1,4 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, not, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
@@ -69,6 +69,14 @@ export const attachIntent = (deps: PaymentDependencies, payment: Payment, intent
 export const giveUp = (deps: PaymentDependencies, payment: Payment, cancelReason: FailureReason) =>
   decide(deps, payment, sql`${payments.cancelReason} is null`, { cancelReason });
 
+/** For a payment that the sweep has stopped, when its request is sent again. */
+export async function carryOn(db: Database, payment: Payment): Promise<Payment> {
+  if (payment.cancelReason !== "interrupted") return payment;
+  const isInterrupted = eq(payments.cancelReason, "interrupted");
+  const resumed = await updatePending(db, payment, isInterrupted, { cancelReason: null });
+  return resumed ?? reload(db, payment);
+}
+
 export async function noteChallenge(db: Database, payment: Payment, isChallenged: boolean) {
   return (await updatePending(db, payment, sql`true`, { isChallenged })) ?? reload(db, payment);
 }
@@ -83,11 +91,14 @@ export async function settle(
   payment: Payment,
   { isAccepted, ...ending }: Ending,
 ): Promise<Payment> {
+  // The review of a charge is out of date once another has found a refund or a dispute. A worker
+  // that read the row before a failover has made none.
+  const hasSameReview = payment.reviewReason
+    ? eq(payments.checks, payment.checks)
+    : isNull(payments.reviewReason);
   // Once staff have asked to refund a charge under review, it must not become a sale.
-  const isUnchanged =
-    ending.status === "succeeded"
-      ? sql`${hasSameIntent(payment)} and not ${isBeingReturned}`
-      : hasSameIntent(payment);
+  const mayEnd = ending.status === "succeeded" ? not(isBeingReturned) : sql`true`;
+  const isUnchanged = sql`${hasSameIntent(payment)} and ${hasSameReview} and ${mayEnd}`;
   const settled = await db.transaction(async (tx) => {
     const changes = { ...ending, settledAt: sql`now()` };
     const updated = await updatePending(tx, payment, isUnchanged, changes);

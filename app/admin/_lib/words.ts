@@ -20,6 +20,7 @@ const CANCEL_REASONS: Record<NonNullable<OrderDetails["payment"]["cancelReason"]
   amount_too_small: "the amount was below Stripe's minimum",
   provider_error: "Stripe could not process it",
   canceled: "the customer canceled it",
+  interrupted: "the database restarted before it reached Stripe",
   canceled_by_shop: "staff canceled it",
   expired: "it took too long",
   refunded: "its charge was returned in full",

@@ -16,6 +16,7 @@ import { findPayment } from "../transitions";
 import { nextRefundStep } from "./next-step";
 import {
   findRefundOfKey,
+  REFUNDED_IN_FULL,
   type RefundRequest,
   selectWithPayment,
   startRefund,
@@ -85,12 +86,13 @@ export function createRefunds(deps: PaymentDependencies) {
       const clock = await deps.sweep();
       const { payment, refund } = (use?.refund ? use : await findLostRefund(held, paymentId)) ?? {};
       if (payment && refund) return outcomeAfterAdvancing(payment, refund, clock);
-      return {
-        refundId: null,
-        status: "failed",
-        reason: "canceled",
-        message: "No refund was made.",
-      };
+      // The refunds that end a forgotten charge get no rows, and this key's may be one of them.
+      const isReturned =
+        paymentId && (await findPayment(db, paymentId))?.cancelReason === "refunded";
+      const why = isReturned
+        ? { reason: "not_paid", message: REFUNDED_IN_FULL }
+        : { reason: "canceled", message: "No refund was made." };
+      return { refundId: null, status: "failed", ...why };
     },
 
     /** From the row alone. The reconciler and webhooks keep a pending one up to date. */

@@ -26,6 +26,8 @@ export interface RefundRequest {
   describe(tx: Database, payment: Payment, earlier: Refund[]): Promise<RefundContents>;
 }
 
+export const REFUNDED_IN_FULL = "This payment has been refunded in full.";
+
 const refundIdOf = (installationId: string, customerId: string, key: string) =>
   deriveId(installationId, "refund", customerId, key);
 
@@ -54,24 +56,25 @@ export async function startRefund(
   sweptClock: Promise<Clock>,
 ): Promise<{ payment: Payment; refund: Refund; clock: Clock }> {
   const refundId = refundIdOf(deps.installationId, request.customerId, request.key);
-  const [clock, earlier, [imported]] = await Promise.all([
+  const [clock, earlier] = await Promise.all([
     sweptClock,
     bindKey(tx, request, { paymentId, refundId }),
-    selectWithPayment(tx, [refundId]),
   ]);
   if (earlier?.payment && earlier.refund) {
     return { payment: earlier.payment, refund: earlier.refund, clock };
   }
+  const payment = await lockPayment(tx, paymentId);
+  // Under the lock, or this very refund could come back from Stripe and be counted against itself.
+  const [imported] = await selectWithPayment(tx, [refundId]);
   if (imported && imported.payment.id !== paymentId) throw keyReused();
   if (imported) return { ...imported, clock };
   if (earlier) throw preconditionFailed("canceled", "This refund was canceled before it started.");
 
-  const payment = await lockPayment(tx, paymentId);
   if (!payment)
     throw new Refusal("NOT_FOUND", "That payment was not found.", { reason: "unknown_payment" });
   if (payment.status === "pending" && payment.reviewReason) throw underReview();
   if (payment.cancelReason === "refunded") {
-    throw preconditionFailed("not_paid", "This payment has been refunded in full.");
+    throw preconditionFailed("not_paid", REFUNDED_IN_FULL);
   }
   if (payment.status !== "succeeded") {
     throw preconditionFailed("not_paid", `A ${payment.status} payment cannot be refunded.`);
