@@ -11,7 +11,8 @@ const MINIMUM_CHARGES: Record<string, number> = {
   ...{ myr: 200, nok: 300, pln: 200, ron: 200, sek: 300, thb: 1_000 },
 };
 const USUAL_MINIMUM_CHARGE = 50;
-export const MAX_PRICE = 99_999_999;
+/** Stripe's twelve digits for a card. Some networks allow fewer, and then refuse the payment. */
+export const MAX_PRICE = 999_999_999_999;
 
 export function stripeDecimals(currency: string): number {
   if (NO_DECIMALS.includes(currency)) return 0;

@@ -4,9 +4,11 @@ import { createRateLimits } from "./auth/rate-limit";
 import { createVisitors } from "./auth/visitor";
 import { createRunOnce } from "./idempotency/run-once";
 import { createOutbox } from "./mail/outbox";
+import { completeDisputes } from "./payments/disputes";
 import { createEvents } from "./payments/events";
 import { createPayments } from "./payments/payments";
 import { createRefunds } from "./payments/refunds/refunds";
+import { withRefusalAlarms } from "./payments/refusal-alarms";
 import { createSweep } from "./payments/sweep";
 import { createTimeline } from "./payments/timeline";
 import { processState, type Runtime } from "./runtime";
@@ -16,9 +18,9 @@ import { createStripeGateway } from "./stripe/gateway";
 
 export function createServices(runtime: Runtime) {
   const { config, db, log } = runtime;
-  const stripe = createStripeGateway(config.stripe);
   const timeline = createTimeline(db, log);
   const outbox = createOutbox(config);
+  const stripe = withRefusalAlarms(createStripeGateway(config.stripe), { db, log, outbox });
   const limits = createRateLimits(db, config);
   const base = { ...runtime, stripe, timeline, outbox, limits };
   const withConsequences = { ...base, ...createConsequences(base) };
@@ -35,6 +37,7 @@ export function createServices(runtime: Runtime) {
     payments: createPayments(paymentDependencies),
     refunds: createRefunds(paymentDependencies),
     events: createEvents(paymentDependencies),
+    completeDisputes: () => completeDisputes(paymentDependencies),
   };
 }
 

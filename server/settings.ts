@@ -45,7 +45,10 @@ const settingsSchema = z.object({
   APP_URL: origin.optional(),
   STRIPE_SECRET_KEY: z
     .string()
-    .regex(/^[sr]k_(test|live)_/, "must start with sk_test_, sk_live_, rk_test_ or rk_live_")
+    .regex(
+      /^([sr]k_(test|live)|rkcs_test)_/,
+      "must start with sk_test_, sk_live_, rk_test_, rk_live_ or rkcs_test_",
+    )
     .optional(),
   STRIPE_PUBLISHABLE_KEY: z
     .string()

@@ -52,6 +52,8 @@ describe("refusals", () => {
     [{ amount: 49 }, { code: "amount_too_small" }],
     [{ amount: 29, currency: "gbp" }, { code: "amount_too_small" }],
     [{ amount: 100_000_000 }, { code: "amount_too_large" }],
+    [{ ...cardsOnly, amount: 1_000_000_000_000 }, { code: "amount_too_large" }],
+    [{ currency: "bgn" }, { param: "currency" }],
     [{ amount: 20.5 }, { code: "parameter_invalid_integer" }],
     [{ amount: undefined }, { code: "parameter_missing", param: "amount" }],
     [{ currency: "abc" }, { param: "currency" }],

@@ -1,6 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { type ChallengeResult, completeChallenge } from "./api/confirm";
-import { closeDispute, type DisputeOutcome, openDispute } from "./api/disputes";
+import {
+  closeDispute,
+  type DisputeOpening,
+  type DisputeOutcome,
+  moveFunds,
+  openDispute,
+} from "./api/disputes";
 import type { Context } from "./api/events";
 import { refundParams } from "./api/params";
 import { parseParams } from "./api/parse-params";
@@ -85,9 +91,12 @@ export async function startSimulator(options: SimulatorOptions = {}) {
     },
     settleRefund: (refundId: string, outcome: RefundOutcome) =>
       change((context) => settleRefund(context, refundId, outcome)),
-    openDispute: (intentId: string) => change((context) => openDispute(context, intentId)),
-    closeDispute: (disputeId: string, outcome: DisputeOutcome) =>
-      change((context) => closeDispute(context, disputeId, outcome)),
+    openDispute: (intentId: string, opening?: DisputeOpening) =>
+      change((context) => openDispute(context, intentId, opening)),
+    closeDispute: (disputeId: string, outcome: DisputeOutcome, reinstated?: number) =>
+      change((context) => closeDispute(context, disputeId, outcome, reinstated)),
+    moveDisputedFunds: (disputeId: string, amount: number) =>
+      change((context) => moveFunds(context, disputeId, amount)),
 
     /** Successful charges only. Like the other lists here, oldest first. */
     charges: () => [...account.charges.all],
@@ -103,6 +112,12 @@ export async function startSimulator(options: SimulatorOptions = {}) {
     setRateLimit(perSecond: number | null) {
       pipeline.limiter = new RateLimiter(perSecond);
     },
+    /** Makes the secret key a restricted one, or with null a whole one again. */
+    restrictKey(permissions: string[] | null) {
+      pipeline.permissions = permissions;
+    },
+    /** As when test data is deleted in the Dashboard. Not saved in the state file. */
+    erase: (intentId: string) => change(() => account.erase(intentId)),
     advanceClock: (ms: number) => change(() => account.advanceClock(ms)),
     addFault: (fault: Fault) => faults.add(fault),
     clearFaults: () => faults.clear(),

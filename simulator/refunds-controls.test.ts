@@ -56,6 +56,7 @@ test("a lost dispute blocks refunds until it is won, which is final", async () =
   simulator.closeDispute(id, "lost");
   expect(typesAfterPayment(simulator)).toEqual([
     "charge.dispute.created",
+    "charge.dispute.funds_withdrawn",
     "charge.dispute.updated",
     "charge.dispute.closed",
   ]);

@@ -6,6 +6,9 @@ import { useAttempt } from "./use-attempt";
 
 type Output = Outputs["checkout"]["pay"] | Outputs["payments"]["resume"];
 
+/** Stripe refuses a token whose email it finds invalid, and an unusual address must not stop a payment. */
+const PLAIN_EMAIL = /^[\w+-]+(\.[\w+-]+)*@([a-z\d]+(-+[a-z\d]+)*\.)+[a-z]{2,}$/i;
+
 /** A keyed mutation joined to a card form, which shows its bank challenges. */
 export function useCardPayment<Input>(
   options: Required<Transport<Input, Output>> & { name: string },
@@ -20,12 +23,17 @@ export function useCardPayment<Input>(
     },
   });
 
-  function startWithCard(subject: string, inputFor: (confirmationToken: string) => Input) {
+  function startWithCard(
+    subject: string,
+    email: string,
+    inputFor: (confirmationToken: string) => Input,
+  ) {
     if (!card) return;
+    const billingEmail = email.trim().match(PLAIN_EMAIL)?.[0];
     attempt.start({
       subject,
       collect: card.collect,
-      prepare: async (signal) => inputFor(await card.tokenize(signal)),
+      prepare: async (signal) => inputFor(await card.tokenize(signal, billingEmail)),
     });
   }
 

@@ -67,7 +67,10 @@ export function useCheckout(start: CheckoutStart) {
     const subject = subjectOf({ id: cart.id, lines: quote.lines });
     const input = { cartId: cart.id, ...detailsOf(quote, draft, credit.amount) };
     if (cardAmount > 0)
-      attempt.startWithCard(subject, (confirmationToken) => ({ ...input, confirmationToken }));
+      attempt.startWithCard(subject, input.email, (confirmationToken) => ({
+        ...input,
+        confirmationToken,
+      }));
     else attempt.start({ subject, prepare: async () => input });
     return true;
   }

@@ -72,7 +72,7 @@ export function useWallet(email: string, initial: Wallet, reopen: (latest: Walle
     liveElsewhere: attempt.canStart ? liveTopUpOf(wallet) : null,
     ...useFinishedTopUp(wallet, attempt),
     topUp: (amount: number) =>
-      attempt.startWithCard(SUBJECT, (confirmationToken) => ({
+      attempt.startWithCard(SUBJECT, email, (confirmationToken) => ({
         amount,
         expectedCurrency: wallet.currency,
         confirmationToken,

@@ -38,6 +38,9 @@ const countOf = async (shop: Shop, rows: string): Promise<number> =>
 export const auditJob =
   (shop: Shop, stripe: { listed(): number }): Job =>
   async () => {
+    // As after a very long outage, so that the daily audit reads all history.
+    await shop.sql`insert into jobs (name, next_run_at, done_until) values ('audit', now(), '2000-01-01')
+      on conflict (name) do update set done_until = excluded.done_until`;
     await runOnly(shop, "audit");
     return async () => {
       const found = await shop.sql`select message from alarms where kind = 'audit'`;

@@ -2,21 +2,14 @@ import { expect, type Page } from "@playwright/test";
 import { giveCredit, signUp } from "./account-holder";
 import { keysOf, test } from "./fixtures";
 import { button, CARDS, payButton, setCartItem, status } from "./shopper";
-import { installStripeStandIn } from "./stripe-js-stand-in";
+import { STRIPE_JS, standInForStripe } from "./stripe-js-stand-in";
 
-const STRIPE_JS = "https://js.stripe.com/**";
 const cardInput = (page: Page) => page.getByLabel("Stand-in card");
 
 test.use({ shopSettings: { STRIPE_CARD_FORM: "element" } });
 
-test.beforeEach(async ({ page, shop }) => {
-  const body = `(${installStripeStandIn})()`;
-  // At Stripe's own address, so that the policy is tested as a live shop has it.
-  await page.route("https://api.stripe.com/**", async (route) => {
-    const url = shop.simulator.url + new URL(route.request().url()).pathname;
-    await route.fulfill({ response: await route.fetch({ url }) });
-  });
-  await page.route(STRIPE_JS, (route) => route.fulfill({ contentType: "text/javascript", body }));
+test.beforeEach(async ({ page, context, shop }) => {
+  await standInForStripe(context, shop.simulator.url);
   await setCartItem(page);
   await page.goto("/checkout");
   await expect(payButton(page)).toBeEnabled();
@@ -40,6 +33,18 @@ test("the Payment Element gets the cart's amount, and its token pays once", asyn
     allowedPaymentMethodTypes: ["card"],
   });
   await payWith(page, CARDS.good);
+  await expectPaidOnce(page);
+});
+
+test("an email that Stripe might refuse is left off the token, and the payment goes through", async ({
+  page,
+  expectPaidOnce,
+}) => {
+  await page.getByLabel("Email").fill("buyer@bücher.example");
+  await cardInput(page).fill(CARDS.good);
+  const token = page.waitForRequest("**/v1/confirmation_tokens");
+  await payButton(page).click();
+  expect((await token).postData()).not.toContain("billing_details");
   await expectPaidOnce(page);
 });
 

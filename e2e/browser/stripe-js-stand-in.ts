@@ -1,3 +1,4 @@
+import type { BrowserContext } from "@playwright/test";
 import type {
   ConfirmationToken,
   PaymentIntent,
@@ -8,12 +9,28 @@ import type {
   StripePaymentElement,
 } from "@stripe/stripe-js";
 
+export const STRIPE_JS = "https://js.stripe.com/**";
+
+/** Answers at Stripe's own addresses, so that the policy is tested as a live shop has it. */
+export async function standInForStripe(context: BrowserContext, simulatorUrl: string) {
+  await context.route("https://api.stripe.com/**", async (route) => {
+    const url = simulatorUrl + new URL(route.request().url()).pathname;
+    await route.fulfill({ response: await route.fetch({ url }) });
+  });
+  const body = `(${installStripeStandIn})(true)`;
+  await context.route(STRIPE_JS, (route) =>
+    route.fulfill({ contentType: "text/javascript", body }),
+  );
+  await context.route("https://*/stand-in", (route) => route.fulfill({ contentType: "text/html" }));
+}
+
 /**
  * Defines `window.Stripe` with the part of Stripe.js that the checkout uses, whose calls the
  * test hands to the simulator. It is sent as source text, so it can use nothing from outside itself.
  */
-export function installStripeStandIn(): void {
-  const number = Object.assign(document.createElement("input"), { ariaLabel: "Stand-in card" });
+export function installStripeStandIn(triesHosts = false): void {
+  const field = { name: "number", ariaLabel: "Stand-in card" };
+  const number = Object.assign(document.createElement("input"), field);
   let submittedNumber: string | undefined;
   let key = "";
 
@@ -28,11 +45,22 @@ export function installStripeStandIn(): void {
     return (await response.json()) as Reply & { error?: StripeError };
   }
 
+  /** Loads something from each host that Stripe documents, so that a policy which lacks one fails. */
+  function reachStripeHosts(parent: HTMLElement) {
+    for (const host of ["js.stripe.com", "hooks.stripe.com", "link.com", "checkout.link.com"]) {
+      const frame = { src: `https://${host}/stand-in`, hidden: true };
+      parent.append(Object.assign(document.createElement("iframe"), frame));
+    }
+    new Image().src = "https://statics.link.com/stand-in";
+    fetch("https://checkout.link.com/stand-in", { mode: "no-cors" }).catch(() => {});
+  }
+
   function createElement() {
     const events = new EventTarget();
     const element: Partial<Record<keyof StripePaymentElement, unknown>> = {
       mount(parent: HTMLElement) {
         parent.append(number);
+        if (triesHosts) reachStripeHosts(parent);
         setTimeout(() => events.dispatchEvent(new Event("ready")), 50);
       },
       on: events.addEventListener.bind(events),
@@ -55,7 +83,7 @@ export function installStripeStandIn(): void {
     return { create: createElement, submit, update };
   }
 
-  const createConfirmationToken: Stripe["createConfirmationToken"] = async () => {
+  const createConfirmationToken: Stripe["createConfirmationToken"] = async ({ params }) => {
     if (!submittedNumber) throw new Error("elements.submit() must be called first");
     const card = { number: submittedNumber, exp_month: "12", exp_year: "2049", cvc: "123" };
     submittedNumber = undefined;
@@ -64,6 +92,8 @@ export function installStripeStandIn(): void {
       it,
     ]);
     const form = { "payment_method_data[type]": "card", ...Object.fromEntries(fields) };
+    const email = params?.payment_method_data?.billing_details?.email;
+    if (email) form["payment_method_data[billing_details][email]"] = email;
     const token = await post<ConfirmationToken>("/v1/confirmation_tokens", form);
     return token.error ? { error: token.error } : { confirmationToken: token };
   };
@@ -77,7 +107,8 @@ export function installStripeStandIn(): void {
     const { status } = await post<PaymentIntent>("/v1/3ds/retrieve", form);
     if (status !== "requires_action") throw new Error(`The intent is ${status}`);
     const dialog = document.body.appendChild(document.createElement("dialog"));
-    dialog.innerHTML = `<form method="dialog"><button value="pass">Pass</button>
+    dialog.innerHTML = `<form method="dialog">
+      <button value="pass" id="test-source-authorize-3ds">Pass</button>
       <button value="fail">Fail</button></form>`;
     dialog.showModal();
     await new Promise((resolve) => dialog.addEventListener("close", resolve));

@@ -255,9 +255,11 @@ describe("the shop's currency", () => {
     const { backend, editShop, editProduct, pay } = await setUp();
     const saver = await withWallet(backend, 5000);
     expect((await editShop({ currency: "eur" })).error.data.reason).toBe("rate_needed");
+    await backend.sql`update products set price = price * 1000`;
     expect((await editShop({ currency: "idr", exchangeRate: 1e6 })).error.data.reason).toBe(
       "price_too_large",
     );
+    await backend.sql`update products set price = price / 1000`;
     await editShop({ currency: "EUR", exchangeRate: 1 });
 
     expect((await pay({ expectedCurrency: "usd" })).error.message).toContain("changed to €19.00");

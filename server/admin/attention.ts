@@ -2,6 +2,7 @@ import { and, desc, eq, isNotNull, isNull, lt, or, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { fromNow } from "../db/sql";
 import { mails } from "../mail/schema";
+import { requeueMail } from "../mail/sender";
 import { CHALLENGE_WINDOW_MS } from "../payments/next-step";
 import { alarms, disputes, isOpenDispute, payments, refunds } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
@@ -136,6 +137,16 @@ function undeliveredMail(db: Database) {
     .where(and(sql`${mails.status} <> 'sent'`, isInTrouble))
     .orderBy(desc(mails.createdAt))
     .limit(PAGE_SIZE);
+}
+
+export async function resendMail({ db, config }: Services, mailId: string) {
+  if (config.mail.transport === "off") {
+    throw preconditionFailed("mail_off", "No mail can be sent, because SMTP_URL is off.");
+  }
+  await requeueMail(db, mailId);
+  const [mail] = await db.select(mailColumns).from(mails).where(eq(mails.id, mailId));
+  if (!mail) throw preconditionFailed("mail_gone", "This mail is no longer kept.");
+  return mail;
 }
 
 /** An alarm that is gone counts as dealt with: each daily audit replaces its own. */

@@ -1,5 +1,6 @@
 import { isNotNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
+import { RETIRED_CURRENCIES } from "@/lib/currencies";
 import { amountStep, MAX_PRICE, stripeDecimals } from "@/lib/money";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
@@ -26,6 +27,9 @@ export function saveShop(
     if (isResend && isSavedAs(current, edit)) return current;
     checkVersion(current, edit.version);
     const { currency = current.currency } = edit;
+    if (currency !== current.currency && RETIRED_CURRENCIES.includes(currency)) {
+      throw fieldRefusal("currency_retired", { currency: "Stripe no longer takes this currency." });
+    }
     if (currency !== current.currency && (await hasPrices(tx))) {
       // Left as they were, $19.00 would become ¥1,900 or KWD 1.900 without anyone deciding so.
       if (!exchangeRate)

@@ -4,8 +4,7 @@ import type { Reporter, TestCase } from "vitest/node";
 const NOT_CHECKABLE = `Test mode cannot show these, so they rest on Stripe's documentation:
   - a 500 is stored under its key, and may have charged
   - a key is kept for 24 hours, and a card token for 12
-These need a browser and a webhook endpoint. Try them by paying in the shop with test keys:
-  - the Payment Element, a finished 3-D Secure challenge, and signed webhooks`;
+Signed webhooks need an endpoint. Try them by paying in the shop while \`stripe listen\` runs.`;
 
 const LABELS = { passed: "held", failed: "FAILED", skipped: "not seen" };
 const INDENT = " ".repeat(12);

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { readStripeConfig, type StripeConfig } from "../config";
 import { exitWithError } from "../fatal";
@@ -7,22 +8,32 @@ import { loadEnvFiles } from "./command";
 import { reportAssumptions } from "./stripe-check-report";
 
 const STRIPE_URL = "https://api.stripe.com";
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const API_CHECKS = "simulator/contract/*.test.ts";
+const BROWSER_CHECKS = "e2e/stripe-check/*.check.ts";
 
 process.exitCode = await check().catch(exitWithError);
 
 async function check(): Promise<number> {
+  // Before the .env files add a NODE_ENV, which the build must choose for itself.
+  const shellEnvironment = { ...process.env };
   loadEnvFiles();
   const config = readTestAccount();
-  const url = config.apiUrl ?? STRIPE_URL;
+  const { secretKey, publishableKey, apiUrl } = config;
+  const url = apiUrl ?? STRIPE_URL;
   await requireAnswer(config, url);
 
   console.log(`Checking what PayOnce assumes about Stripe, at ${url}. No real money moves.`);
+  if (!publishableKey) console.log("Set STRIPE_PUBLISHABLE_KEY to check the Payment Element too.");
+  else if (!process.argv.includes("--no-build")) build(shellEnvironment);
   const report = reportAssumptions();
   const { startVitest } = await import("vitest/node");
   const vitest = await startVitest("test", [], {
     config: false,
-    root: fileURLToPath(new URL("../../simulator/contract", import.meta.url)),
-    provide: { stripeAccount: { url, secretKey: config.secretKey } },
+    root: ROOT,
+    include: publishableKey ? [API_CHECKS, BROWSER_CHECKS] : [API_CHECKS],
+    alias: [{ find: /^@\//, replacement: ROOT }],
+    provide: { stripeAccount: { url, secretKey, publishableKey, isSimulated: Boolean(apiUrl) } },
     reporters: [report.reporter],
     watch: false,
     cache: false,
@@ -31,10 +42,18 @@ async function check(): Promise<number> {
     maxWorkers: 4,
     maxConcurrency: 3,
     sequence: { concurrent: true },
-    testTimeout: 150_000,
+    testTimeout: 240_000,
   });
   await vitest.close();
   return report.hasPassed() ? 0 : 1;
+}
+
+/** Only a production build has the content security policy that customers get. */
+function build(env: NodeJS.ProcessEnv): void {
+  console.log("Building the shop, to try it in a browser…");
+  const command = ["node_modules/next/dist/bin/next", "build"];
+  const run = spawnSync(process.execPath, command, { cwd: ROOT, env, encoding: "utf8" });
+  if (run.status !== 0) throw new SetupError(`The build failed.\n${run.stdout}${run.stderr}`);
 }
 
 function readTestAccount(): StripeConfig {
@@ -45,6 +64,11 @@ function readTestAccount(): StripeConfig {
   }
   if (isLiveKey(config.secretKey)) {
     throw new SetupError(`STRIPE_SECRET_KEY is a live key, and the check makes payments. ${howTo}`);
+  }
+  if (isLiveKey(config.publishableKey)) {
+    throw new SetupError(
+      "STRIPE_PUBLISHABLE_KEY is a live key. Use the same sandbox's pk_test_ key.",
+    );
   }
   return config;
 }

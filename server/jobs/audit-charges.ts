@@ -6,10 +6,11 @@ import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import { payments } from "../payments/schema";
 import { orders } from "../shop/schema";
+import { repaidBy } from "../stripe/dispute";
 import type { Intent } from "../stripe/intent";
 import type { AuditDependencies, Difference } from "./audit";
 import { MAX_IN_GRACE, waitForReconciler } from "./grace";
-import { pagesOf, readPatiently } from "./stripe-reads";
+import { pagesOf, readPatiently, secondsBefore } from "./stripe-reads";
 import { createTally } from "./tally";
 
 type Row = Awaited<ReturnType<typeof readRows>>[number];
@@ -27,17 +28,22 @@ function readRows(db: Database, where: SQL | undefined, isExpected: SQL = sql`tr
     .where(where);
 }
 
+/** Stripe lists an intent by its creation, and it can be charged up to an hour after that. */
+const LIST_OVERLAP_MS = 2 * 3_600_000;
+
 /** Every charge must be a paid order for that amount, and every paid order a charge. */
 export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Difference> {
-  const { db, stripe, installationId, mode, onProgress } = deps;
+  const { db, stripe, installationId, mode, since, onProgress } = deps;
   const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
   // A payment that succeeds during the audit may be missing from a page that was read earlier.
-  const isExpected = sql`${payments.status} = 'succeeded' and ${payments.mode} = ${mode} and ${payments.amount} > 0 and ${payments.settledAt} < ${now}`;
+  const isExpected = sql`${payments.status} = 'succeeded' and ${payments.mode} = ${mode} and ${payments.amount} > 0 and ${payments.settledAt} < ${now}
+    and ${payments.settledAt} >= ${since?.toISOString() ?? "-infinity"}`;
+  const listFrom = secondsBefore(since, LIST_OVERLAP_MS);
   const tally = createTally(db, payments.id, isExpected);
   const inFlight: Intent[] = [];
   let intentsRead = 0;
 
-  for await (const intents of pagesOf(stripe.listIntents)) {
+  for await (const intents of pagesOf((after) => stripe.listIntents(after, listFrom))) {
     const charges = intents.filter((intent) => intent.status === "succeeded");
     const ids = charges.map((charge) => charge.id);
     const rows = await readRows(db, isAnyOf(payments.intentId, ids), isExpected);
@@ -71,9 +77,14 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
   }
 
   for (const isInGroup of await tally.shortGroups()) {
-    for (const { intentId, orderId } of await readRows(db, isInGroup)) {
+    for (const row of await readRows(db, isInGroup)) {
+      const { intentId, orderId } = row;
       const intent = intentId && (await readPatiently(() => stripe.retrieveIntent(intentId)));
-      if (intent && intent.status === "succeeded") continue;
+      if (intent && intent.status === "succeeded") {
+        // Older than the list, and settled since.
+        if (listFrom && intent.created < listFrom) yield* compare(intent, row);
+        continue;
+      }
       const message = `Order ${orderId} is paid, but Stripe has no charge for it.`;
       yield { kind: "paid_order_without_charge", subject: orderId, message };
     }
@@ -100,7 +111,9 @@ async function isRefunded(stripe: AuditDependencies["stripe"], charge: Intent): 
     for (const { status, amount } of page) if (status !== "failed") refunded += amount;
   }
   const disputes = await readPatiently(() => stripe.listDisputes(charge.id));
-  for (const { status, amount } of disputes?.items ?? []) if (status === "lost") refunded += amount;
+  // It has been erased since it was listed.
+  if (!disputes) return true;
+  for (const dispute of disputes.items) refunded += repaidBy(dispute);
   return refunded >= charge.amount;
 }
 

@@ -7,24 +7,30 @@ import { payments, refunds } from "../payments/schema";
 import type { StripeRefund } from "../stripe/refund";
 import type { AuditDependencies, Difference } from "./audit";
 import { MAX_IN_GRACE, waitForReconciler } from "./grace";
-import { pagesOf, readPatiently } from "./stripe-reads";
+import { pagesOf, readPatiently, secondsBefore } from "./stripe-reads";
 import { createTally } from "./tally";
+
+/** A refund that has succeeded can fail for about 30 days. */
+const LIST_OVERLAP_MS = 35 * 24 * 3_600_000;
 
 /** Every refund at Stripe of one of our charges must have its row, and the reverse. */
 export async function* auditRefunds({
   db,
   stripe,
   mode,
+  since,
   onProgress,
 }: AuditDependencies): AsyncGenerator<Difference> {
   const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
   const isExpected = sql`${refunds.cardAmount} > 0 and ${refunds.succeededAt} < ${now}
+    and ${refunds.succeededAt} >= ${since?.toISOString() ?? "-infinity"}
     and exists (select from ${payments} where payments.id = refunds.payment_id and payments.mode = ${mode})`;
+  const listFrom = secondsBefore(since, LIST_OVERLAP_MS);
   const tally = createTally(db, refunds.id, isExpected);
   const inFlight: StripeRefund[] = [];
   let refundsRead = 0;
 
-  for await (const page of pagesOf(stripe.listRefunds)) {
+  for await (const page of pagesOf((after) => stripe.listRefunds(after, undefined, listFrom))) {
     const ids = page.map((refund) => refund.id);
     const expected = await db
       .select({ id: refunds.id })

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import { onOneCore } from "../db/one-core";
-import { tookTheMoney } from "../payments/disputes";
+import { takenByDispute } from "../payments/disputes";
 import type { AuditDependencies, Difference } from "./audit";
 
 /** Past this the cause is one fault, and a longer list would only cost memory. */
@@ -81,8 +81,8 @@ const CHECKS: Record<string, SQL> = {
   wrong_charged_back_total: sql`
     select o.id::text, format('Order %s shows %s charged back, and its disputes have taken %s.', o.id, o.charged_back, coalesce(d.sum, 0))
     from orders o left join (
-      select p.order_id, sum(disputes.amount) from disputes join payments p on p.id = disputes.payment_id
-      where ${tookTheMoney} group by p.order_id
+      select p.order_id, sum(${takenByDispute}) from disputes join payments p on p.id = disputes.payment_id
+      group by p.order_id
     ) d on d.order_id = o.id
     where o.charged_back <> coalesce(d.sum, 0)`,
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, max, type SQL } from "drizzle-orm";
 import type { Database } from "../db/client";
+import { readClock } from "../db/clock";
 import type { payments, refunds } from "../payments/schema";
 
 export const MAX_IN_GRACE = 1_000;
@@ -24,7 +25,8 @@ export async function waitForReconciler(
     .from(table)
     .where(isStillBehind);
   if (!last?.dueAt) return;
-  const waitMs = Math.max(last.dueAt.getTime() - Date.now(), 0) + TIME_FOR_A_CHECK_MS;
+  const now = (await readClock(db))();
+  const waitMs = Math.max(last.dueAt.getTime() - now.getTime(), 0) + TIME_FOR_A_CHECK_MS;
   const deadline = performance.now() + Math.min(waitMs, LONGEST_WAIT_MS);
   while (performance.now() < deadline && (await db.$count(table, isStillBehind)) > 0) {
     await sleep(POLL_INTERVAL_MS);

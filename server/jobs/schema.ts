@@ -10,4 +10,6 @@ export const jobs = pgTable("jobs", {
   cursor: json().$type<EventListPlace>(),
   /** The last row that an unfinished sweep has dealt with. */
   lastId: text(),
+  /** When its last complete run began. The next one starts from there. */
+  doneUntil: instant(),
 });

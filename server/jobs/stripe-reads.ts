@@ -23,13 +23,29 @@ export async function readPatiently<T>(read: () => Promise<Outcome<T>>): Promise
   }
 }
 
-export async function* pagesOf<T>(list: (after?: string) => Promise<Outcome<Page<T>>>) {
+/** Yields nothing for a list of a payment that has been erased. */
+export async function* pagesOf<T extends { id: string }>(
+  list: (after?: string) => Promise<Outcome<Page<T>>>,
+) {
   let after: string | undefined;
+  let earlierIds: string[] = [];
   do {
     const page: Page<T> | undefined = await readPatiently(() => list(after));
-    if (!page) throw new SetupError("The audit is incomplete. Stripe lost its place in a list.");
+    if (!page && !after) return;
+    if (!page) {
+      // The object that marked our place has been erased. The one before it marks the same place.
+      after = earlierIds.pop();
+      if (!after) throw new SetupError("The audit is incomplete. Stripe lost its place in a list.");
+      continue;
+    }
     yield page.items;
+    earlierIds = page.items.slice(0, -1).map((item) => item.id);
     after = page.next;
     if (after) await giveWay();
   } while (after);
+}
+
+/** A time for the `created` filter of a list. */
+export function secondsBefore(time: Date | undefined, ms: number): number | undefined {
+  return time && Math.floor((time.getTime() - ms) / 1000);
 }

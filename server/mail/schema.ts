@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { index, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { checkSchedule } from "../db/due";
 import { createdAt } from "../db/schema";
 
@@ -14,10 +14,13 @@ export const mails = pgTable(
     body: text().notNull(),
     /** Set on a mail to a customer about an order. */
     orderId: uuid(),
-    status: text({ enum: ["queued", "sent", "rejected"] })
+    /** `unconfirmed` was never acknowledged, and may have arrived. Only staff send it again. */
+    status: text({ enum: ["queued", "sent", "rejected", "unconfirmed"] })
       .notNull()
       .default("queued"),
     lastError: text(),
+    /** How many tries may have delivered it. Counted before each, in case the process dies. */
+    unanswered: integer().notNull().default(0),
     createdAt: createdAt(),
     ...checkSchedule(),
   },

@@ -1,14 +1,25 @@
-import { eq, sql } from "drizzle-orm";
-import { createTransport } from "nodemailer";
+import { and, eq, notInArray, sql } from "drizzle-orm";
+import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { Config } from "../config";
 import type { Database } from "../db/client";
 import { nextCheckTime, takeDueRows } from "../db/due";
 import type { Logger } from "../log";
 import { type Mail, mails } from "./schema";
+import { connectSmtp, LONGEST_SEND_MS, type SendFailure } from "./smtp";
 
-const SMTP_TIMEOUT_MS = 15_000;
 /** Longer than a send can take, so that no other instance sends the same mail meanwhile. */
-const HOLD_MS = 120_000;
+const HOLD_MS = LONGEST_SEND_MS + 60_000;
+/** A slow server would otherwise be given a connection for every queued mail. */
+const MAX_SENDS_AT_ONCE = 50;
+/** One crash or reset earns a second try. A server that never answers must not get copy after copy. */
+const MAX_UNANSWERED = 2;
+
+const STATUS_AFTER: Record<SendFailure["kind"], Mail["status"]> = {
+  bad_address: "rejected",
+  no_reply: "unconfirmed",
+  not_taken: "queued",
+  cut_off: "queued",
+};
 
 export function createMailSender({
   db,
@@ -20,53 +31,50 @@ export function createMailSender({
   config: Config;
 }) {
   const { transport, from } = config.mail;
-  const smtp =
-    typeof transport === "object"
-      ? createTransport({
-          url: transport.smtpUrl,
-          connectionTimeout: SMTP_TIMEOUT_MS,
-          greetingTimeout: SMTP_TIMEOUT_MS,
-          socketTimeout: SMTP_TIMEOUT_MS,
-        })
-      : undefined;
+  const sendBySmtp =
+    typeof transport === "object" &&
+    connectSmtp(transport.smtpUrl, from, new URL(config.publicUrl).hostname);
+  let sending = 0;
 
-  async function send({ id, recipient, subject, body, createdAt }: Mail): Promise<void> {
-    const update = db.update(mails);
-    try {
-      // With no SMTP the table itself is the inbox.
-      await smtp?.sendMail({
-        from,
-        to: { name: "", address: recipient },
-        subject,
-        text: body,
-        date: createdAt,
-        messageId: `<${id}@${new URL(config.publicUrl).hostname}>`,
-      });
-    } catch (error) {
-      const { message, code, command, responseCode = 0 } = error as SmtpError;
-      log.warn({ mailId: id, code, responseCode }, "Could not send a mail");
-      // Only a refusal of the address is final. A wrong password is a 5xx too, and can be mended.
-      const isRejected = command === "RCPT TO" && responseCode >= 500;
-      await update
-        .set({
-          status: isRejected ? "rejected" : "queued",
-          lastError: message,
-          nextCheckAt: nextCheckTime(mails),
-        })
-        .where(eq(mails.id, id));
-      return;
-    }
-    await update.set({ status: "sent", lastError: null }).where(eq(mails.id, id));
+  async function send(mail: Mail): Promise<unknown> {
+    const update = (changes: PgUpdateSetSource<typeof mails>) =>
+      db.update(mails).set(changes).where(eq(mails.id, mail.id));
+    // With no SMTP the table itself is the inbox.
+    if (!sendBySmtp) return update({ status: "sent", lastError: null });
+    if (mail.unanswered >= MAX_UNANSWERED) return update({ status: "unconfirmed" });
+
+    await update({ unanswered: mail.unanswered + 1 });
+    const failure = await sendBySmtp(mail);
+    if (!failure) return update({ status: "sent", lastError: null });
+    const { message, ...cause } = failure;
+    log.warn({ mailId: mail.id, ...cause }, "Could not send a mail");
+    return update({
+      status: STATUS_AFTER[failure.kind],
+      lastError: message,
+      nextCheckAt: nextCheckTime(mails),
+      ...(failure.kind === "not_taken" && { unanswered: mail.unanswered }),
+    });
   }
 
   return {
     /** For the reconciler: one task for each mail that is due. */
     async takeDue(limit: number) {
-      if (transport === "off") return [];
-      const due = await takeDueRows(db, mails, sql`${mails.status} = 'queued'`, limit, HOLD_MS);
-      return due.map((mail) => () => send(mail));
+      const room = Math.min(limit, MAX_SENDS_AT_ONCE - sending);
+      if (transport === "off" || room <= 0) return [];
+      const due = await takeDueRows(db, mails, sql`${mails.status} = 'queued'`, room, HOLD_MS);
+      return due.map((mail) => () => {
+        sending++;
+        return send(mail).finally(() => sending--);
+      });
     },
   };
 }
 
-type SmtpError = Error & { code?: string; command?: string; responseCode?: number };
+/** Puts a mail that was given up back in the queue. Any other is left as it is. */
+export async function requeueMail(db: Database, id: string): Promise<void> {
+  await db
+    .update(mails)
+    // Not 0 checks, which would mean that it has never left.
+    .set({ status: "queued", lastError: null, unanswered: 0, checks: 1, nextCheckAt: sql`now()` })
+    .where(and(eq(mails.id, id), notInArray(mails.status, ["queued", "sent"])));
+}

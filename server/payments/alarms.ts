@@ -1,4 +1,4 @@
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
 import type { Logger } from "../log";
 import type { Outbox } from "../mail/outbox";
@@ -11,6 +11,7 @@ export interface Alarm {
     | "forgotten_charge"
     | "wrong_amount"
     | "sweep_failed"
+    | "stripe_refused"
     | "intent_unreadable"
     | "event_failed"
     | "refund_unknown"
@@ -27,13 +28,24 @@ export interface AlarmDependencies {
   outbox: Outbox;
 }
 
-/** For what the app cannot put right by itself, and a person must look at. */
+/**
+ * For what the app cannot put right by itself, and a person must look at. With `canRecur`, an alarm
+ * that staff have marked as dealt with is raised again.
+ */
 export async function raiseAlarm(
   { db, log, outbox }: AlarmDependencies & { db: Database },
   alarm: Alarm,
+  { canRecur = false } = {},
 ) {
   const isNew = await db.transaction(async (tx) => {
-    const { count } = await tx.insert(alarms).values(alarm).onConflictDoNothing();
+    const { count } = await tx
+      .insert(alarms)
+      .values(alarm)
+      .onConflictDoUpdate({
+        target: [alarms.kind, alarms.subject],
+        set: { message: alarm.message, createdAt: sql`now()`, resolvedAt: null },
+        setWhere: canRecur ? isNotNull(alarms.resolvedAt) : sql`false`,
+      });
     const body = `${alarm.message}\n\n${outbox.link("/admin/attention")}`;
     if (count)
       await outbox.queueForStaff(tx, {

@@ -30,11 +30,11 @@ export interface Consequences {
   onRefundOpened(tx: Database, payment: Payment, refund: Refund): Promise<void>;
   /** Runs a second time for a refund that fails after it had succeeded. */
   onRefundSettled(tx: Database, payment: Payment, refund: Refund): Promise<void>;
-  /** `isTaken` while the bank holds the money. Runs at each read, whether or not that has changed. */
+  /** `taken` is what the bank holds. Runs at each read, whether or not that has changed. */
   onDisputeChanged(
     tx: Database,
     payment: Payment,
-    dispute: { id: string; amount: number; isTaken: boolean },
+    dispute: { id: string; taken: number },
   ): Promise<void>;
 }
 

@@ -1,18 +1,26 @@
-import { and, eq, lt, sql } from "drizzle-orm";
+import { and, eq, isNull, lt, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
 import { readClock } from "../db/clock";
+import { onlyRow } from "../db/sql";
 import { askStripe } from "./advance";
 import type { PaymentDependencies } from "./dependencies";
 import { lockPayment } from "./refunds/transitions";
-import { disputes, type Payment } from "./schema";
+import { disputes, type Payment, payments } from "./schema";
 
 /** An inquiry has taken nothing yet, and a refund is the usual way to end it. */
-export const tookTheMoney = sql<boolean>`${disputes.status} not in ('won', 'prevented') and ${disputes.status} not like 'warning%'`;
+const isChargeback = sql`(${disputes.status} not in ('won', 'prevented') and ${disputes.status} not like 'warning%')`;
+
+/** What the bank holds of a dispute's amount. */
+export const takenByDispute =
+  sql`coalesce(${disputes.withdrawn}, case when ${isChargeback} then ${disputes.amount} else 0 end)`.mapWith(
+    Number,
+  );
 
 /** A refund on top of a chargeback, even as credit, would return the money twice. */
 export async function hasBlockingDispute(db: Database, paymentId: string): Promise<boolean> {
-  return (await db.$count(disputes, and(eq(disputes.paymentId, paymentId), tookTheMoney))) > 0;
+  const isBlocking = sql`(${isChargeback} or ${takenByDispute} > 0)`;
+  return (await db.$count(disputes, and(eq(disputes.paymentId, paymentId), isBlocking))) > 0;
 }
 
 /** Stores the dispute as Stripe has it now, and tells staff of each new status. False if unreadable. */
@@ -35,8 +43,10 @@ export async function syncDispute(deps: PaymentDependencies, payment: Payment, d
       .where(and(eq(disputes.id, disputeId), lt(disputes.readAt, readAt)));
     if (older) await tx.update(disputes).set(dispute).where(eq(disputes.id, disputeId));
     if (!isNew && !older) return;
-    const isTaken = (await tx.$count(disputes, and(eq(disputes.id, disputeId), tookTheMoney))) > 0;
-    await deps.onDisputeChanged(tx, payment, { ...dispute, isTaken });
+    const { taken } = onlyRow(
+      await tx.select({ taken: takenByDispute }).from(disputes).where(eq(disputes.id, disputeId)),
+    );
+    await deps.onDisputeChanged(tx, payment, { id: disputeId, taken });
     if (older?.status === dispute.status) return;
     await outbox.queueForStaff(tx, {
       subject: `Dispute over ${formatMoney(dispute.amount, payment.currency)}: ${dispute.status.replaceAll("_", " ")}`,
@@ -44,4 +54,14 @@ export async function syncDispute(deps: PaymentDependencies, payment: Payment, d
     });
   });
   return true;
+}
+
+/** A prevented dispute that was stored with only its status may have cost money, and gets no more events. */
+export async function completeDisputes(deps: PaymentDependencies): Promise<void> {
+  const rows = await deps.db
+    .select({ id: disputes.id, payment: payments })
+    .from(disputes)
+    .innerJoin(payments, eq(payments.id, disputes.paymentId))
+    .where(and(eq(disputes.status, "prevented"), isNull(disputes.withdrawn)));
+  for (const { id, payment } of rows) await syncDispute(deps, payment, id);
 }

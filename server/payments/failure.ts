@@ -10,6 +10,7 @@ const MESSAGES = {
   authentication_failed: "Your bank could not verify the payment. You have not been charged.",
   token_invalid: "Those card details can no longer be used. Please enter them again.",
   amount_too_small: "That amount is too small for a card payment. You have not been charged.",
+  amount_too_large: "That amount is too large for this card. You have not been charged.",
   provider_error: "The payment could not be processed. You have not been charged.",
   canceled: "The payment was canceled. You have not been charged.",
   canceled_by_shop: "The shop canceled this order. You have not been charged.",
@@ -30,6 +31,8 @@ const REASONS_BY_CODE: Record<string, FailureReason> = {
   payment_intent_authentication_failure: "authentication_failed",
   payment_intent_confirmation_token_invalid: "token_invalid",
   resource_missing: "token_invalid",
+  amount_too_small: "amount_too_small",
+  amount_too_large: "amount_too_large",
 };
 
 export function failureReasonOf({ type, code = "", declineCode = "" }: StripeProblem) {

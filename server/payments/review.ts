@@ -3,6 +3,7 @@ import { sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import { fromNow } from "../db/sql";
 import { preconditionFailed, unavailable } from "../refusal";
+import { repaidBy } from "../stripe/dispute";
 import type { Intent } from "../stripe/intent";
 import { askStripe, type Setback } from "./advance";
 import { raiseAlarm } from "./alarms";
@@ -31,9 +32,9 @@ async function readReversals(deps: PaymentDependencies, payment: Payment, intent
   if (!refunds || listed.kind !== "ok") return undefined;
   const disputes = listed.value.items;
   const returned = [
-    ...refunds.filter((it) => it.status !== "failed"),
-    ...disputes.filter((it) => it.status === "lost"),
-  ].reduce((sum, it) => sum + it.amount, 0);
+    ...refunds.filter((it) => it.status !== "failed").map((it) => it.amount),
+    ...disputes.map(repaidBy),
+  ].reduce((sum, amount) => sum + amount, 0);
   return { refunds, disputes, isReturned: returned >= intent.amount };
 }
 

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import {
+  bigint,
   boolean,
   check,
   index,
@@ -162,6 +163,8 @@ export const disputes = pgTable(
     amount: money(),
     status: text().notNull(),
     reason: text().notNull(),
+    /** By its balance transactions. Null while none is known, and then its status decides. */
+    withdrawn: bigint({ mode: "number" }),
     createdAt: createdAt(),
     readAt: instant().notNull(),
   },

@@ -68,7 +68,7 @@ async function perform(
   { payment, intent, isInherited }: Knowledge,
   driver: Driver,
 ): Promise<Knowledge | Setback> {
-  const { stripe, log } = deps;
+  const { stripe } = deps;
   const ask = <T>(send: () => Promise<Outcome<T>>) => askStripe(deps, payment.id, step.do, send);
 
   switch (step.do) {
@@ -86,14 +86,7 @@ async function perform(
         return { payment: await giveUp(deps, payment, "token_invalid") };
       }
       if (outcome.kind !== "refused") return outcome.kind;
-      log.error({ paymentId: payment.id, ...outcome }, "Stripe refused to create an intent");
-      return {
-        payment: await giveUp(
-          deps,
-          payment,
-          outcome.error.code === "amount_too_small" ? "amount_too_small" : "provider_error",
-        ),
-      };
+      return { payment: await giveUp(deps, payment, failureReasonOf(outcome.error)) };
     }
 
     case "confirm": {
@@ -118,7 +111,9 @@ async function perform(
       const outcome = await ask(() => stripe.retrieveIntent(step.intentId));
       if (outcome.kind === "ok") return { payment, intent: outcome.value, isInherited };
       if (outcome.kind !== "refused") return outcome.kind;
-      if (payment.mode !== deps.config.mode && outcome.error.code === "resource_missing") {
+      // A bad key has one alarm for all payments.
+      if (outcome.error.code !== "resource_missing") return "blocked";
+      if (payment.mode !== deps.config.mode) {
         // Left over from before a switch between the simulator and a test key. Never live.
         return { payment: await settle(deps, payment, { status: "failed" }) };
       }
@@ -126,7 +121,7 @@ async function perform(
         kind: "intent_unreadable",
         subject: step.intentId,
         paymentId: payment.id,
-        message: `Stripe refuses to show ${step.intentId}. Check STRIPE_SECRET_KEY.`,
+        message: `Stripe has no ${step.intentId}. Check that STRIPE_SECRET_KEY is of the same account.`,
       });
       return "blocked";
     }

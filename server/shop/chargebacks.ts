@@ -18,7 +18,7 @@ export async function followChargeback(
   deps: AlarmDependencies,
   tx: Database,
   payment: Payment,
-  dispute: { id: string; amount: number; isTaken: boolean },
+  dispute: { id: string; taken: number },
 ): Promise<void> {
   const { id: sourceId } = dispute;
   const order = await lockOrder(tx, payment.orderId);
@@ -27,14 +27,14 @@ export async function followChargeback(
     .from(movements)
     .where(and(eq(movements.orderId, order.id), eq(movements.sourceId, sourceId)));
   const { chargedBack, netCredit } = figuresOf(earlier);
-  const card = chargedBack - (dispute.isTaken ? dispute.amount : 0);
+  const card = chargedBack - dispute.taken;
   if (card === 0) return;
   const kind = card < 0 ? "chargeback" : "chargeback_won";
   if (order.kind !== "top_up")
     return recordMovement(tx, payment, { kind, sourceId, card, credit: 0 });
 
   const wallet = await lockWallet(tx, payment);
-  const due = (dispute.isTaken ? -Math.min(dispute.amount, payment.amount) : 0) - netCredit;
+  const due = -Math.min(dispute.taken, payment.amount) - netCredit;
   const credit = Math.max(due, -wallet.balance);
   // A dispute can change sides more than once, and a wallet takes one entry of a kind for a source.
   const entryId = namedId(`${sourceId} ${earlier.length}`, payment.id);

@@ -119,6 +119,8 @@ async function checkShopUnchanged(tx: Database, before: Shop): Promise<void> {
 function checkQuote(quote: Quote, input: CheckoutInput, locale: string): void {
   const { lines, total, currency, problems } = quote;
   if (lines.length === 0) refuse("cart_empty", "Your cart is empty.");
+  // Past this the sums are not exact, even if a discount brings the total down.
+  if (!Number.isSafeInteger(quote.subtotal)) refuse("total_too_large", "This order is too large.");
   const gone = lines.find((line) => line.isArchived);
   if (gone) refuse("product_gone", `“${gone.name}” is no longer sold. Remove it from your cart.`);
 

@@ -3,11 +3,12 @@ import pTimeout from "p-timeout";
 import Stripe from "stripe";
 import type { StripeConfig } from "../config";
 import { Refusal } from "../refusal";
+import { toDispute } from "./dispute";
 import { LISTED_EVENT_TYPES, type StripeEvent, toEvent } from "./event";
 import { type IntentParams, toIntent } from "./intent";
 import { packRecord } from "./metadata";
 import { type Outcome, outcomeOfError } from "./outcome";
-import { toDispute, toRefund } from "./refund";
+import { toRefund } from "./refund";
 
 /** Short of the browser's 15 s, so that a silent connection is given up within one of its tries. */
 const CALL_TIMEOUT_MS = 10_000;

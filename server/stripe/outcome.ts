@@ -22,6 +22,7 @@ export interface StripeProblem {
   type: string | undefined;
   code: string | undefined;
   declineCode: string | undefined;
+  param?: string;
 }
 
 export function outcomeOfError(error: unknown): Outcome<never> {
@@ -38,7 +39,7 @@ export function outcomeOfError(error: unknown): Outcome<never> {
   if (isRejected || isStored500) {
     return {
       kind: "refused",
-      error: { status, type, code, declineCode: error.decline_code },
+      error: { status, type, code, declineCode: error.decline_code, param: error.param },
       requestId,
     };
   }

@@ -29,10 +29,6 @@ export function toRefund(refund: Stripe.Refund): StripeRefund {
   };
 }
 
-export function toDispute({ id, amount, status, reason }: Stripe.Dispute) {
-  return { id, amount, status: status as string, reason };
-}
-
 export function idOf(reference: string | { id: string } | null): string | undefined {
   return typeof reference === "string" ? reference : reference?.id;
 }

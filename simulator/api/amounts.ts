@@ -1,8 +1,14 @@
 import { invalidRequest } from "./errors";
 
-const MAXIMUM = 99_999_999;
+const CARD_DIGITS = 12;
+/** For an intent that allows other methods than cards. */
+const USUAL_DIGITS = 8;
+const DIGITS: Record<string, number> = { cop: 10, idr: 12, inr: 9 };
 const USUAL_MINIMUM = 50;
-const MINIMUMS: Record<string, number> = { gbp: 30, huf: 17_500 };
+const MINIMUMS: Record<string, number> = {
+  ...{ aed: 200, czk: 1_500, dkk: 250, gbp: 30, hkd: 400, huf: 17_500, mxn: 1_000 },
+  ...{ myr: 200, nok: 300, pln: 200, ron: 200, sek: 300, thb: 1_000 },
+};
 const STEPS: Record<string, number> = {
   isk: 100,
   ugx: 100,
@@ -13,8 +19,10 @@ const STEPS: Record<string, number> = {
   tnd: 10,
 };
 const CURRENCIES = new Set(Intl.supportedValuesOf("currency").map((code) => code.toLowerCase()));
+// Bulgaria has changed to the euro.
+CURRENCIES.delete("bgn");
 
-export function checkAmount(amount: number, currency: string): void {
+export function checkAmount(amount: number, currency: string, isCardOnly: boolean): void {
   if (!CURRENCIES.has(currency)) {
     throw invalidRequest(`Invalid currency: ${currency}.`, { param: "currency" });
   }
@@ -23,8 +31,9 @@ export function checkAmount(amount: number, currency: string): void {
     const message = `Amount must be at least ${minimum} in the smallest unit of ${currency}.`;
     throw invalidRequest(message, { code: "amount_too_small", param: "amount" });
   }
-  if (amount > MAXIMUM) {
-    const message = `Amount must be no more than ${MAXIMUM} in the smallest unit of ${currency}.`;
+  const maximum = 10 ** (isCardOnly ? CARD_DIGITS : (DIGITS[currency] ?? USUAL_DIGITS)) - 1;
+  if (amount > maximum) {
+    const message = `Amount must be no more than ${maximum} in the smallest unit of ${currency}.`;
     throw invalidRequest(message, { code: "amount_too_large", param: "amount" });
   }
   checkStep(amount, currency);

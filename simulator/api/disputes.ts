@@ -7,6 +7,13 @@ import { type Context, recordEvent } from "./events";
 
 export type DisputeOutcome = "won" | "lost";
 
+export type DisputeOpening = {
+  /** `prevented` is a dispute that ended before it became a chargeback. */
+  status?: "needs_response" | "prevented";
+  /** Whether its amount leaves the balance at once. True by default. */
+  isWithdrawn?: boolean;
+};
+
 const RESPONSE_WINDOW_SECONDS = 7 * 24 * 60 * 60;
 
 const NO_EVIDENCE: Stripe.Dispute.Evidence = {
@@ -42,10 +49,14 @@ const NO_EVIDENCE: Stripe.Dispute.Evidence = {
 };
 
 /** A chargeback of the whole charge: the bank takes no notice of refunds already made. */
-export function openDispute(context: Context, intentId: string): Stripe.Dispute {
+export function openDispute(
+  context: Context,
+  intentId: string,
+  { status = "needs_response", isWithdrawn = true }: DisputeOpening = {},
+): Stripe.Dispute {
   const charge = successfulCharge(context.account, intentId, "dispute");
   const created = context.account.nowSeconds();
-  return saveDispute(context, "created", {
+  const opened: Stripe.Dispute = {
     id: newId("du"),
     object: "dispute",
     amount: charge.amount,
@@ -64,13 +75,17 @@ export function openDispute(context: Context, intentId: string): Stripe.Dispute 
       submission_method: "not_submitted",
     },
     intended_submission_method: null,
-    is_charge_refundable: false,
+    is_charge_refundable: status === "prevented" && !isWithdrawn,
     livemode: false,
     metadata: {},
     payment_intent: intentId,
     reason: "fraudulent",
-    status: "needs_response",
-  });
+    status,
+  };
+  if (!isWithdrawn) return saveDispute(context, "created", opened);
+  const dispute = saveDispute(context, "created", withFundsMoved(context, opened, -opened.amount));
+  recordEvent(context, "charge.dispute.funds_withdrawn", dispute);
+  return dispute;
 }
 
 export function retrieveDispute(account: Account, id: string): Stripe.Dispute {
@@ -80,17 +95,54 @@ export function retrieveDispute(account: Account, id: string): Stripe.Dispute {
 }
 
 /** The bank's decision. Only a win is final: a lost dispute can still be won late. */
-export function closeDispute(context: Context, id: string, status: DisputeOutcome): Stripe.Dispute {
+export function closeDispute(
+  context: Context,
+  id: string,
+  status: DisputeOutcome,
+  reinstated?: number,
+): Stripe.Dispute {
   const dispute = retrieveDispute(context.account, id);
   if (dispute.status === status) return dispute;
   if (dispute.status === "won") throw invalidRequest(`Dispute ${id} has already been won.`);
   const closed = { ...dispute, status, is_charge_refundable: status === "won" };
   saveDispute(context, "updated", closed);
   recordEvent(context, "charge.dispute.closed", closed);
-  return closed;
+  const held = -dispute.balance_transactions.reduce((sum, it) => sum + it.amount, 0);
+  const amount = reinstated ?? (status === "won" ? held : 0);
+  return amount > 0 ? moveFunds(context, id, amount) : closed;
 }
 
-function saveDispute(context: Context, change: "created" | "updated", dispute: Stripe.Dispute) {
+/** A negative amount is withdrawn from the balance, and a positive one reinstated. */
+export function moveFunds(context: Context, id: string, amount: number): Stripe.Dispute {
+  const dispute = withFundsMoved(context, retrieveDispute(context.account, id), amount);
+  return saveDispute(context, amount < 0 ? "funds_withdrawn" : "funds_reinstated", dispute);
+}
+
+function withFundsMoved({ account }: Context, dispute: Stripe.Dispute, amount: number) {
+  const transaction: Stripe.BalanceTransaction = {
+    id: newId("txn"),
+    object: "balance_transaction",
+    amount,
+    available_on: account.nowSeconds(),
+    balance_type: "payments",
+    created: account.nowSeconds(),
+    currency: dispute.currency,
+    description: null,
+    exchange_rate: null,
+    fee: 0,
+    fee_details: [],
+    net: amount,
+    reporting_category: amount < 0 ? "dispute" : "dispute_reversal",
+    source: dispute.id,
+    status: "available",
+    type: "adjustment",
+  };
+  return { ...dispute, balance_transactions: [...dispute.balance_transactions, transaction] };
+}
+
+type Change = "created" | "updated" | "funds_withdrawn" | "funds_reinstated";
+
+function saveDispute(context: Context, change: Change, dispute: Stripe.Dispute) {
   context.account.disputes.put(dispute);
   recordEvent(context, `charge.dispute.${change}`, dispute);
   return dispute;

@@ -12,9 +12,9 @@ type IntentChange = "created" | "requires_action" | "succeeded" | "payment_faile
 
 export function createIntent(context: Context, params: CreateParams): Intent {
   const { account } = context;
-  checkAmount(params.amount, params.currency);
-  const id = newId("pi");
   const allowedTypes = params.allowed_payment_method_types ?? null;
+  checkAmount(params.amount, params.currency, allowedTypes?.join() === "card");
+  const id = newId("pi");
   const paymentMethod = params.payment_method
     ? createPaymentMethod(account, params.payment_method)
     : null;

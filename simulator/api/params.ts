@@ -144,6 +144,7 @@ const typedIn = z.string().default("");
 export const cardTokenParams = tokenOptions.extend({
   payment_method_data: z.strictObject({
     type: z.literal("card"),
+    billing_details: z.strictObject({ email: z.email() }).optional(),
     card: z.strictObject({ number: typedIn, exp_month: typedIn, exp_year: typedIn, cvc: typedIn }),
   }),
 });

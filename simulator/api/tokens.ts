@@ -14,6 +14,7 @@ export function createToken(
   card: TestCard,
   options: TokenOptions = {},
   expiry: Expiry = { exp_month: 12, exp_year: new Date(account.nowMs()).getUTCFullYear() + 1 },
+  email: string | null = null,
 ): Stripe.ConfirmationToken {
   const created = account.nowSeconds();
   const token: Stripe.ConfirmationToken = {
@@ -25,7 +26,7 @@ export function createToken(
     metadata: null,
     payment_intent: null,
     payment_method_options: null,
-    payment_method_preview: preview(card, expiry),
+    payment_method_preview: preview(card, expiry, email),
     return_url: options.return_url ?? null,
     setup_future_usage: options.setup_future_usage ?? null,
     setup_intent: null,
@@ -57,7 +58,13 @@ export function tokenizeCard(account: Account, params: CardTokenParams): Stripe.
   if (!/^\d{3}$/.test(typed.cvc)) {
     throw cardError("Your card's security code is invalid.", { code: "invalid_cvc", param: "cvc" });
   }
-  return createToken(account, card, params, expiry);
+  return createToken(
+    account,
+    card,
+    params,
+    expiry,
+    params.payment_method_data.billing_details?.email,
+  );
 }
 
 export function retrieveToken(account: Account, id: string): Stripe.ConfirmationToken {
@@ -104,10 +111,14 @@ function readExpiry(month: string, year: string, now: Date): Expiry {
   return expiry;
 }
 
-function preview(card: TestCard, expiry: Expiry): Stripe.ConfirmationToken.PaymentMethodPreview {
+function preview(
+  card: TestCard,
+  expiry: Expiry,
+  email: string | null,
+): Stripe.ConfirmationToken.PaymentMethodPreview {
   return {
     type: "card",
-    billing_details: { address: null, email: null, name: null, phone: null, tax_id: null },
+    billing_details: { address: null, email, name: null, phone: null, tax_id: null },
     customer: null,
     customer_account: null,
     card: {

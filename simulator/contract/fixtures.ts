@@ -11,7 +11,12 @@ import { connect, failureOf, ORDER, RETURN_URL } from "../test-setup";
 declare module "vitest" {
   interface ProvidedContext {
     /** Never from the environment, so that `npm test` cannot reach Stripe by accident. */
-    stripeAccount?: { url: string; secretKey: string };
+    stripeAccount?: {
+      url: string;
+      secretKey: string;
+      publishableKey: string;
+      isSimulated: boolean;
+    };
   }
 }
 

@@ -22,6 +22,10 @@ describe("Payments", () => {
       orderId: randomUUID(),
       confirmationToken: (await newToken()).id,
       returnUrl: RETURN_URL,
+      description: "PayOnce check",
+      email: "buyer@example.com",
+      shipTo: { name: "Buyer", line1: "1 Main Street", line2: "", city: "Austin", country: "US" },
+      record: {},
     });
     const created = toIntent(await intents.create(create, newKey()));
     expect(created).toMatchObject({
@@ -35,6 +39,11 @@ describe("Payments", () => {
     const read = await intents.retrieve(created.id);
     expect(toIntent(read)).toMatchObject(paid);
     expect(read.amount_received).toBe(ORDER.amount);
+  });
+
+  test("a card payment can have more than eight digits", async ({ account }) => {
+    const large = { amount: 500_000_000, currency: "idr" };
+    expect(await account.create(large)).toMatchObject(large);
   });
 
   test("a card token pays only once, and then names the payment that it paid", async ({

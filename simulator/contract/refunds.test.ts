@@ -87,7 +87,9 @@ describe("Refunds and disputes", () => {
     });
   }
 
-  test("a disputed payment cannot be refunded", async ({ account }) => {
+  test("a dispute shows what it withdrew, and its payment cannot be refunded", async ({
+    account,
+  }) => {
     const { disputes } = account.stripe;
     const { payment_intent, refund } = await paid(account, "pm_card_createDispute");
     const [{ id }] = await eventually(async () => {
@@ -99,6 +101,10 @@ describe("Refunds and disputes", () => {
       amount: ORDER.amount,
       status: "needs_response",
       reason: expect.any(String),
+    });
+    await eventually(async () => {
+      const { balance_transactions } = await disputes.retrieve(id);
+      expect(balance_transactions.filter((it) => it.amount < 0)).not.toEqual([]);
     });
     const { status, code } = await refusalOf(refund());
     expect(status).toBe(400);

@@ -9,6 +9,7 @@ const EFFECTS = [
   "lock_timeout",
   "key_in_use",
   "unauthorized",
+  "bad_parameter",
   "unavailable",
   "html_502",
   "stored_500",

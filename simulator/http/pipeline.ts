@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import type { Context } from "../api/events";
+import { missingPermission } from "../api/permissions";
 import type { Route, Work } from "../api/routes";
 import { BoundedLog } from "../controls/bounded-log";
 import { type Fault, type Faults, isStored500 } from "../controls/faults";
@@ -13,6 +14,7 @@ import type { Webhooks } from "../webhooks/webhooks";
 import { IdempotencyKeys, type KeyedCall } from "./idempotency-keys";
 import {
   FAULT_REPLIES,
+  forbidden,
   INTERNAL_ERROR,
   jsonReply,
   KEY_IN_USE,
@@ -32,6 +34,8 @@ export class Pipeline {
   readonly log = new BoundedLog<LoggedRequest>();
   limiter = new RateLimiter(null);
   latencyMs = 0;
+  /** Null while the secret key is unrestricted. */
+  permissions: string[] | null = null;
   private readonly keys: IdempotencyKeys;
 
   constructor(
@@ -61,6 +65,8 @@ export class Pipeline {
     }
     if (apiKey === PUBLISHABLE_KEY) return unauthorized("This call needs the secret key.");
     if (apiKey !== SECRET_KEY) return unauthorized("Invalid API Key provided.");
+    const missing = this.permissions && missingPermission(this.permissions, route.endpoint);
+    if (missing) return forbidden(missing);
     return this.limiter.admit(route.endpoint) ? undefined : RATE_LIMITED;
   }
 

@@ -34,6 +34,11 @@ export function unauthorized(message: string): Reply {
   return errorReply(invalidRequest(message, {}, 401));
 }
 
+export function forbidden(permission: string): Reply {
+  const message = `The provided key lacks the ${permission} permission for this endpoint.`;
+  return errorReply(invalidRequest(message, {}, 403));
+}
+
 export const INTERNAL_ERROR = serverError(500, "An unknown error occurred.");
 
 export const RATE_LIMITED = errorReply(
@@ -59,6 +64,12 @@ export const FAULT_REPLIES: Partial<Record<Effect, Reply>> = {
     { "Stripe-Should-Retry": "true", "Request-Id": null },
   ),
   unauthorized: unauthorized("Invalid API Key provided."),
+  bad_parameter: errorReply(
+    invalidRequest("Received an unknown parameter.", {
+      code: "parameter_unknown",
+      param: "example",
+    }),
+  ),
   unavailable: serverError(503, "The service is temporarily unavailable."),
   html_502: {
     status: 502,

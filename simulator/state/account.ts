@@ -74,6 +74,13 @@ export class Account {
     this.clock.put({ id: "offset", ms: this.clockOffsetMs() + ms });
   }
 
+  erase(intentId: string): void {
+    this.intents.keepOnly(({ id }) => id !== intentId);
+    this.charges.keepOnly((charge) => charge.intentId !== intentId);
+    this.refunds.keepOnly((refund) => intentIdOf(refund) !== intentId);
+    this.disputes.keepOnly((dispute) => intentIdOf(dispute) !== intentId);
+  }
+
   hasExpired(reply: StoredReply): boolean {
     return this.nowMs() - reply.storedAtMs >= KEY_LIFETIME_MS;
   }

@@ -11,8 +11,11 @@ export function createStripeReader(stripe: Stripe, elements: StripeElements): Ca
       const { error } = await elements.submit();
       if (error) throw toError(error);
     },
-    async tokenize() {
-      const { error, confirmationToken } = await stripe.createConfirmationToken({ elements });
+    async tokenize(_signal, email) {
+      const { error, confirmationToken } = await stripe.createConfirmationToken({
+        elements,
+        params: email ? { payment_method_data: { billing_details: { email } } } : undefined,
+      });
       if (error) throw toError(error);
       return confirmationToken.id;
     },

@@ -93,8 +93,9 @@ function useTestCardReader({ settings, onReady }: CardFormProps<"test">) {
 
     onReady({
       collect: async () => setErrors({}),
-      async tokenize(signal) {
+      async tokenize(signal, email) {
         const form: Record<string, string> = { "payment_method_data[type]": "card" };
+        if (email) form["payment_method_data[billing_details][email]"] = email;
         for (const [name, value] of Object.entries(readCard())) {
           form[`payment_method_data[card][${name}]`] = value;
         }

@@ -5,8 +5,8 @@ import type { CardFormConfig } from "@/server/config";
 export interface CardReader {
   /** Checks what was entered, or opens a wallet. Browsers allow the latter only within a click. */
   collect(): Promise<void>;
-  /** Resolves to the id of a ConfirmationToken. */
-  tokenize(signal: AbortSignal): Promise<string>;
+  /** Resolves to the id of a ConfirmationToken. Radar reads the email, and Stripe sends nothing to it. */
+  tokenize(signal: AbortSignal, email?: string): Promise<string>;
   /** Shows the bank's 3-D Secure challenge, and resolves once it has closed. */
   handleChallenge(clientSecret: string, signal: AbortSignal): Promise<ChallengeEnd>;
 }

@@ -122,3 +122,8 @@ export function ResolveAlarm({ kind, subject }: { kind: string; subject: string 
 export function WriteOff({ refundId }: { refundId: string }) {
   return <ActionButton label="Write off" run={() => api.refunds.writeOff.mutate({ refundId })} />;
 }
+
+export function ResendMail({ id, subject }: { id: string; subject: string }) {
+  const run = () => api.admin.resendMail.mutate({ mailId: id });
+  return <ActionButton label="Send again" subject={subject} run={run} />;
+}

@@ -8,7 +8,7 @@ import { LocalTime } from "@/app/orders/local-time";
 import { explainRefundFailure } from "@/lib/refund-failures";
 import type { OrderDetails, RefundRow } from "../_lib/types";
 import { disputeStatus, inWords, REVIEW_REASONS } from "../_lib/words";
-import { ResolveAlarm, WriteOff } from "./actions";
+import { ResendMail, ResolveAlarm, WriteOff } from "./actions";
 import { OrderLink } from "./order-list";
 import { Id, Row } from "./section";
 
@@ -133,6 +133,7 @@ const MAIL_BADGES = {
   sent: <Badge tone="good">Sent</Badge>,
   queued: <Badge tone="waiting">Queued</Badge>,
   rejected: <Badge tone="problem">Rejected</Badge>,
+  unconfirmed: <Badge tone="problem">Unconfirmed</Badge>,
 };
 
 export function MailItem(mail: Item<"mails"> & Place) {
@@ -143,6 +144,10 @@ export function MailItem(mail: Item<"mails"> & Place) {
         to {mail.recipient}
       </When>
       {mail.lastError && <p className="text-danger">{mail.lastError}</p>}
+      {mail.status === "unconfirmed" && (
+        <p>The mail server never said whether it took this mail. It may have arrived.</p>
+      )}
+      {mail.status !== "queued" && mail.status !== "sent" && <ResendMail {...mail} />}
     </Row>
   );
 }

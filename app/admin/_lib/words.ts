@@ -18,6 +18,7 @@ const CANCEL_REASONS: Record<NonNullable<OrderDetails["payment"]["cancelReason"]
   authentication_failed: "the customer did not pass the bank's check",
   token_invalid: "the card details could no longer be used",
   amount_too_small: "the amount was below Stripe's minimum",
+  amount_too_large: "the amount was above the limit of Stripe or of the card's network",
   provider_error: "Stripe could not process it",
   canceled: "the customer canceled it",
   interrupted: "the database restarted before it reached Stripe",

@@ -60,7 +60,7 @@ export default async function AttentionPage() {
       )}
       <ListSection
         title="Undelivered mail"
-        detail="Queued mail is tried again. For a rejected receipt, correct the address on its order."
+        detail="Queued mail is tried again. Send the rest again, or correct the address on its order."
       >
         {mails.map((it) => (
           <MailItem key={it.id} {...it} linkTo={it.orderId} />

@@ -4,9 +4,11 @@ import { z } from "zod";
 // server. The OpenAPI document is made from these schemas, and an `id` names one in it.
 
 export const text = z.string();
+/** Not `z.int()`: a cart that is too large to be paid can pass 2^53, and must still open to be edited. */
 export const money = z
-  .int()
-  .meta({ id: "Money", description: "In Stripe's unit for the currency." });
+  .number()
+  .refine(Number.isInteger)
+  .meta({ id: "Money", type: "integer", description: "In Stripe's unit for the currency." });
 export const instant = text.meta({ format: "date-time" });
 
 export const line = { productId: text, name: text, unitPrice: money, quantity: z.int() };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
-import { acceptCharge, listAttention, resolveAlarm } from "../../admin/attention";
+import { acceptCharge, listAttention, resendMail, resolveAlarm } from "../../admin/attention";
 import { cancelAnswerSchema, cancelOrder } from "../../admin/cancel-order";
 import { holderCursorSchema, listCreditHolders } from "../../admin/credit-holders";
 import { inspectOrder } from "../../admin/order";
@@ -46,6 +46,11 @@ export const admin = router({
     input: oneOrder.extend({ email: email.optional() }),
     output: resendAnswerSchema,
   }).mutation(({ ctx, input }) => ctx.finish((tx) => resendReceipt(ctx.services, tx, input))),
+
+  resendMail: staffProcedure
+    .meta({ safeToRepeat: "A mail that is queued or sent is left as it is." })
+    .input(z.object({ mailId: z.uuid() }))
+    .mutation(({ ctx, input }) => resendMail(ctx.services, input.mailId)),
 
   toShip: staffProcedure
     .input(page.nullish())

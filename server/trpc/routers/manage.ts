@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CURRENCIES } from "@/lib/currencies";
+import { CURRENCIES, RETIRED_CURRENCIES } from "@/lib/currencies";
 import { MAX_PRICE } from "@/lib/money";
 import { WHOLE_RATE } from "@/lib/pricing";
 import { listAllProducts, saveProduct } from "../../admin/products";
@@ -28,7 +28,10 @@ const currency = z
   .string()
   .trim()
   .toLowerCase()
-  .refine((it) => CURRENCIES.includes(it), "Stripe has no such currency.");
+  .refine(
+    (it) => CURRENCIES.includes(it) || RETIRED_CURRENCIES.includes(it),
+    "Stripe has no such currency.",
+  );
 const EXCHANGE_RULE = "Enter a rate from 0.000001 to 1,000,000.";
 const exchangeRate = z.number().min(1e-6, EXCHANGE_RULE).max(1e6, EXCHANGE_RULE);
 
