@@ -1,4 +1,5 @@
 import { hostname, networkInterfaces } from "node:os";
+import { PHASE_PRODUCTION_BUILD } from "next/constants.js";
 
 // `next dev` serves its scripts only to hosts that it knows. These are the names by which a
 // phone on the same network reaches this machine.
@@ -10,7 +11,7 @@ const ownHosts = [
 const isDev = process.env.NODE_ENV === "development";
 
 /** @type {import("next").NextConfig} */
-export default {
+const config = {
   agentRules: false,
   allowedDevOrigins: ownHosts,
   experimental: { agentUpgrade: false },
@@ -25,3 +26,10 @@ export default {
   poweredByHeader: false,
   serverExternalPackages: ["@opentelemetry/sdk-node"],
 };
+
+// Only while building, or `next start` would warn that it cannot serve a build that it serves well.
+// Vercel packs the build in its own way.
+export default (phase) =>
+  phase === PHASE_PRODUCTION_BUILD && !process.env.VERCEL
+    ? { ...config, output: "standalone" }
+    : config;

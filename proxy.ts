@@ -1,15 +1,20 @@
 import { type NextRequest, NextResponse } from "next/server";
 import { contentSecurityPolicy } from "./app/_lib/content-security-policy";
-import { processState } from "./server/runtime";
+import { cardFormOf, readStripeConfig } from "./server/config";
+import { readSettings } from "./server/settings";
 
 const POLICY_HEADER = "Content-Security-Policy";
+
+// From the settings alone: on Vercel this runs apart from the server, and has no database.
+const settings = readSettings(process.env, "command");
+const stripe = readStripeConfig(settings);
+const cardForm = stripe && cardFormOf(settings, stripe);
 
 export const config = { matcher: "/((?!api/|_next/static/).*)" };
 
 /** Gives each page its security headers. */
-export async function proxy(request: NextRequest) {
-  const runtime = await processState.payonceRuntime;
-  const policy = contentSecurityPolicy(btoa(crypto.randomUUID()), runtime?.config.cardForm);
+export function proxy(request: NextRequest) {
+  const policy = contentSecurityPolicy(btoa(crypto.randomUUID()), cardForm);
   // Next takes the nonce for its own scripts from the request.
   const headers = new Headers(request.headers);
   headers.set(POLICY_HEADER, policy);

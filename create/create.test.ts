@@ -92,7 +92,14 @@ describe("a new shop", () => {
     );
     expect(filesIn(shop)).toEqual(expected.filter((path) => path !== "docs/starter.md"));
     expect(folders).not.toContain("create");
-    for (const path of [".gitignore", ".env.example", ".github/workflows/test.yml", "biome.json"]) {
+    for (const path of [
+      ".gitignore",
+      ".env.example",
+      ".github/workflows/test.yml",
+      "biome.json",
+      "Dockerfile",
+      ".dockerignore",
+    ]) {
       expect(read(shop, path)).toBe(read(projectRoot, path));
     }
   });

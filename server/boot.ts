@@ -19,8 +19,13 @@ import { startTelemetry } from "./telemetry";
 
 /** Exits on failure, since Next would stay up and answer 500 to everything. */
 export async function boot(): Promise<void> {
-  processState.payonceRuntime ??= start();
-  await processState.payonceRuntime.catch(exitWithError);
+  let started: Promise<Runtime> | undefined;
+  processState.payonceRuntime ??= () => {
+    started ??= start().catch(exitWithError);
+    return started;
+  };
+  // There Next calls this in the function for proxy.ts too, which must need no database.
+  if (!process.env.VERCEL) await processState.payonceRuntime();
 }
 
 async function start(): Promise<Runtime> {
@@ -28,24 +33,27 @@ async function start(): Promise<Runtime> {
   const settings = readSettings(process.env);
   const log = createLogger(settings.LOG_LEVEL);
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();
-  const { db, patientDb } = await openDatabase(settings);
+  const { db, patientDb, checkReadiness } = await openDatabase(settings);
   if (!settings.DATABASE_URL) await loadDemoCatalogIfEmpty(db);
 
   // Next sets PORT once it listens.
   const shopUrl = () => `http://127.0.0.1:${process.env.PORT}`;
   const { lab, ...stripe } = await openStripe(settings, shopUrl);
   const config = createConfig(settings, stripe, settings.APP_SECRET ?? readDevSecret());
-  const runtime = {
+  const runtime: Runtime = {
     config,
     db,
     patientDb,
+    checkReadiness,
     log,
     lab,
     installationId: await registerInstallation(db, config.mode),
   };
 
   const stopping = watchForShutdown();
-  if (settings.RECONCILER === "on") createReconciler(createServices(runtime)).start(stopping);
+  if (settings.RECONCILER === "on") {
+    runtime.wakeReconciler = createReconciler(createServices(runtime)).start(stopping);
+  }
   log.info({ mode: config.mode, embeddedDatabase: !config.databaseUrl }, "PayOnce is ready");
   return runtime;
 }

@@ -63,8 +63,14 @@ export function modeOf({ apiUrl, secretKey }: StripeConfig): PaymentMode {
   return isLiveKey(secretKey) ? "live" : "test";
 }
 
-export function createConfig(settings: Settings, stripe: StripeConfig, appSecret: string): Config {
+export function cardFormOf(settings: Settings, stripe: StripeConfig): CardFormConfig {
   const { publishableKey } = stripe;
+  return stripe.apiUrl && settings.STRIPE_CARD_FORM !== "element"
+    ? { kind: "test", publishableKey, apiUrl: settings.STRIPE_API_URL ?? SIMULATOR_RELAY_PATH }
+    : { kind: "stripe", publishableKey };
+}
+
+export function createConfig(settings: Settings, stripe: StripeConfig, appSecret: string): Config {
   const mode = modeOf(stripe);
   const publicUrl = settings.APP_URL ?? `http://localhost:${settings.PORT}`;
   const smtpUrl = settings.SMTP_URL;
@@ -81,10 +87,7 @@ export function createConfig(settings: Settings, stripe: StripeConfig, appSecret
     databaseUrl: settings.DATABASE_URL,
     mode,
     stripe,
-    cardForm:
-      stripe.apiUrl && settings.STRIPE_CARD_FORM !== "element"
-        ? { kind: "test", publishableKey, apiUrl: settings.STRIPE_API_URL ?? SIMULATOR_RELAY_PATH }
-        : { kind: "stripe", publishableKey },
+    cardForm: cardFormOf(settings, stripe),
     idempotency: {
       waitMs: settings.IDEMPOTENCY_WAIT_MS,
       leaseMs: settings.IDEMPOTENCY_LEASE_MS,

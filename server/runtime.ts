@@ -1,6 +1,7 @@
 import type { Lab } from "@/lib/lab";
 import type { Config } from "./config";
 import type { Database } from "./db/client";
+import type { Readiness } from "./db/health";
 import type { Logger } from "./log";
 
 /** What a process opens once, at start. */
@@ -9,6 +10,9 @@ export interface Runtime {
   db: Database;
   /** With no time limit on a statement. */
   patientDb: Database;
+  checkReadiness(): Promise<Readiness>;
+  /** Only where the reconciler runs in this process. */
+  wakeReconciler?(): void;
   log: Logger;
   installationId: string;
   /** Only where `next dev` has started its own simulator. */
@@ -16,4 +20,4 @@ export interface Runtime {
 }
 
 /** On `globalThis`, because Next gives boot, routes and pages each their own copy of a module. */
-export const processState = globalThis as { payonceRuntime?: Promise<Runtime> };
+export const processState = globalThis as { payonceRuntime?(): Promise<Runtime> };

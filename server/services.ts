@@ -50,6 +50,6 @@ export function getServices(): Promise<Services> {
   if (!processState.payonceRuntime) {
     throw new Error("The server has not started. In a page, `await connection()` first.");
   }
-  services ??= processState.payonceRuntime.then(createServices);
+  services ??= processState.payonceRuntime().then(createServices);
   return services;
 }

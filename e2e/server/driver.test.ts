@@ -124,7 +124,7 @@ test("a first statement that fails with nobody awaiting it only fails the transa
   const { db } = await setUp();
   // Vitest fails the run on an unhandled rejection.
   const careless = db.$client.begin(async (tx) => void tx.unsafe("select 1 / 0"));
-  await expect(careless).rejects.toThrow("division by zero");
+  await expect(careless).rejects.toThrow(hasPostgres ? "division by zero" : "rolled back");
 });
 
 test("a script that starts a transaction runs inside it", async () => {

@@ -50,9 +50,9 @@ test.skipIf(!hasPostgres)("/api/health follows the database down and up again", 
   const shop = await shopForTest({ postgresUrl: postgres.url });
   const health = async () => (await fetch(`${shop.url}/api/health`)).status;
   await postgres.crash();
-  const whileDown = await health();
+  const whileDown = [await health(), (await fetch(`${shop.url}/api/health/live`)).status];
   await postgres.restart();
-  expect(whileDown).toBe(503);
+  expect(whileDown).toEqual([503, 200]);
   await expect.poll(health).toBe(200);
 });
 

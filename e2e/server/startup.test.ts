@@ -44,6 +44,15 @@ test.skipIf(!hasPostgres)("servers that start together migrate once", async () =
   );
 });
 
+test.skipIf(!hasPostgres)("`npm run migrate` migrates and exits", async () => {
+  const database = await createDatabase();
+  onTestFinished(database.drop);
+  const env = cleanEnvironment({ DATABASE_URL: database.url, NODE_ENV: "production" });
+  expect(spawnSync("npm", ["run", "migrate"], { env }).status).toBe(0);
+  const { db, close } = await openDatabase(readSettings(env, "command"), { shouldMigrate: false });
+  expect(await db.execute(sql`select from products`).finally(close)).toHaveLength(0);
+});
+
 test("the embedded database is refused while another process has it, and not once that has died", async () => {
   const directory = mkdtempSync(join(tmpdir(), "payonce-test-"));
   onTestFinished(() => rmSync(directory, { recursive: true }));

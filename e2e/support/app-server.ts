@@ -15,6 +15,8 @@ export type AppServerOptions = {
   port?: number;
   /** Overrides the usual settings. `undefined` removes one. */
   env?: Settings;
+  /** In place of `next start` in the project: Node's arguments, and the folder to run them in. */
+  command?: { args: string[]; cwd: string };
 };
 
 export type AppServer = Awaited<ReturnType<typeof startAppServer>>;
@@ -36,7 +38,8 @@ export async function startAppServer(options: AppServerOptions) {
     SMTP_URL: "off",
     ...options.env,
   });
-  const server = startProcess(process.execPath, [nextScript, "start", "-H", "127.0.0.1"], { env });
+  const { args, ...place } = options.command ?? { args: [nextScript, "start", "-H", "127.0.0.1"] };
+  const server = startProcess(process.execPath, args, { env, ...place });
   await waitUntilReady("The app server", server, () => isHealthy(url));
 
   return {

@@ -62,13 +62,13 @@ export async function startBackend({
       ...env,
       ...overrides,
     });
-    const { db, patientDb, close } = await openDatabase(settings);
+    const { db, close, ...rest } = await openDatabase(settings);
     closers.push(close);
     const stripe = { ...simulator, apiUrl: simulator.url };
     const config = createConfig(settings, stripe, settings.APP_SECRET ?? appSecret);
     const log = createLogger("info", { write: (line) => logLines.push(line) });
     const installationId = await registerInstallation(db, config.mode);
-    const services = createServices({ config, db, patientDb, log, installationId });
+    const services = createServices({ ...rest, config, db, log, installationId });
     const server = await listen((request) => {
       if (request.url.endsWith(WEBHOOK_PATH)) return services.events.receiveWebhook(request);
       if (request.url.includes("/api/auth/")) return serveAuth(services, request);

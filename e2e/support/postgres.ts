@@ -1,6 +1,7 @@
+import type { SpawnOptions } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { chown, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { chmod, chown, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { cleanEnvironment } from "./environment";
@@ -46,23 +47,29 @@ function binDirectories(parent: string, pattern: RegExp): string[] {
 
 export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
 
-/** Starts a throwaway PostgreSQL. Only a durable one flushes its commits to disk. */
-export async function startPostgres({ durable = false } = {}) {
+/**
+ * Starts a throwaway PostgreSQL. Only a durable one flushes its commits to disk. With `tlsName` it
+ * offers TLS, under a self-signed certificate for that name.
+ */
+export async function startPostgres({ durable = false, tlsName = "" } = {}) {
   const bin = findPostgres();
   if (!bin) throw new Error(`Found no PostgreSQL ${OLDEST_SUPPORTED_VERSION} or later`);
   const port = await reservePort();
   const cluster = await createCluster(bin);
+  const certificate = join(cluster.spawnOptions.cwd, "data/server.crt");
+  if (tlsName) await createCertificate(tlsName, certificate, cluster.spawnOptions);
   const args = Object.entries({
     port,
     listen_addresses: "127.0.0.1",
     // No Unix socket, whose path could pass macOS's limit of 104 bytes.
     unix_socket_directories: "",
     max_connections: 300,
+    ssl: tlsName ? "on" : "off",
     fsync: durable ? "on" : "off",
   }).map(([name, value]) => `--${name}=${value}`);
 
-  async function launch(): Promise<ManagedProcess> {
-    const started = startProcess(join(cluster.bin, "postgres"), args, {
+  async function launch(...overrides: string[]): Promise<ManagedProcess> {
+    const started = startProcess(join(cluster.bin, "postgres"), [...args, ...overrides], {
       ...cluster.spawnOptions,
       orphanSignal: "QUIT",
     });
@@ -92,6 +99,12 @@ export async function startPostgres({ durable = false } = {}) {
       cluster.spawnOptions,
     );
     return {
+      /** Runs the copy on another port, and leaves this server up. */
+      async startBeside() {
+        const port = await reservePort();
+        const beside = await launch("-D", copied, `--port=${port}`);
+        return { port, stop: () => beside.end("SIGQUIT") };
+      },
       async failOver(): Promise<void> {
         await crash();
         await rm(data, { recursive: true });
@@ -103,6 +116,7 @@ export async function startPostgres({ durable = false } = {}) {
 
   return {
     url,
+    certificate,
     crash,
     copy,
     /** Starts again on the same port and data, after a clean shutdown if it is still up. */
@@ -115,6 +129,15 @@ export async function startPostgres({ durable = false } = {}) {
       await cluster.remove();
     },
   };
+}
+
+async function createCertificate(name: string, path: string, owner: SpawnOptions): Promise<void> {
+  const key = path.replace(/crt$/, "key");
+  const subject = ["-subj", `/CN=${name}`, "-addext", `subjectAltName=DNS:${name}`];
+  const files = ["-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", path];
+  await runProcess("openssl", ["req", "-x509", ...subject, ...files], owner);
+  // PostgreSQL refuses a key that others can read.
+  await chmod(key, 0o600);
 }
 
 async function createCluster(bin: string) {

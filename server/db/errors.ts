@@ -7,9 +7,13 @@ const UNAVAILABLE_CODES = [
   /^(25P03|55P03|40P01|25006)$/,
 ];
 
-/** True when the database could not do the work just now, and a later try may succeed. */
-export function isDatabaseUnavailable(error: unknown): boolean {
+function hasCode(error: unknown, codes: RegExp[]): boolean {
   if (!(error instanceof Error)) return false;
   const code = "code" in error ? String(error.code) : "";
-  return UNAVAILABLE_CODES.some((it) => it.test(code)) || isDatabaseUnavailable(error.cause);
+  return codes.some((it) => it.test(code)) || hasCode(error.cause, codes);
 }
+
+/** True when the database could not do the work just now, and a later try may succeed. */
+export const isDatabaseUnavailable = (error: unknown) => hasCode(error, UNAVAILABLE_CODES);
+
+export const isReadOnlyError = (error: unknown) => hasCode(error, [/^25006$/]);

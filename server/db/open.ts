@@ -1,13 +1,22 @@
 import { DATA_DIRECTORY, type Settings, SetupError } from "../settings";
-import { type Connection, connect, type Database, isDirectConnection } from "./client";
+import { connect, type Database, isDirectConnection } from "./client";
+import { createReadinessProbe, type Readiness } from "./health";
 import { migrate } from "./migrate";
+import { explainTlsFailure } from "./tls";
 
 /** With the wait for the cancel, this still ends in a 503 within the browser's 15 s. */
 const QUERY_SECONDS = 10;
+/** Short, so that a connection to a server that has gone silent is soon replaced. */
+const PROBE_SECONDS = 3;
+/** A database that scales to zero may stay awake for as long as any connection is open. */
+const IDLE_SECONDS = 20;
 
-export interface OpenDatabase extends Connection {
+export interface OpenDatabase {
+  db: Database;
   /** With no time limit, for migrations and the audit. */
   patientDb: Database;
+  checkReadiness(): Promise<Readiness>;
+  close(): Promise<void>;
 }
 
 /** Opens PostgreSQL, or the embedded database when there is no `DATABASE_URL`, and migrates. */
@@ -16,7 +25,9 @@ export async function openDatabase(
   { shouldMigrate = true } = {},
 ): Promise<OpenDatabase> {
   const database = settings.DATABASE_URL
-    ? await openPostgres(settings.DATABASE_URL, settings)
+    ? await openPostgres(settings.DATABASE_URL, settings).catch((error) => {
+        throw explainTlsFailure(error);
+      })
     : await openEmbedded();
   try {
     if (shouldMigrate) await migrate(database.patientDb);
@@ -31,23 +42,31 @@ async function openPostgres(
   url: string,
   { DATABASE_POOL_SIZE: poolSize, IDEMPOTENCY_LEASE_MS }: Settings,
 ): Promise<OpenDatabase> {
+  const first = connect(url, { poolSize: 1 });
+  const isDirect = await isDirectConnection(first.db).finally(first.close);
+
   // Below the lease, so that a paused owner's locks are gone by the time its key is free.
   const idleTransactionMs = Math.round((IDEMPOTENCY_LEASE_MS * 2) / 3);
-  const probe = connect(url, { poolSize: 1, querySeconds: QUERY_SECONDS });
-  const isDirect = await isDirectConnection(probe.db).finally(probe.close);
-  const main = connect(url, {
-    poolSize,
-    idleTransactionMs,
-    isDirect,
-    querySeconds: QUERY_SECONDS,
-  });
-  // Whoever asks for one connection has a server that takes no second.
-  const patient = poolSize === 1 ? main : connect(url, { poolSize: 1, idleTransactionMs });
+  const common = { poolSize: 1, idleSeconds: IDLE_SECONDS, idleTransactionMs, onReadOnly };
+  const main = connect(url, { ...common, poolSize, isDirect, querySeconds: QUERY_SECONDS });
+  // A pool size of 1 is for a server that allows only one connection.
+  const isShared = poolSize === 1;
+  const patient = isShared ? main : connect(url, common);
+  // Its own connection, so that a rush which fills the pool does not fail the health check.
+  const probe = isShared ? main : connect(url, { ...common, querySeconds: PROBE_SECONDS });
+  const pools = [...new Set([main, patient, probe])];
+
+  /** After a failover the old primary can stay up. A new connection looks the name up again. */
+  function onReadOnly(): void {
+    for (const pool of pools) pool.reconnect();
+  }
+
   return {
     db: main.db,
     patientDb: patient.db,
+    checkReadiness: createReadinessProbe(probe.db, { isShared, onReadOnly }),
     async close() {
-      await Promise.all([main.close(), patient.close()]);
+      await Promise.all(pools.map((pool) => pool.close()));
     },
   };
 }
@@ -56,8 +75,9 @@ async function openEmbedded(): Promise<OpenDatabase> {
   // A constant in a production build, which keeps PGlite out of it.
   if (process.env.NODE_ENV !== "production") {
     const { openEmbeddedDatabase } = await import("./embedded");
-    const connection = await openEmbeddedDatabase(DATA_DIRECTORY);
-    return { ...connection, patientDb: connection.db };
+    const { db, close } = await openEmbeddedDatabase(DATA_DIRECTORY);
+    const checkReadiness = createReadinessProbe(db, { isShared: true });
+    return { db, patientDb: db, checkReadiness, close };
   }
   throw new SetupError("DATABASE_URL is not set");
 }

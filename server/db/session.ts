@@ -23,6 +23,18 @@ export const isScript = (text: Text, values?: unknown[]) =>
 
 const ignore = () => {};
 
+/** For a statement whose rows come through another promise than its own. */
+function asSent(statement: Query, rows: Promise<Rows>): Sent {
+  // As postgres.js does, so that a failure which nobody awaits cannot end the process.
+  rows.catch(ignore);
+  return Object.assign(rows, {
+    values() {
+      statement.values();
+      return rows as Promise<never>;
+    },
+  });
+}
+
 export type Session = ReturnType<typeof createSession>;
 
 /**
@@ -53,14 +65,7 @@ export function createSession({ query, batch }: Reserved, opening: string[]) {
         opened || isScript(text, values)
           ? (opened ?? open()).then(() => statement.execute())
           : open(statement).then((results) => results.at(-1) as Rows);
-      // As postgres.js does, so that a failure which nobody awaits cannot end the process.
-      rows.catch(ignore);
-      return Object.assign(rows, {
-        values() {
-          statement.values();
-          return rows as Promise<never>;
-        },
-      });
+      return asSent(statement, rows);
     },
 
     /** Resolves to the statement's rows, as arrays. The COMMIT runs only if it succeeds. */
@@ -76,6 +81,42 @@ export function createSession({ query, batch }: Reserved, opening: string[]) {
     async rollBack(): Promise<void> {
       if (!opened) return;
       await opened.catch(ignore);
+      await query("rollback").catch(ignore);
+    },
+  };
+}
+
+/** The same for a pooler: each statement is sent only when the one before it has been answered. */
+export function createSerialSession(query: Reserved["query"], opening: string[]): Session {
+  let opened: Promise<unknown> | undefined;
+  let previous: Promise<unknown> = Promise.resolve();
+
+  function inTurn<Result>(run: () => Promise<Result>): Promise<Result> {
+    opened ??= query(opening.join("; ")).execute();
+    const result = previous.then(() => opened).then(run);
+    previous = result.catch(ignore);
+    return result;
+  }
+
+  return {
+    send(text, values) {
+      const statement = query(text, values);
+      return asSent(
+        statement,
+        inTurn(() => statement),
+      );
+    },
+
+    sendWithCommit: (text, values) =>
+      inTurn(async () => {
+        const rows = await query(text, values).values();
+        await query("commit");
+        return rows;
+      }),
+
+    async rollBack() {
+      if (!opened) return;
+      await previous;
       await query("rollback").catch(ignore);
     },
   };

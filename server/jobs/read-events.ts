@@ -1,32 +1,32 @@
-import { eq, gt, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
-import { payments } from "../payments/schema";
 import type { Services } from "../services";
 import { jobs } from "./schema";
 import { takeTurn } from "./turns";
 
 export const READ_EVENTS_JOB = "read-events";
+export const IDLE_TURN = "read-events-when-idle";
 
 /** Stripe allows a shop with no sales 10,000 reads a month. This spends under half of them. */
-const IDLE_INTERVAL_MS = 10 * 60_000;
+export const IDLE_INTERVAL_MS = 10 * 60_000;
+
+export const hasRecentPayment = sql<boolean>`coalesce((select max(created_at) from payments) > now() - interval '15 minutes', false)`;
 
 /** Catches up on webhooks that never came. */
 export async function readEvents({ db, events }: Pick<Services, "db" | "events">): Promise<void> {
-  const [recentPayment] = await db
-    .select({ id: payments.id })
-    .from(payments)
-    .where(gt(payments.createdAt, sql`now() - interval '15 minutes'`))
-    .limit(1);
-  if (!recentPayment && !(await takeTurn(db, "read-events-when-idle", IDLE_INTERVAL_MS))) return;
-
   const isThisJob = eq(jobs.name, READ_EVENTS_JOB);
-  const { cursor, installedAt } = onlyRow(
+  const { cursor, installedAt, isRecent } = onlyRow(
     await db
-      .select({ cursor: jobs.cursor, installedAt: installation.createdAt })
+      .select({
+        cursor: jobs.cursor,
+        installedAt: installation.createdAt,
+        isRecent: hasRecentPayment,
+      })
       .from(installation)
       .leftJoin(jobs, isThisJob),
   );
+  if (!isRecent && !(await takeTurn(db, IDLE_TURN, IDLE_INTERVAL_MS))) return;
   const place = await events.catchUp(cursor ?? { since: Math.floor(installedAt.getTime() / 1000) });
   await db.update(jobs).set({ cursor: place }).where(isThisJob);
 }

@@ -5,6 +5,7 @@ import type { Services } from "../services";
 import { inSpan } from "../telemetry";
 import { DAILY_AUDIT_INTERVAL_MS, runDailyAudit } from "./daily-audit";
 import { foldTotals } from "./fold-totals";
+import { createIdlePause } from "./idle";
 import { prune } from "./prune";
 import { READ_EVENTS_JOB, readEvents } from "./read-events";
 import { takeTurn } from "./turns";
@@ -75,16 +76,26 @@ export function createReconciler(services: Services) {
   }
 
   return {
-    /** Runs until `signal` aborts. Work that an exit cuts off simply comes due again. */
-    start(signal: AbortSignal): void {
+    /**
+     * Runs until `signal` aborts. Work that an exit cuts off simply comes due again. It pauses
+     * while the shop is idle, and returns the function that wakes it.
+     */
+    start(signal: AbortSignal): () => void {
+      let running = 0;
+      const idle = createIdlePause(services, () => running + working.size > 0);
+      void idle.watch(signal);
       for (const job of jobs) {
         void (async () => {
           while (!signal.aborted) {
+            running++;
             await runIfDue(job).catch((err) => log.warn({ err, job: job.name }, "A job failed"));
+            running--;
             await sleep(Math.min(job.everyMs, MAX_ASKING_INTERVAL_MS), undefined, { ref: false });
+            await idle.untilResumed();
           }
         })();
       }
+      return idle.wake;
     },
 
     /** For hosts with no long-lived process: does what is due, at the same rate as `start`. */

@@ -1,10 +1,13 @@
-import { isReachable } from "@/server/db/health";
 import { getServices } from "@/server/services";
 
+/** Readiness: the database takes writes. */
 export async function GET(): Promise<Response> {
-  const isReady = await isReachable((await getServices()).db);
+  const { checkReadiness, wakeReconciler } = await getServices();
+  // This keeps the database awake anyway, so the instance may as well watch for a dead one's work.
+  wakeReconciler?.();
+  const status = await checkReadiness();
   return Response.json(
-    { status: isReady ? "ready" : "database_unreachable" },
-    { status: isReady ? 200 : 503, headers: { "Cache-Control": "no-store" } },
+    { status },
+    { status: status === "ready" ? 200 : 503, headers: { "Cache-Control": "no-store" } },
   );
 }
