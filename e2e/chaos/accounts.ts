@@ -2,6 +2,8 @@ import { password, signUp } from "../support/accounts";
 import { createCustomer } from "../support/customer";
 import type { Shop } from "../support/shop";
 import { type Browser, insist } from "./browser/browsers";
+import { createTestimony } from "./browser/testimony";
+import type { Stage } from "./workload";
 
 export interface Account {
   email: string;
@@ -27,4 +29,17 @@ export function signIn(browser: Browser, { email }: Account): Promise<void> {
     });
     if (!response.ok) throw new Error(`Signing in answered ${response.status}`);
   });
+}
+
+export async function createStaff({ shop, browsers }: Stage, count: number) {
+  const staff = await createAccounts(shop, count);
+  await shop.sql`update users set is_staff = true where email in ${shop.sql(staff.map((it) => it.email))}`;
+  const testimony = createTestimony();
+  let visits = 0;
+  async function asStaff(task: string, act: (browser: Browser) => Promise<unknown>): Promise<void> {
+    const member = visits++ % staff.length;
+    const description = `${task}, by member ${member + 1}`;
+    await browsers.visit({ description, testimony, cookie: staff[member]?.cookie }, act);
+  }
+  return { testimony, asStaff };
 }

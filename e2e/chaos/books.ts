@@ -18,7 +18,10 @@ export interface Sale {
   token: string | null;
   /** The keys that started or joined the payment. */
   keys: string[];
+  /** Without those that staff accepted when the stock had gone. */
   limitedUnits: number;
+  /** A failover lost it, and it came back from Stripe. */
+  isForgotten: boolean;
 }
 
 export interface RefundRow {
@@ -32,6 +35,8 @@ export interface RefundRow {
   stripeRefundId: string | null;
   keys: string[];
   unitsToRestock: number;
+  /** The credit that a top-up's refund could not take back, if staff have an alarm about it. */
+  creditShort: number;
 }
 
 export type Books = Awaited<ReturnType<typeof readBooks>>;
@@ -44,7 +49,9 @@ export async function readBooks({ sql, simulator }: Shop) {
       p.intent_id as "intentId", p.stripe_params -> 'confirm' ->> 'confirmation_token' as token,
       array(select key from payment_keys where payment_id = p.id and refund_id is null) as keys,
       (select coalesce(sum(quantity), 0)::int from order_lines
-        where order_id = o.id and product_id = ${LIMITED_PRODUCT}) as "limitedUnits"
+        where order_id = o.id and product_id = ${LIMITED_PRODUCT}
+          and (took_stock or p.review_reason is null)) as "limitedUnits",
+      p.review_reason is not distinct from 'forgotten' as "isForgotten"
     from orders o left join payments p on p.order_id = o.id
       left join customers c on c.id = o.customer_id left join users u on u.id = c.user_id`;
   const refundRows: RefundRow[] = await sql<RefundRow[]>`
@@ -52,7 +59,11 @@ export async function readBooks({ sql, simulator }: Shop) {
       credit_amount::int as "creditAmount", succeeded_at is not null as "hasSucceeded",
       stripe_refund_id as "stripeRefundId",
       array(select key from payment_keys where payment_id = r.payment_id and refund_id = r.id) as keys,
-      coalesce((restock -> 0 ->> 'quantity')::int, 0) as "unitsToRestock"
+      coalesce((restock -> 0 ->> 'quantity')::int, 0) as "unitsToRestock",
+      coalesce((select r.card_amount + (select coalesce(sum(amount), 0) from wallet_entries
+          where source_id::text = a.subject and kind = 'top_up_refund')
+        from alarms a where a.kind = 'over_refunded' and a.subject = r.id::text
+          and a.message like 'A top-up%'), 0)::int as "creditShort"
     from refunds r`;
   const disputeRows: { id: string; status: string }[] = await sql`select id, status from disputes`;
   const [product] = await sql`select stock from products where id = ${LIMITED_PRODUCT}`;

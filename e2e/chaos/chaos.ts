@@ -3,10 +3,13 @@ import { createBrowsers } from "./browser/browsers";
 import { createTestimony } from "./browser/testimony";
 import { startCheckouts } from "./checkout/workload";
 import { type Cluster, type Safeguard, startCluster } from "./cluster";
+import { countSkewedClocks } from "./faults/clocks";
+import { createFailovers } from "./faults/failovers";
 import { createNetwork } from "./faults/network";
 import { createProcessFaults } from "./faults/processes";
 import { startStripeFaults } from "./faults/stripe";
 import { startWebhookFaults } from "./faults/webhooks";
+import { startForgottenCharges } from "./forgotten/workload";
 import { inLanes } from "./lanes";
 import { createRandom } from "./random";
 import { startRefunds } from "./refunds/workload";
@@ -19,6 +22,7 @@ const WORKLOADS: ((stage: Stage) => Promise<Workload>)[] = [
   startCheckouts,
   startWallets,
   startRefunds,
+  startForgottenCharges,
 ];
 
 /** After this no checkout starts. It is many times what a run needs. */
@@ -40,15 +44,22 @@ async function runOn(cluster: Cluster, { checkouts, seed, without, onProgress }:
   const { shop, urls } = cluster;
   const random = createRandom(seed);
   const tally = createTally();
-  const processes = createProcessFaults(cluster, checkouts, random.fork("processes"), tally);
-  const network = createNetwork(urls, random.fork("network"), tally);
+  const failovers = createFailovers(cluster);
+  const processes = createProcessFaults(
+    cluster,
+    failovers,
+    checkouts,
+    random.fork("processes"),
+    tally,
+  );
+  const network = createNetwork(urls, failovers, random.fork("network"), tally);
   const stripe = startStripeFaults({
     simulator: shop.simulator,
     random: random.fork("stripe"),
     tally,
   });
   const webhooks = startWebhookFaults(shop.simulator, urls, random.fork("webhooks"), tally);
-  const surroundings = { checkouts, shop, network, webhooks, tally };
+  const surroundings = { checkouts, shop, network, failovers, webhooks, tally };
   const browsers = createBrowsers({ ...surroundings, random: random.fork("browsers") });
   const stage = { ...surroundings, browsers, testimony: createTestimony() };
   // Checkouts alone show that a safeguard is missing.
@@ -68,6 +79,7 @@ async function runOn(cluster: Cluster, { checkouts, seed, without, onProgress }:
   });
   for (const workload of workloads) await workload.finish?.();
   for (const faults of [processes, network, stripe, webhooks]) await faults.stop();
+  await countSkewedClocks(shop, tally);
 
   const unresolved = await drain(shop, workloads);
   const report: Report = {
@@ -80,6 +92,7 @@ async function runOn(cluster: Cluster, { checkouts, seed, without, onProgress }:
     Object.assign(report.outcomes, outcomes);
     Object.assign(report.violations, violations);
   }
+  report.outcomes["lost: sessions, whose browser was then signed out"] = browsers.signedOut.size;
   Object.assign(report.violations, {
     "People kept waiting": browsers.stuck,
     "Audit failed": await audit(shop),

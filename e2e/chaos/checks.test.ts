@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { packRecord } from "@/server/stripe/metadata";
 import { createTestimony } from "./browser/testimony";
 import { checkPromises } from "./checkout/checks";
 import { checkRefunds } from "./refunds/checks";
@@ -7,15 +8,20 @@ import { checkWallets } from "./wallet/checks";
 const FIRST_STOCK = 3;
 const SUCCEEDED = { result: { data: { status: "succeeded" } } };
 const FAILED = { error: { data: { code: "PAYMENT_REQUIRED", httpStatus: 402, final: true } } };
+const RETURNED = { error: { data: { ...FAILED.error.data, reason: "refunded" } } };
+
+/** Stripe had `made` charges, and as many refunds, when it happened. */
+const failover = (made) => ({ number: 1, charges: made, refunds: made });
 
 function createTeller(testimony, procedure, idempotencyKey, input) {
   testimony.of(idempotencyKey).input = input;
-  return (body) =>
+  return (body, failover) =>
     testimony.overhear({
       path: `/api/trpc/${procedure}`,
       requestBody: JSON.stringify({ idempotencyKey }),
       status: body.error ? 402 : 200,
       text: JSON.stringify(body),
+      failover,
     });
 }
 
@@ -39,15 +45,19 @@ function createShop() {
 }
 
 /** One key's payment of 500, for one limited unit or for credit. */
-function pay(shop, id, { isPaid = true, isTopUp = false, credit = 0 } = {}) {
+function pay(
+  shop,
+  id,
+  { isPaid = true, isTopUp = false, credit = 0, cartId = id, isTold = true } = {},
+) {
   const { books, wallet } = shop;
-  const metadata = { payment_id: id };
+  const metadata = { payment_id: id, ...packRecord({ key: id }) };
   const sale = {
-    ...{ paymentId: id, cartId: isTopUp ? null : id, orderId: id, intentId: `pi_${id}` },
+    ...{ paymentId: id, cartId: isTopUp ? null : cartId, orderId: id, intentId: `pi_${id}` },
     ...{ orderStatus: isPaid ? "paid" : "canceled", total: 500, credit, buyer: "buyer" },
     ...{ token: id, keys: [id], limitedUnits: Number(!isTopUp) },
   };
-  const charge = { id: `ch_${id}`, amount: 500 - credit, metadata };
+  const charge = { id: `ch_${id}`, intentId: sale.intentId, amount: 500 - credit, metadata };
   const intent = { id: sale.intentId, status: isPaid ? "succeeded" : "canceled", metadata };
   books.sales.push(sale);
   if (charge.amount > 0) books.intents.push(intent);
@@ -58,13 +68,14 @@ function pay(shop, id, { isPaid = true, isTopUp = false, credit = 0 } = {}) {
     wallet.entries.push({ kind: isTopUp ? "top_up" : "spend", sourceId: id, amount });
     wallet.balance += amount;
   }
-  const tell = createTeller(shop.customers, "checkout.pay", id, { credit });
-  tell(isPaid ? SUCCEEDED : FAILED);
+  const input = { cartId, credit, confirmationToken: charge.amount > 0 ? id : undefined };
+  const tell = createTeller(shop.customers, "checkout.pay", id, input);
+  if (isTold) tell(isPaid ? SUCCEEDED : FAILED);
   return { ...shop, sale, charge, intent, tell };
 }
 
 /** One key's refund of 300 of an order, which restocks its unit. */
-function refund({ asCredit = false, isMade = true } = {}) {
+function refund({ asCredit = false, isMade = true, isTold = true } = {}) {
   const shop = pay(createShop(), "order");
   const { books } = shop;
   const [cardAmount, creditAmount] = asCredit ? [0, 300] : [300, 0];
@@ -87,9 +98,41 @@ function refund({ asCredit = false, isMade = true } = {}) {
     books.events.push({ data: { object: { ...atStripe } } });
   }
   const input = { paymentId: "order", amount: 300, restock: [{ quantity: 1 }] };
+  if (asCredit) input.destination = "credit";
   const tell = createTeller(shop.staff, "refunds.create", "key", input);
-  tell(isMade ? SUCCEEDED : FAILED);
+  if (isTold) tell(isMade ? SUCCEEDED : FAILED);
   return { ...shop, row, atStripe, tell };
+}
+
+/** A forgotten charge that staff refunded, after which its cart was paid for again. */
+function returnAndPayAgain() {
+  const first = pay(createShop(), "first", { cartId: "cart", isTold: false });
+  const { books, sale, tell } = first;
+  tell(SUCCEEDED, failover(1));
+  Object.assign(sale, { isForgotten: true, orderStatus: "canceled" });
+  books.stockLeft += 1;
+  books.refunds.push({ id: "re", payment_intent: "pi_first", amount: 500, status: "succeeded" });
+  tell(RETURNED);
+  pay(first, "second", { cartId: "cart" });
+  books.events.push(
+    { type: "refund.created", data: { object: { id: "re" } } },
+    { type: "payment_intent.succeeded", data: { object: { id: "pi_second" } } },
+  );
+  return first;
+}
+
+/** Refused before a failover, and carried out when it was sent again after it. */
+function loseRefusal(operation, testimony, key) {
+  operation.tell(FAILED, failover(0));
+  operation[testimony].of(key).sentAfter = 1;
+  return operation;
+}
+
+/** Told of a success before a failover, which left no trace of it. */
+function loseSuccess(testimony, procedure, input) {
+  const shop = HONEST.paid();
+  createTeller(shop[testimony], procedure, "lost", input)(SUCCEEDED, failover(1));
+  return { ...shop, input };
 }
 
 const HONEST = {
@@ -101,6 +144,13 @@ const HONEST = {
   refunded: () => refund(),
   "refunded as credit": () => refund({ asCredit: true }),
   "not refunded": () => refund({ isMade: false }),
+  returned: returnAndPayAgain,
+  "lost refusal": () =>
+    loseRefusal(pay(createShop(), "order", { isTold: false }), "customers", "order"),
+  "lost refusal of a refund": () => loseRefusal(refund({ isTold: false }), "staff", "key"),
+  "lost credit order": () => loseSuccess("customers", "checkout.pay", { cartId: "other" }),
+  "lost credit refund": () =>
+    loseSuccess("staff", "refunds.create", { paymentId: "order", destination: "credit" }),
 };
 
 test.each(Object.keys(HONEST))("an honest operation breaks no check: %s", (name) => {
@@ -108,6 +158,11 @@ test.each(Object.keys(HONEST))("an honest operation breaks no check: %s", (name)
 });
 
 const UNRECORDED = "Refunds and disputes not recorded as at Stripe";
+const joinAndDeny = (it) => {
+  const tell = createTeller(it.customers, "checkout.pay", "second tab", {});
+  tell({ result: { data: { status: "pending", paymentId: "order" } } }, failover(1));
+  tell(FAILED);
+};
 const refundAgain = (it) => it.books.refunds.push({ ...it.atStripe, id: "re_2" });
 
 test.each([
@@ -145,6 +200,23 @@ test.each([
   ['False "refund failed"', "refunded as credit", (it) => it.tell(FAILED)],
   ['False "refunded"', "not refunded", (it) => it.tell(SUCCEEDED)],
   ["Refund keys with differing final answers", "refunded", (it) => it.tell(FAILED)],
+
+  ["Carts charged twice", "returned", (it) => it.books.events.reverse()],
+  ["Charges without a paid order", "returned", (it) => it.books.refunds[0].amount--],
+  ["Charges without a paid order", "returned", (it) => delete it.sale.isForgotten],
+  ['False "failed"', "returned", (it) => it.tell(FAILED)],
+  ['False "failed"', "declined", (it) => it.tell(RETURNED)],
+  ['False "failed"', "paid", joinAndDeny],
+  ['False "failed"', "lost refusal", (it) => it.tell(FAILED, failover(1))],
+  ['False "failed"', "lost refusal", (it) => it.customers.of("order").sentAfter--],
+  [
+    'False "paid"',
+    "lost credit order",
+    (it) => Object.assign(it.input, { confirmationToken: "t" }),
+  ],
+  ['False "refund failed"', "lost refusal of a refund", (it) => it.tell(FAILED, failover(1))],
+  ['False "refund failed"', "lost refusal of a refund", (it) => it.staff.of("key").sentAfter--],
+  ['False "refunded"', "lost credit refund", (it) => delete it.input.destination],
 ])("%s is noticed (case %#)", (check, name, spoil) => {
   const spoiled = HONEST[name]();
   spoil(spoiled);

@@ -1,6 +1,7 @@
 import type { AppServer } from "../support/app-server";
 import { startPostgres } from "../support/postgres";
 import { startShop } from "../support/shop";
+import { CLOCK_SKEWS_MS, skewedClock } from "./faults/clocks";
 
 /** A third of the default, so that a pause can outlast it without stalling the run. */
 export const LEASE_MS = 2_000;
@@ -32,12 +33,16 @@ export async function startCluster(without?: Safeguard) {
       },
     });
     if (without === "cart-index") await shop.sql`drop index payments_one_unfailed_per_cart`;
-    const servers: AppServer[] = await Promise.all([1, 2, 3].map(() => shop.addServer()));
+    const clocks = CLOCK_SKEWS_MS.map(skewedClock);
+    const servers: AppServer[] = await Promise.all(clocks.map((env) => shop.addServer({ env })));
     return {
       postgres,
       shop,
       servers,
-      /** A server keeps its address when it restarts. */
+      without,
+      /** A server keeps its address and its clock when it restarts. */
+      restartServer: (port: number) =>
+        shop.addServer({ port, env: clocks[servers.findIndex((it) => it.port === port)] }),
       urls: servers.map(({ url }) => url),
       close: () => shop.close().finally(postgres.stop),
     };

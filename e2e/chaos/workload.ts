@@ -1,6 +1,7 @@
 import type { Shop } from "../support/shop";
 import type { Browsers } from "./browser/browsers";
 import type { Testimony } from "./browser/testimony";
+import type { Failovers } from "./faults/failovers";
 import type { Network } from "./faults/network";
 import type { WebhookFaults } from "./faults/webhooks";
 import type { Random } from "./random";
@@ -13,6 +14,7 @@ export interface Surroundings {
   checkouts: number;
   shop: Shop;
   network: Network;
+  failovers: Failovers;
   webhooks: WebhookFaults;
   random: Random;
   tally: Tally;

@@ -47,6 +47,7 @@ export function createBrowsers(surroundings: Surroundings) {
   const drawReaction = surroundings.random.fork("reactions").deck(REACTION_SHARES);
   const cardsByToken = new Map<string | null, string>();
   const stuck: string[] = [];
+  const signedOut = new Set<string>();
   let opened = 0;
 
   function react() {
@@ -65,7 +66,11 @@ export function createBrowsers(surroundings: Surroundings) {
     const closing = new AbortController();
     const leave = () => closing.abort();
     const random = surroundings.random.fork(description);
-    const fetch = network.connect(opened++, testimony.overhear, cookie);
+    function onSessionLost(): void {
+      signedOut.add(description);
+      leave();
+    }
+    const fetch = network.connect(opened++, { ...testimony, onSessionLost }, cookie);
     const link = httpLink({ url: "/api/trpc", fetch: (url, init) => fetch(String(url), init) });
     return {
       ...{ fetch, random, testimony, tokenize, leave },
@@ -93,7 +98,7 @@ export function createBrowsers(surroundings: Surroundings) {
     }
   }
 
-  return { visit, cardsByToken, stuck };
+  return { visit, cardsByToken, stuck, signedOut };
 }
 
 /** Repeats a request that needs no key until it gets through, or the person leaves. */

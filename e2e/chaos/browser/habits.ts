@@ -36,7 +36,7 @@ export const HABITS: Record<Habit, (visit: Visit) => Promise<unknown>> = {
   async "pays in two tabs"(visit) {
     // Opened before the first click, so that it knows nothing of that payment and makes its own key.
     const second = visit.openTab();
-    await second.offersPayment();
+    if (!(await second.offersPayment())) return;
     const first = await clickPay(visit);
     await someMoment(visit.browser);
     second.pay(GOOD_CARD);

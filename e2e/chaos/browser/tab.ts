@@ -54,7 +54,7 @@ export function openTab<Input extends Sent>(
     },
     ({ key, answer, failure }) => {
       const verdict = (answer && "succeeded") ?? (failure && "failed");
-      if (shownKey && !key && verdict) testimony.of(shownKey).verdicts.add(verdict);
+      if (shownKey && !key && verdict) testimony.noteShown(shownKey, verdict);
       if (answer?.orderId) testimony.ordersShownAsPaid.add(answer.orderId);
       shownKey = key;
       changes.emit("change");

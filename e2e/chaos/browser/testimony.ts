@@ -1,9 +1,11 @@
 import type { Inputs } from "@/app/_lib/api";
-import { readAnswer, readError } from "@/lib/attempt/reply";
+import { type Reply, readAnswer, readError } from "@/lib/attempt/reply";
+import type { Failover } from "../faults/failovers";
 import type { Exchange } from "../faults/network";
 import { inLanes } from "../lanes";
 
-export type Verdict = "succeeded" | "failed";
+/** `returned` is a forgotten charge that went back in full, and `failed` means that there was none. */
+export type Verdict = "succeeded" | "failed" | "returned";
 /** The fields of any keyed request. */
 export type Sent = Partial<
   Inputs["checkout"]["pay"] & Inputs["wallet"]["topUp"] & Inputs["refunds"]["create"]
@@ -11,19 +13,30 @@ export type Sent = Partial<
 
 const ASK_AGAIN_EVERY = 5;
 
-/** All that was seen of one key from outside the shop. */
+/** Given between the copy of the database and the failover to it, so its commit may be lost. */
+export interface LosableAnswer {
+  failover: Failover;
+  verdict?: Verdict;
+  paymentId?: string;
+  refundId?: string;
+}
+
+/** All that was seen of one key from outside the shop. The sets leave losable answers out. */
 export interface KeyHistory {
   /** Absent if the tab closed before the card was tokenized. */
   input?: Sent;
   resend?(): Promise<unknown>;
-  /** The server has given a final reply, so a resend must change nothing. */
-  isFinished?: true;
   /** What a page showed, and what any final reply said, even one that was then lost. */
   verdicts: Set<Verdict>;
   /** The status and bytes of each different final reply to the keyed request itself. */
   finalReplies: Set<string>;
   paymentIds: Set<string>;
   refundIds: Set<string>;
+  losable: LosableAnswer[];
+  /** How many failovers had ended while the keyed request itself was last under way. */
+  sentAfter: number;
+  /** The server has given a final reply that stands, so a resend must change nothing. */
+  isFinished?: true;
 }
 
 export type Testimony = ReturnType<typeof createTestimony>;
@@ -31,6 +44,7 @@ export type Testimony = ReturnType<typeof createTestimony>;
 /** What people were told, to be held against Stripe's ledger afterwards. */
 export function createTestimony() {
   const keys = new Map<string, KeyHistory>();
+  const losableOrders = new Set<string>();
 
   function of(key: string): KeyHistory {
     const history = keys.get(key) ?? {
@@ -38,25 +52,45 @@ export function createTestimony() {
       finalReplies: new Set(),
       paymentIds: new Set(),
       refundIds: new Set(),
+      losable: [],
+      sentAfter: 0,
     };
     keys.set(key, history);
     return history;
   }
 
-  function overhear({ path, requestBody, status, text }: Exchange): void {
-    if (!requestBody.includes("idempotencyKey") || !text.startsWith("{")) return;
-    const history = of(JSON.parse(requestBody).idempotencyKey);
+  function overhear({ path, requestBody, status, text, failover }: Exchange): void {
+    const orderId = failover && text.match(/"orderId":"([^"]+)"/)?.[1];
+    if (orderId) losableOrders.add(orderId);
+    const key = keyIn(requestBody);
+    if (!key || !text.startsWith("{")) return;
+    const history = of(key);
     const { result, error } = JSON.parse(text);
     const { paymentId, refundId } = (result ?? error)?.data ?? {};
+    const verdict = verdictOf(result ? readAnswer(result.data) : readError(error, Date.now()));
+    if (failover) {
+      history.losable.push({ failover, verdict, paymentId, refundId });
+      if (verdict === "succeeded") history.isFinished = true;
+      return;
+    }
+
     if (paymentId) history.paymentIds.add(paymentId);
     if (refundId) history.refundIds.add(refundId);
-
-    const reply = result ? readAnswer(result.data) : readError(error, Date.now());
-    const isFailure = reply.kind === "failed" || (reply.kind === "refused" && reply.final);
-    if (!isFailure && reply.kind !== "succeeded") return;
-    history.verdicts.add(isFailure ? "failed" : "succeeded");
+    if (!verdict) return;
+    history.verdicts.add(verdict);
     history.isFinished = true;
-    if (!/\.(resume|abandon)$/.test(path)) history.finalReplies.add(`${status} ${text}`);
+    if (!isFollowUp(path)) history.finalReplies.add(`${status} ${text}`);
+  }
+
+  function noteSent(path: string, requestBody: string, failoversEnded: number): void {
+    const key = keyIn(requestBody);
+    if (key && !isFollowUp(path)) of(key).sentAfter = failoversEnded;
+  }
+
+  /** A page that repeats a reply adds nothing to it. To the runner, a return is a failure. */
+  function noteShown(key: string, verdict: "succeeded" | "failed"): void {
+    const alike: Verdict[] = verdict === "failed" ? [verdict, "returned"] : [verdict];
+    if (!wasTold(...alike)(of(key))) of(key).verdicts.add(verdict);
   }
 
   /** Resends some finished requests, after all the crashes. The replies are overheard. */
@@ -69,11 +103,35 @@ export function createTestimony() {
   const countKeys = (isCounted: (history: KeyHistory) => boolean) =>
     [...keys.values()].filter(isCounted).length;
 
-  return { keys, of, overhear, askAgain, countKeys, ordersShownAsPaid: new Set<string>() };
+  return {
+    ...{ keys, of, overhear, noteSent, noteShown, askAgain, countKeys, losableOrders },
+    ordersShownAsPaid: new Set<string>(),
+  };
 }
+
+const keyIn = (requestBody: string): string | undefined =>
+  requestBody.includes("idempotencyKey") ? JSON.parse(requestBody).idempotencyKey : undefined;
+
+const isFollowUp = (path: string) => /\.(resume|abandon)$/.test(path);
+
+function verdictOf(reply: Reply<unknown>): Verdict | undefined {
+  if (reply.kind === "succeeded") return "succeeded";
+  const isFailure = reply.kind === "failed" || (reply.kind === "refused" && reply.final);
+  if (!isFailure) return undefined;
+  return reply.failure.reason === "refunded" ? "returned" : "failed";
+}
+
+export const wasTold =
+  (...wanted: Verdict[]) =>
+  ({ verdicts, losable }: KeyHistory) =>
+    wanted.some((verdict) => verdicts.has(verdict) || losable.some((it) => it.verdict === verdict));
 
 export const hasDifferingAnswers = ({ verdicts, finalReplies }: KeyHistory) =>
   verdicts.size > 1 || finalReplies.size > 1;
 
-export const describeAnswers = ({ verdicts, finalReplies }: KeyHistory) =>
-  [...verdicts, ...finalReplies].join(", ");
+export function describeAnswers({ verdicts, finalReplies, losable }: KeyHistory): string {
+  const before = losable.map(
+    (it) => `${it.verdict ?? "nothing"} at failover ${it.failover.number}`,
+  );
+  return [...new Set(before), ...verdicts, ...finalReplies].join(", ");
+}

@@ -1,11 +1,17 @@
 import { type Books, indexByPayment, isPaidByCreditAlone, paymentIdOf, type Sale } from "../books";
-import { describeAnswers, hasDifferingAnswers, type Testimony } from "../browser/testimony";
+import type { Testimony } from "../browser/testimony";
+import { createReturnTest, withoutReturned } from "../forgotten/returned";
 import { indexBy, sumOf } from "../lists";
 import type { Violations } from "../workload";
+import { checkAnswers } from "./answers";
 
 /** Holds the shop's rows, and what customers were told, against Stripe's ledger. Top-ups too. */
 export function checkPromises(books: Books, testimony: Testimony, firstStock: number): Violations {
-  return { ...checkLedger(books, firstStock), ...checkAnswers(books, testimony) };
+  return {
+    "Carts charged twice": listChargedTwice(books),
+    ...checkLedger(withoutReturned(books), firstStock),
+    ...checkAnswers(books, testimony),
+  };
 }
 
 function checkLedger(books: Books, firstStock: number): Violations {
@@ -13,7 +19,6 @@ function checkLedger(books: Books, firstStock: number): Violations {
   const salesOf = indexBy(sales, (sale) => [sale.paymentId]);
   const chargesOf = indexByPayment(charges);
   const chargesFor = (sale: Sale) => chargesOf(sale.paymentId);
-  const salesIn = indexBy(sales, (sale) => [sale.cartId]);
   const isPaidWith = (sale: Sale, { amount }: { amount: number }) =>
     sale.orderStatus === "paid" && sale.total - sale.credit === amount;
   const isPaidFor = (sale: Sale) => chargesFor(sale).length > 0 || isPaidByCreditAlone(sale);
@@ -29,9 +34,6 @@ function checkLedger(books: Books, firstStock: number): Violations {
   );
 
   return {
-    "Carts charged twice": [...new Set(sales.map((sale) => sale.cartId))]
-      .filter((cartId) => salesIn(cartId).flatMap(chargesFor).length > 1)
-      .map((cartId) => `Cart ${cartId}`),
     "Charges without a paid order": charges
       .filter((charge) => !salesOf(paymentIdOf(charge)).some((sale) => isPaidWith(sale, charge)))
       .map((charge) => `Charge ${charge.id} of payment ${paymentIdOf(charge)}`),
@@ -45,56 +47,20 @@ function checkLedger(books: Books, firstStock: number): Violations {
   };
 }
 
-function checkAnswers(
-  { sales, charges, intents, events }: Books,
-  testimony: Testimony,
-): Violations {
-  const chargesOf = indexByPayment(charges);
-  const intentsOf = indexByPayment(intents);
-  const salesUnder = indexBy(sales, (sale) => [...sale.keys, sale.token, sale.orderId]);
-  const paidByCredit = new Set(sales.filter(isPaidByCreditAlone).map((sale) => sale.paymentId));
-  const timesPaid = (id: string) => chargesOf(id).length + Number(paidByCredit.has(id));
-  const couldCharge = createChargeTest({ sales, events });
-
-  const keys = [...testimony.keys].map(([key, history]) => {
-    // Three ways to a key's payments, so that one wrong row cannot hide a charge.
-    const rows = [...salesUnder(key), ...salesUnder(history.input?.confirmationToken)];
-    const ids = [...new Set([...history.paymentIds, ...rows.map((sale) => sale.paymentId)])];
-    return {
-      ...history,
-      chargeCount: sumOf(ids, timesPaid),
-      couldCharge: ids.flatMap(intentsOf).some(couldCharge),
-      description: `Key ${key}, of payments [${ids.join(", ")}], was told: ${describeAnswers(history)}`,
-    };
-  });
-  const describe = (isBroken: (key: (typeof keys)[number]) => boolean) =>
-    keys.filter(isBroken).map((key) => key.description);
-
-  return {
-    "Keys charged twice": describe((key) => key.chargeCount > 1),
-    'False "failed"': describe(
-      (key) => key.verdicts.has("failed") && (key.couldCharge || key.chargeCount > 0),
-    ),
-    'False "paid"': [
-      ...describe((key) => key.verdicts.has("succeeded") && key.chargeCount === 0),
-      ...[...testimony.ordersShownAsPaid]
-        .filter((id) => !salesUnder(id).some((sale) => timesPaid(sale.paymentId) > 0))
-        .map((id) => `Order ${id}`),
-    ],
-    "Keys with differing final answers": describe(hasDifferingAnswers),
-  };
-}
-
-/**
- * Only a cancel makes an intent safe. The exception is one whose creation went unanswered: if it
- * is in no row and nothing has happened to it, nobody has its id or its secret.
- */
-function createChargeTest({ sales, events }: Pick<Books, "sales" | "events">) {
-  const inUse = new Set([
-    ...sales.map((sale) => sale.intentId),
-    ...events
-      .filter((event) => event.type !== "payment_intent.created")
-      .map((event) => (event.data.object as { id: string }).id),
-  ]);
-  return ({ id, status }: Books["intents"][number]) => status !== "canceled" && inUse.has(id);
+/** By Stripe's metadata as well as the rows. A cart may be paid for again once a charge is returned. */
+function listChargedTwice(books: Books): string[] {
+  const salesOf = indexBy(books.sales, (sale) => [sale.paymentId]);
+  const cartsOf = (charge: Books["charges"][number]) => [
+    ...new Set([charge.metadata.cart_id, salesOf(paymentIdOf(charge))[0]?.cartId]),
+  ];
+  const chargesIn = indexBy(books.charges, cartsOf);
+  const wasReturnedBefore = createReturnTest(books);
+  return [...new Set(books.charges.flatMap(cartsOf))]
+    .filter((cartId) =>
+      chargesIn(cartId).some((charge, index, all) => {
+        const next = all[index + 1];
+        return next && !wasReturnedBefore(charge, next);
+      }),
+    )
+    .map((cartId) => `Cart ${cartId}`);
 }

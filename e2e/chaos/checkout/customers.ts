@@ -17,7 +17,7 @@ const CARD_SHARES = {
   pm_card_threeDSecureRequiredChargeDeclined: 1,
 };
 
-export function createCustomers({ tally, random, browsers, testimony }: Stage) {
+export function createCustomers({ tally, random, browsers, testimony, failovers }: Stage) {
   const countHabit = tally.declare("Customers", namesOf(HABIT_SHARES));
   const drawHabit = random.fork("habits").deck(HABIT_SHARES);
   const drawProduct = random.fork("products").deck(PRODUCT_SHARES);
@@ -34,6 +34,8 @@ export function createCustomers({ tally, random, browsers, testimony }: Stage) {
         browser.api.cart.setItem.mutate(item, options),
       );
       cartIds.add(cart.id);
+      // These guests pay moments after they come, so a failover would otherwise forget them all.
+      if (turn % 3 === 1) await failovers.copied();
       await HABITS[habit]({
         browser,
         firstCard,

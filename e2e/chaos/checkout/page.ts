@@ -1,6 +1,7 @@
 import type { Cart, Inputs } from "@/app/_lib/api";
 import type { Browser } from "../browser/browsers";
 import type { Page } from "../browser/tab";
+import type { Sent } from "../browser/testimony";
 
 export type PayInput = Omit<Inputs["checkout"]["pay"], "idempotencyKey">;
 
@@ -10,13 +11,16 @@ export const purchaseOf = (cartId: string, expectedTotal: number) => ({
   email: "buyer@example.com",
 });
 
-/** The calls that name an earlier payment by its key. */
-export function followUps({ api }: Browser, cartId: () => string | undefined = () => undefined) {
+/** The calls that name an earlier payment by its key. A checkout's subject is its cart. */
+export function followUps({ api }: Browser, { hasCart = true } = {}) {
   return {
     resume: (idempotencyKey: string, signal: AbortSignal) =>
       api.payments.resume.mutate({ idempotencyKey }, { signal }),
-    abandon: (idempotencyKey: string, signal: AbortSignal) =>
-      api.payments.abandon.mutate({ idempotencyKey, cartId: cartId() }, { signal }),
+    abandon(idempotencyKey: string, signal: AbortSignal, subject: string | null, input?: Sent) {
+      const cartId = (hasCart && subject) || undefined;
+      const clues = { cartId, confirmationToken: input?.confirmationToken };
+      return api.payments.abandon.mutate({ idempotencyKey, ...clues }, { signal });
+    },
   };
 }
 
@@ -32,7 +36,7 @@ export function checkoutPage(browser: Browser): Page<PayInput> {
         return { subject, liveKey: payment?.status === "pending" ? payment.idempotencyKey : null };
       },
       send: (request, signal) => api.checkout.pay.mutate(request, { signal }),
-      ...followUps(browser, () => cart?.id ?? undefined),
+      ...followUps(browser),
     },
     offer(failure) {
       if (!cart?.id || failure?.reason === "out_of_stock") return undefined;

@@ -1,5 +1,7 @@
 import { LIMITED_PRODUCT, readBooks } from "../books";
+import { wasTold } from "../browser/testimony";
 import type { Stage, Workload } from "../workload";
+import { countExcused } from "./answers";
 import { checkPromises } from "./checks";
 import { createCustomers } from "./customers";
 
@@ -39,10 +41,13 @@ export async function startCheckouts(stage: Stage): Promise<Workload> {
           "charges at Stripe": books.charges.length,
           "paid orders": countOrders("paid"),
           "canceled orders": countOrders("canceled"),
-          'keys told "paid"': testimony.countKeys((it) => it.verdicts.has("succeeded")),
-          'keys told "failed"': testimony.countKeys((it) => it.verdicts.has("failed")),
-          "keys never told": testimony.countKeys((it) => it.verdicts.size === 0),
+          'keys told "paid"': testimony.countKeys(wasTold("succeeded")),
+          'keys told "failed"': testimony.countKeys(wasTold("failed")),
+          "keys never told": testimony.countKeys(
+            (it) => !wasTold("succeeded", "failed", "returned")(it),
+          ),
           "limited units left": books.stockLeft,
+          ...countExcused(books, testimony),
         },
         violations: {
           ...checkPromises(books, testimony, firstStock),

@@ -3,6 +3,7 @@ import { systemClock, withDeadline } from "@/lib/attempt/waiting";
 import { cookieHeader, storeCookies } from "../../support/customer";
 import { namesOf, type Random } from "../random";
 import type { Tally } from "../tally";
+import type { Failover, Failovers } from "./failovers";
 
 const FAULTS_PER_HUNDRED = {
   "lost request": 3,
@@ -19,12 +20,22 @@ export interface Exchange {
   requestBody: string;
   status: number;
   text: string;
+  /** The one that may lose what this request committed. */
+  failover?: Failover;
+}
+
+interface Witness {
+  /** Also sees the replies that are then lost. */
+  overhear(exchange: Exchange): void;
+  noteSent(path: string, requestBody: string, failoversEnded: number): void;
+  /** The answer was 401, in a browser whose guest or sign-in a failover may have lost. */
+  onSessionLost(): void;
 }
 
 export type Network = ReturnType<typeof createNetwork>;
 
 /** The hop from browsers to the servers. Any request may go to any server, even a dead one. */
-export function createNetwork(urls: string[], random: Random, tally: Tally) {
+export function createNetwork(urls: string[], failovers: Failovers, random: Random, tally: Tally) {
   const count = tally.declare("Browser to server", namesOf(FAULTS_PER_HUNDRED));
   const drawFault = random.deck({ ...FAULTS_PER_HUNDRED, none: 88 });
   const lateRequests: Promise<unknown>[] = [];
@@ -45,24 +56,37 @@ export function createNetwork(urls: string[], random: Random, tally: Tally) {
   }
 
   return {
-    /** One browser's `fetch`, for paths. `onExchange` also sees the replies that are then lost. */
-    connect(browserNumber: number, onExchange: (exchange: Exchange) => void, cookie = "") {
+    /** One browser's `fetch`, for paths. */
+    connect(browserNumber: number, witness: Witness, cookie = "") {
       const jar = new Map(cookie ? [cookie.split(/=(.*)/, 2) as [string, string]] : []);
       // From the range kept for documentation. It is only ever a header, for the rate limits.
       const address = `2001:db8:${(browserNumber % 0x10000).toString(16)}::1`;
+      let mayLoseSession = false;
 
       return async (path: string, init: RequestInit = {}): Promise<Response> => {
         const headers = new Headers(init.headers);
         headers.set("x-forwarded-for", address);
         if (jar.size > 0) headers.set("cookie", cookieHeader(jar));
 
+        const requestBody = String(init.body ?? "");
+
         async function exchange(signal: AbortSignal) {
           // Each server takes its own address for the shop's.
           const origin = random.pick(urls);
           headers.set("origin", origin);
-          const response = await fetch(origin + path, { ...init, headers, signal });
+          const findFailover = failovers.watch();
+          const response = await fetch(origin + path, { ...init, headers, signal }).finally(() =>
+            witness.noteSent(path, requestBody, failovers.countEnded()),
+          );
+          const { status } = response;
           const text = await response.text();
-          onExchange({ path, requestBody: String(init.body ?? ""), status: response.status, text });
+          const failover = findFailover();
+          witness.overhear({ path, requestBody, status, text, failover });
+          if (failover && response.headers.has("set-cookie")) mayLoseSession = true;
+          if (status === 401 && mayLoseSession) witness.onSessionLost();
+          // These are still retrying after the failover, and so ask for what it has lost.
+          const isCutOff = browserNumber % 2 === 0 && requestBody.includes("idempotencyKey");
+          if (isCutOff && failovers.isLagging()) throw new TypeError("The connection was reset");
           return new Response(text, response);
         }
 

@@ -4,12 +4,14 @@ import { waitFor } from "../../support/wait-for";
 import { type Cluster, LEASE_MS } from "../cluster";
 import { namesOf, type Random } from "../random";
 import type { Tally } from "../tally";
+import type { Failovers } from "./failovers";
 
 const FAULTS_PER_ROUND = {
   "kill -9": 3,
   "short pause": 2,
   "pause past the lease": 2,
   "PostgreSQL crash": 1,
+  "failover that loses commits": 1,
   "Stripe forgets its keys": 1,
 };
 type Kind = keyof typeof FAULTS_PER_ROUND;
@@ -32,13 +34,17 @@ function schedule(checkouts: number, random: Random): { turn: number; kind: Kind
 /** The faults that hit a whole process at once. */
 export function createProcessFaults(
   cluster: Cluster,
+  failovers: Failovers,
   checkouts: number,
   random: Random,
   tally: Tally,
 ) {
   const count = tally.declare("Processes", namesOf(FAULTS_PER_ROUND));
-  const plan = schedule(checkouts, random);
-  const { faults, listDeaths } = createFaults(cluster, random);
+  // A missing safeguard shows without the staff who clear up after a failover.
+  const plan = schedule(checkouts, random).filter(
+    ({ kind }) => !cluster.without || kind !== "failover that loses commits",
+  );
+  const { faults, listDeaths } = createFaults(cluster, failovers, random);
   const underWay: Promise<void>[] = [];
 
   return {
@@ -57,7 +63,11 @@ export function createProcessFaults(
 }
 
 /** Each fault resolves once its victim is back. */
-function createFaults({ postgres, shop, servers }: Cluster, random: Random) {
+function createFaults(
+  { postgres, shop, servers, restartServer }: Cluster,
+  failovers: Failovers,
+  random: Random,
+) {
   const undisturbed = new Set(servers);
   let databaseIsBack = Promise.resolve();
 
@@ -72,7 +82,7 @@ function createFaults({ postgres, shop, servers }: Cluster, random: Random) {
   async function restart(port: number): Promise<AppServer> {
     const outage = databaseIsBack;
     await outage;
-    return shop.addServer({ port }).catch((error) => {
+    return restartServer(port).catch((error) => {
       // A server refuses to start without its database, and a supervisor would try again.
       if (outage === databaseIsBack) throw error;
       return restart(port);
@@ -98,8 +108,14 @@ function createFaults({ postgres, shop, servers }: Cluster, random: Random) {
         .then(postgres.restart);
       return databaseIsBack;
     },
-    // Only Stripe's clock moves, so that the servers still resend what was in flight.
-    "Stripe forgets its keys": async () => shop.simulator.advanceClock(PAST_KEY_LIFETIME_MS),
+    "failover that loses commits"() {
+      databaseIsBack = failovers.failOver(databaseIsBack);
+      return databaseIsBack;
+    },
+    // Only Stripe's clock moves, so that the servers still resend what was in flight. Not during a
+    // failover's lag, which would then seem to last a day.
+    "Stripe forgets its keys": () =>
+      databaseIsBack.then(() => shop.simulator.advanceClock(PAST_KEY_LIFETIME_MS)),
   };
 
   const listDeaths = () =>

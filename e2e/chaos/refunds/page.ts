@@ -18,7 +18,7 @@ export function refundPage(input: RefundInput) {
       return answer;
     }
     const abandon = (idempotencyKey: string, signal: AbortSignal) =>
-      api.refunds.abandon.mutate({ idempotencyKey }, { signal }).then(read);
+      api.refunds.abandon.mutate({ idempotencyKey, paymentId: subject }, { signal }).then(read);
 
     return {
       transport: {

@@ -1,15 +1,15 @@
-import { createAccounts } from "../accounts";
+import { createStaff } from "../accounts";
 import { readBooks } from "../books";
-import { type Browser, insist } from "../browser/browsers";
+import { insist } from "../browser/browsers";
 import { HABITS } from "../browser/habits";
 import { openTab } from "../browser/tab";
-import { createTestimony } from "../browser/testimony";
+import { wasTold } from "../browser/testimony";
 import { addStripeFaults } from "../faults/stripe";
 import { inLanes } from "../lanes";
 import { playScenes } from "../scenes";
 import { listZeros } from "../tally";
 import type { Stage, Workload } from "../workload";
-import { checkRefunds, listUnrecorded } from "./checks";
+import { checkRefunds, countExcused, listUnrecorded } from "./checks";
 import { REFUND_FAULTS } from "./faults";
 import { refundPage } from "./page";
 import { isGuestOrder, type Props, SCENES, whole } from "./scenes";
@@ -21,7 +21,7 @@ export async function startRefunds(stage: Stage): Promise<Workload> {
   const { simulator } = shop;
   addStripeFaults({ simulator, random, tally }, "Server to Stripe, for refunds", REFUND_FAULTS);
   webhooks.treatApart("Refund and dispute webhooks", /refund|dispute/);
-  const { testimony, asStaff } = await createStaff(stage);
+  const { testimony, asStaff } = await createStaff(stage, 2);
   const take = createTargets(stage);
   let hasDecided = false;
 
@@ -86,10 +86,9 @@ export async function startRefunds(stage: Stage): Promise<Workload> {
           "refunds at Stripe": books.refunds.length,
           "disputes at Stripe": books.disputes.length,
           ...outcomes,
-          'keys told "refunded"': testimony.countKeys((it) => it.verdicts.has("succeeded")),
-          'keys told "refund failed", or refused': testimony.countKeys((it) =>
-            it.verdicts.has("failed"),
-          ),
+          'keys told "refunded"': testimony.countKeys(wasTold("succeeded")),
+          'keys told "refund failed", or refused': testimony.countKeys(wasTold("failed")),
+          ...countExcused(books, testimony),
         },
         violations: {
           ...checkRefunds(books, testimony),
@@ -98,19 +97,6 @@ export async function startRefunds(stage: Stage): Promise<Workload> {
       };
     },
   };
-}
-
-async function createStaff({ shop, browsers }: Stage) {
-  const staff = await createAccounts(shop, 2);
-  await shop.sql`update users set is_staff = true where email in ${shop.sql(staff.map((it) => it.email))}`;
-  const testimony = createTestimony();
-  let visits = 0;
-  async function asStaff(task: string, act: (browser: Browser) => Promise<unknown>): Promise<void> {
-    const member = visits++ % staff.length;
-    const description = `${task}, by member ${member + 1}`;
-    await browsers.visit({ description, testimony, cookie: staff[member]?.cookie }, act);
-  }
-  return { testimony, asStaff };
 }
 
 async function countOutcomes({ shop }: Stage) {

@@ -6,6 +6,7 @@ import {
   type Sale,
 } from "../books";
 import type { Testimony } from "../browser/testimony";
+import { withoutReturned } from "../forgotten/returned";
 import { indexBy, sumOf } from "../lists";
 import type { Violations } from "../workload";
 
@@ -18,7 +19,8 @@ export interface Wallet {
 }
 
 /** Works each balance out from Stripe's ledger and the orders, without the wallet's own entries. */
-export function checkWallets(books: Books, testimony: Testimony, wallets: Wallet[]): Violations {
+export function checkWallets(all: Books, testimony: Testimony, wallets: Wallet[]): Violations {
+  const books = withoutReturned(all);
   const chargesOf = indexByPayment(books.charges);
   const standingRefundsOf = indexStandingRefunds(books);
   const refundRowsOf = indexBy(books.refundRows, (row) => [row.paymentId]);
@@ -31,7 +33,13 @@ export function checkWallets(books: Books, testimony: Testimony, wallets: Wallet
 
   function effectOf(sale: Sale): number {
     const charges = chargesOf(sale.paymentId);
-    if (!sale.cartId) return total(charges) - total(standingRefundsOf(sale.intentId));
+    if (!sale.cartId) {
+      // A forgotten refund comes back at once, when the credit that covered it may still be lost.
+      const short = sumOf(refundRowsOf(sale.paymentId), (row) =>
+        row.status === "failed" ? 0 : row.creditShort,
+      );
+      return total(charges) - total(standingRefundsOf(sale.intentId)) + short;
+    }
     const isSpent = charges.length > 0 || isPaidByCreditAlone(sale);
     const given = sumOf(refundRowsOf(sale.paymentId), (row) =>
       row.hasSucceeded ? row.creditAmount : 0,

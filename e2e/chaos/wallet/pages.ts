@@ -14,7 +14,7 @@ export function topUpPage(browser: Browser): Page<{ amount: number; confirmation
         return { subject, liveKey: topUp?.status === "pending" ? topUp.idempotencyKey : null };
       },
       send: (request, signal) => api.wallet.topUp.mutate(request, { signal }),
-      ...followUps(browser),
+      ...followUps(browser, { hasCart: false }),
     },
     offer: () => ({
       subject,
@@ -49,7 +49,7 @@ export function creditCheckoutPage(cart: FilledCart, maxCredit: number) {
           return { subject: cart.id, liveKey: null };
         },
         send: (request, signal) => api.checkout.pay.mutate(request, { signal }),
-        ...followUps(browser, () => cart.id),
+        ...followUps(browser),
       },
       offer: (failure) =>
         failure?.reason === "total_changed" ? undefined : { subject: cart.id, fillIn },

@@ -60,6 +60,9 @@ export async function startWallets(stage: Stage): Promise<Workload> {
           "keys refused for lack of credit": testimony.countKeys(({ finalReplies }) =>
             [...finalReplies].some((reply) => reply.includes("credit_short")),
           ),
+          "lost: credit behind a top-up's refund, with an alarm": books.refundRows.filter(
+            (row) => row.creditShort > 0,
+          ).length,
         },
         violations: {
           ...checkWallets(books, testimony, wallets),
