@@ -6,6 +6,7 @@ import { describeMachine, formatFigures, missesTarget } from "./report";
 import type { Figure, Scenario } from "./scenario";
 import { crowd } from "./scenarios/crowd";
 import { duplicates } from "./scenarios/duplicates";
+import { floods } from "./scenarios/floods";
 import { javascript } from "./scenarios/javascript";
 import { memory } from "./scenarios/memory";
 import { middleware } from "./scenarios/middleware";
@@ -21,6 +22,7 @@ const scenarios = [
   duplicates,
   crowd,
   memory,
+  floods,
   procedures,
   rest,
   pages,

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import type { Lab } from "@/lib/lab";
+import { guardNextServer } from "./admission/door";
 import { createConfig, readStripeConfig, type StripeConfig } from "./config";
 import { openDatabase } from "./db/open";
 import { exitWithError } from "./fatal";
@@ -50,6 +51,7 @@ async function start(): Promise<Runtime> {
     installationId: await registerInstallation(db, config.mode),
   };
 
+  guardNextServer(runtime);
   const stopping = watchForShutdown();
   if (settings.RECONCILER === "on") {
     runtime.wakeReconciler = createReconciler(createServices(runtime)).start(stopping);

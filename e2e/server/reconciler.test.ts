@@ -49,7 +49,11 @@ test.each(["create_intent", "confirm_intent"])(
 );
 
 test("an abandoned challenge is canceled at Stripe first, and only then is its stock freed", async () => {
-  const { backend, simulator, pay, orders, stock } = await checkoutForTest(CHALLENGED_PRINT);
+  const { backend, simulator, pay, orders } = await checkoutForTest(CHALLENGED_PRINT);
+  // The catalog would count a hold of this age as on sale.
+  const stock = async () =>
+    (await backend.sql`select stock from products where id = ${CHALLENGED_PRINT.productId}`)[0]
+      .stock;
   await pay();
   await reconcileAfter(backend, 29 * MINUTE);
   expect(simulator.intents()).toMatchObject([{ status: "requires_action" }]);

@@ -5,6 +5,7 @@ import type { AnyTRPCRouter } from "@trpc/server";
 import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
 import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
+import { withAdmission } from "@/server/admission/door";
 import { serveAuth } from "@/server/auth/http";
 import { saveStaffLogin } from "@/server/auth/staff";
 import { createConfig } from "@/server/config";
@@ -14,7 +15,7 @@ import { createReconciler } from "@/server/jobs/reconciler";
 import { createLogger } from "@/server/log";
 import { registerInstallation } from "@/server/payments/installation";
 import { createRestApi } from "@/server/rest/http";
-import { createServices } from "@/server/services";
+import { createServices, type Services } from "@/server/services";
 import { readSettings } from "@/server/settings";
 import { loadDemoCatalog } from "@/server/shop/seed";
 import { serveTrpc } from "@/server/trpc/http";
@@ -69,7 +70,7 @@ export async function startBackend({
     const log = createLogger("info", { write: (line) => logLines.push(line) });
     const installationId = await registerInstallation(db, config.mode);
     const services = createServices({ ...rest, config, db, log, installationId });
-    const server = await listen((request) => {
+    const server = await listen(services, (request) => {
       if (request.url.endsWith(WEBHOOK_PATH)) return services.events.receiveWebhook(request);
       if (request.url.includes("/api/auth/")) return serveAuth(services, request);
       if (request.url.includes("/api/v1")) {
@@ -118,14 +119,15 @@ export async function startBackend({
   };
 }
 
-async function listen(handle: (request: Request) => Promise<Response>) {
-  const server = createServer(async (incoming, outgoing) => {
+async function listen(services: Services, handle: (request: Request) => Promise<Response>) {
+  const listener = withAdmission(services, async (incoming, outgoing) => {
     const response = await handle(
       incomingMessageToRequest(incoming, outgoing, { maxBodySize: null }),
     );
     outgoing.writeHead(response.status, [...response.headers].flat());
     outgoing.end(await response.text());
   });
+  const server = createServer(listener);
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

@@ -5,6 +5,7 @@ import { bearer } from "better-auth/plugins/bearer";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import type { Outbox } from "../mail/outbox";
 import type { Runtime } from "../runtime";
+import { queuedHashing } from "./hashing";
 import { passwordChanges } from "./password-changes";
 import { resignSession } from "./resign";
 import { accounts, sessions, twoFactors, users, verifications } from "./schema";
@@ -28,6 +29,7 @@ export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
       enabled: true,
       minPasswordLength: PASSWORD_LENGTH.min,
       maxPasswordLength: PASSWORD_LENGTH.max,
+      password: queuedHashing,
       sendResetPassword: ({ user, token }) =>
         outbox.queue(db, {
           recipient: user.email,

@@ -26,3 +26,9 @@ export const withAsciiDomain = (address: string) =>
 export const loginEmail = email
   .overwrite(withAsciiDomain)
   .refine((address) => z.regexes.email.test(address), LOGIN_RULE);
+
+/** For limits on mail. Tags, and at Gmail dots, give one mailbox any number of addresses. */
+export function mailboxOf(address: string): string {
+  const [name = "", domain = ""] = withAsciiDomain(address.toLowerCase()).split("@");
+  return `${name.replace(/\+.*|\./g, "")}@${domain.replace(/^googlemail\./, "gmail.")}`;
+}

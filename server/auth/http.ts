@@ -4,7 +4,7 @@ import { admit, headersFor, plainError } from "../http";
 import { Refusal } from "../refusal";
 import { withOneCredential } from "./bearer";
 import { clientHashOf } from "./client-address";
-import { loginEmail } from "./email";
+import { loginEmail, mailboxOf } from "./email";
 import { restoreGuest } from "./parked-guest";
 import { type AuthDependencies, signIn, withGuest } from "./sign-in";
 import { normalizeTypedCode } from "./two-factor";
@@ -108,5 +108,5 @@ export async function limitAccountRequest(
   await limits.accountRequests(client);
   // By address too, or anyone could lock a customer out by guessing at their password.
   if (path === "sign-in/email") await limits.signIns(`${client} ${JSON.stringify(email)}`);
-  if (path === "request-password-reset") await limits.resetMails(JSON.stringify(email));
+  if (path === "request-password-reset") await limits.resetMails(mailboxOf(email));
 }

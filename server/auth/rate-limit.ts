@@ -29,16 +29,7 @@ export type RateLimits = ReturnType<typeof createRateLimits>;
 
 /** Counts in the database, so that the limit holds across instances. Throws a 429 past it. */
 function hourlyLimit(db: Database, name: string, perHour: number, message: string) {
-  const limiter = new RateLimiterPostgres({
-    storeClient: asNodePostgres(db),
-    storeType: "client",
-    tableName: getTableName(rateLimits),
-    tableCreated: true,
-    clearExpiredByTimeout: false,
-    keyPrefix: name,
-    points: perHour,
-    duration: 3_600,
-  });
+  const limiter = hourlyLimiter(db, name, perHour);
 
   const refusalFor = ({ msBeforeNext }: RateLimiterRes) =>
     tooManyRequests(message, Math.ceil(msBeforeNext / 1000));
@@ -61,6 +52,25 @@ function hourlyLimit(db: Database, name: string, perHour: number, message: strin
   }
 
   return Object.assign(spend, { check, giveBack });
+}
+
+/** Counts one more, as part of `tx`. Resolves to how many are left, which is negative past the limit. */
+export async function spendHourly(tx: Database, name: string, perHour: number, subject: string) {
+  const { consumedPoints } = await hourlyLimiter(tx, name, perHour).penalty(subject);
+  return perHour - consumedPoints;
+}
+
+function hourlyLimiter(db: Database, name: string, perHour: number) {
+  return new RateLimiterPostgres({
+    storeClient: asNodePostgres(db),
+    storeType: "client",
+    tableName: getTableName(rateLimits),
+    tableCreated: true,
+    clearExpiredByTimeout: false,
+    keyPrefix: name,
+    points: perHour,
+    duration: 3_600,
+  });
 }
 
 /** The library's own Drizzle store imports Drizzle by a computed name, which no bundler follows. */

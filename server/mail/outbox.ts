@@ -1,4 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
+import { mailboxOf } from "../auth/email";
+import { spendHourly } from "../auth/rate-limit";
 import { users } from "../auth/schema";
 import type { Config } from "../config";
 import type { Database } from "../db/client";
@@ -9,6 +11,9 @@ export interface Message {
   subject: string;
   body: string;
 }
+
+const RECEIPTS_PER_HOUR = 10;
+const LAST_RECEIPT = `This address has had ${RECEIPTS_PER_HOUR} receipts within an hour, so no more are mailed until that hour is over. Further orders still count, and the shop can send you their receipts.`;
 
 /** Queues mail with the caller's transaction. No mail server is involved, so none can hold it up. */
 export function createOutbox({ mail, publicUrl }: Config) {
@@ -21,6 +26,23 @@ export function createOutbox({ mail, publicUrl }: Config) {
       message: Message & { recipient: string; orderId?: string; id?: string },
     ) {
       if (isOn) await tx.insert(mails).values(message);
+    },
+
+    /**
+     * Anyone can order in a stranger's name, so past a limit for the mailbox the receipt is left out.
+     * All other mail is caused by staff, is for staff, or has a limit of its own.
+     */
+    async queueReceipt(tx: Database, receipt: Message & { recipient: string; orderId: string }) {
+      if (!isOn) return;
+      const left = await spendHourly(
+        tx,
+        "receipts",
+        RECEIPTS_PER_HOUR,
+        mailboxOf(receipt.recipient),
+      );
+      if (left < 0) return;
+      const body = left === 0 ? `${receipt.body}\n\n${LAST_RECEIPT}` : receipt.body;
+      await tx.insert(mails).values({ ...receipt, body });
     },
 
     /** False if the mail may have left already. */

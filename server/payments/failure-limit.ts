@@ -1,41 +1,131 @@
-import { and, eq, gt, notInArray, type SQL, sql } from "drizzle-orm";
+import { AsyncResource } from "node:async_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import { and, eq, gt, isNull, ne, notInArray, type SQL, sql } from "drizzle-orm";
 import type { Config } from "../config";
 import type { Database } from "../db/client";
-import { tooManyRequests } from "../refusal";
-import { payments } from "./schema";
+import { onlyRow } from "../db/sql";
+import { createNamedQueues } from "../named-queues";
+import { Refusal, tooManyRequests } from "../refusal";
+import { needsCustomer, type Payment, payments } from "./schema";
+
+const RECHECK_MS = 100;
+const HOUR_AGO = sql`now() - interval '1 hour'`;
+
+/** The allowance would be spent if the payments in flight all failed. They may well succeed. */
+class TooManyInFlight extends Refusal {
+  /** The customer or the network whose payments they are. */
+  readonly owner: string;
+
+  constructor(owner: string) {
+    super("CONFLICT", "Several other payments are still in progress.", {
+      reason: "too_many_in_flight",
+      retryAfterSeconds: 1,
+    });
+    this.owner = owner;
+  }
+}
 
 /**
  * Slows card testing, and is checked only for a payment that is new. It counts the payments' own
- * rows: they are shared by all instances, and record a failure whoever settled it.
+ * rows: they are shared by all instances, and record a failure whoever settled it. Call it last in
+ * the transaction, since the network's other payments wait from here until the commit.
  */
 export async function checkFailureLimit(
   tx: Database,
-  { customerId, clientHash }: { customerId: string; clientHash: string },
-  limits: Config["limits"],
+  { id, customerId, clientHash }: Payment,
+  { failuresPerCustomer, failuresPerAddress }: Config["limits"],
 ): Promise<void> {
-  const hourAgo = sql`now() - interval '1 hour'`;
-  // The limit is reached while there is a limit-th newest failure, and lifts when that ages out.
-  const secondsBlocked = (isTheirs: SQL, limit: number) =>
-    tx
-      .select({ seconds: sql`ceil(extract(epoch from ${payments.settledAt} - (${hourAgo})))` })
-      .from(payments)
-      .where(
-        and(
-          isTheirs,
-          sql`${payments.status} = 'failed'`,
-          notInArray(payments.cancelReason, ["provider_error", "canceled_by_shop", "refunded"]),
-          gt(payments.settledAt, hourAgo),
-        ),
-      )
-      .orderBy(sql`${payments.settledAt} desc`)
-      .offset(limit - 1)
-      .limit(1);
+  const ofCustomer = eq(payments.customerId, customerId);
+  const ofNetwork = eq(payments.clientHash, clientHash);
+  const isMadeUp = eq(payments.cancelReason, "token_invalid");
+  const others = (...conditions: SQL[]) =>
+    tx.$count(payments, and(isInFlight, ne(payments.id, id), ...conditions));
+  const failures = (...conditions: SQL[]) => sql`array(
+    select ceil(extract(epoch from ${payments.settledAt} - (${HOUR_AGO})))::int from ${payments}
+    where ${and(isRecentFailure, ...conditions)} order by ${payments.settledAt} desc)`;
 
-  const [row] = await tx.execute<{ seconds: number | null }>(sql`select greatest(
-    ${secondsBlocked(eq(payments.customerId, customerId), limits.failuresPerCustomer)},
-    ${secondsBlocked(eq(payments.clientHash, clientHash), limits.failuresPerAddress)}
-  )::int as seconds`);
-  if (row?.seconds) {
-    throw tooManyRequests("Too many payments have failed. You have not been charged.", row.seconds);
+  // Two statements, so that the count sees what was committed while the lock was awaited.
+  const [, rows] = await Promise.all([
+    tx.execute(sql`select ${lockOn(customerId)}, ${lockOn(clientHash)}`).execute(),
+    tx
+      .execute<Counts>(sql`select
+        to_json(${failures(ofCustomer)}) as "ownFailures",
+        to_json(${failures(ofCustomer, isMadeUp)}) as "ownMadeUp",
+        to_json(${failures(ofNetwork, sql`not ${isMadeUp}`)}) as "networkFailures",
+        to_json(${failures(ofNetwork, isMadeUp)}) as "networkMadeUp",
+        ${others(ofCustomer)}::int as "ownInFlight",
+        ${others(ofCustomer, needsCustomer)}::int as "ownChallenged",
+        ${others(ofNetwork, sql`not ${needsCustomer}`)}::int as "networkInFlight"`)
+      .execute(),
+  ]);
+  const counts = onlyRow(rows);
+  const { ownFailures, ownMadeUp, networkFailures, networkMadeUp } = counts;
+
+  // A limit is reached while there is a limit-th newest failure, and lifts when that ages out.
+  const seconds = Math.max(
+    ownFailures[failuresPerCustomer - 1] ?? 0,
+    networkFailures[failuresPerAddress - 1] ?? 0,
+    // Made-up tokens cost nothing to send, so they shut out only those who have sent one.
+    Math.min(networkMadeUp[failuresPerAddress - 1] ?? 0, ownMadeUp[0] ?? 0),
+  );
+  if (seconds > 0) {
+    throw tooManyRequests("Too many payments have failed. You have not been charged.", seconds);
   }
+  if (ownFailures.length + counts.ownChallenged >= failuresPerCustomer) {
+    throw tooManyRequests(
+      "Finish or cancel the payments that are waiting for your bank. You have not been charged.",
+      60,
+    );
+  }
+  if (ownFailures.length + counts.ownInFlight >= failuresPerCustomer)
+    throw new TooManyInFlight(customerId);
+  if (networkFailures.length + counts.networkInFlight >= failuresPerAddress)
+    throw new TooManyInFlight(clientHash);
+}
+
+/** Each failure is the number of seconds for which it still counts, newest first. */
+type Counts = Record<"ownFailures" | "ownMadeUp" | "networkFailures" | "networkMadeUp", number[]> &
+  Record<"ownInFlight" | "ownChallenged" | "networkInFlight", number>;
+
+const lockOn = (name: string) => sql`pg_advisory_xact_lock(hashtextextended(${name}, 0))`;
+
+const isInFlight = and(
+  sql`${payments.status} = 'pending'`,
+  // Lets the customer's index skip their settled payments.
+  isNull(payments.settledAt),
+  gt(payments.amount, 0),
+  isNull(payments.reviewReason),
+);
+
+const isRecentFailure = and(
+  sql`${payments.status} = 'failed'`,
+  notInArray(payments.cancelReason, ["provider_error", "canceled_by_shop", "refunded"]),
+  gt(payments.settledAt, HOUR_AGO),
+);
+
+/**
+ * Starts a payment again while too many others are in flight, for up to `waitMs`. Only the first in
+ * each line asks the database, and none holds a connection meanwhile.
+ */
+export function createInFlightWait(waitMs: number) {
+  const lineOf = createNamedQueues(1);
+
+  return async function whenAllowed<Started>(start: () => Promise<Started>): Promise<Started> {
+    const deadline = performance.now() + waitMs;
+    const tryStart = () =>
+      start().catch((error) => (error instanceof TooManyInFlight ? error : Promise.reject(error)));
+
+    const first = await tryStart();
+    if (!(first instanceof TooManyInFlight)) return first;
+    return lineOf(first.owner).add(
+      AsyncResource.bind(async () => {
+        while (performance.now() < deadline) {
+          const started = await tryStart();
+          if (!(started instanceof TooManyInFlight)) return started;
+          await sleep(RECHECK_MS);
+        }
+        throw first;
+      }),
+    );
+  };
 }

@@ -16,6 +16,8 @@ const MESSAGES = {
   canceled_by_shop: "The shop canceled this order. You have not been charged.",
   refunded: "We could not complete this order, and have returned the payment to your card in full.",
   interrupted: "The payment was interrupted. You have not been charged.",
+  hold_released:
+    "The payment was left unfinished for over 5 minutes, and another customer wanted its goods or its discount code. You have not been charged.",
   expired: "The payment took too long and was canceled. You have not been charged.",
 };
 

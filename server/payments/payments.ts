@@ -6,10 +6,11 @@ import { takeDueRows } from "../db/due";
 import { keyReused } from "../idempotency/key";
 import type { KeyedContext } from "../idempotency/middleware";
 import { withLogFields } from "../log";
-import { preconditionFailed, Refusal } from "../refusal";
+import { preconditionFailed, Refusal, unavailable } from "../refusal";
 import { createSharing } from "../share-in-flight";
 import type { PaymentDependencies } from "./dependencies";
 import { describeFailure, paymentFailed } from "./failure";
+import { createInFlightWait } from "./failure-limit";
 import { closeKey, findKeyUse, type HeldKey } from "./keys";
 import { type Clues, findJoinedPayment, findLostPayment } from "./lost-keys";
 import { acceptCharge } from "./review";
@@ -50,6 +51,7 @@ const RUN_WINDOW_SECONDS = 5;
 export function createPayments(deps: PaymentDependencies) {
   const { db, timeline } = deps;
   const share = createSharing<Progress>();
+  const whenAllowed = createInFlightWait(deps.config.idempotency.waitMs);
   const runBudget = new RateLimiterMemory({
     points: MAX_RUNS_IN_WINDOW,
     duration: RUN_WINDOW_SECONDS,
@@ -79,8 +81,10 @@ export function createPayments(deps: PaymentDependencies) {
       ctx: Pick<KeyedContext, "request" | "transaction">,
       checkout: Checkout,
     ): Promise<PaymentAnswer> {
-      const { payment, clock } = await startIfSwept(deps, ctx.transaction, (tx, sweptClock) =>
-        startPayment(deps, tx, ctx.request, checkout, sweptClock),
+      const { payment, clock } = await whenAllowed(() =>
+        startIfSwept(deps, ctx.transaction, (tx, sweptClock) =>
+          startPayment(deps, tx, ctx.request, checkout, sweptClock),
+        ),
       );
       timeline.record(payment.id, { kind: "attempt", key: ctx.request.key });
       const progress = await advanceTogether(await carryOn(db, payment), clock);
@@ -134,6 +138,22 @@ export function createPayments(deps: PaymentDependencies) {
         "refund_refused",
         "Stripe did not refund this charge, as happens during a dispute. The timeline has its reason.",
       );
+    },
+
+    /**
+     * Cancels a payment whose goods another customer wants. False if its bank is at work on it, so
+     * that it cannot end now. A charge that came first stands.
+     */
+    async releaseHold(orderId: string): Promise<boolean> {
+      const clock = await deps.sweep();
+      const found = await findByOrder(orderId);
+      if (found?.status !== "pending" || found.reviewReason) return true;
+      const { payment, intent, setback } = await share(`release ${found.id}`, async () =>
+        advanceWithinBudget(await giveUp(deps, found, "hold_released"), clock),
+      ).result;
+      if (payment.status !== "pending") return true;
+      if (intent && !setback) return false;
+      throw unavailable();
     },
 
     /** Makes a paid order of a charge that is under review. */

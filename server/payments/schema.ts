@@ -75,6 +75,9 @@ export const payments = pgTable(
     index("payments_failed_by_client")
       .on(table.clientHash, table.settledAt)
       .where(sql`${table.status} = 'failed'`),
+    index("payments_pending_by_client")
+      .on(table.clientHash)
+      .where(sql`${table.status} = 'pending'`),
     check("payments_status", sql`${table.status} in ('pending', 'succeeded', 'failed')`),
   ],
 );

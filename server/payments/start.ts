@@ -81,10 +81,8 @@ export async function startPayment(
     .returning();
   if (!payment) return { payment: await joinPayment(tx, request, cartId), clock };
 
-  await Promise.all([
-    amount > 0 && checkFailureLimit(tx, payment, config.limits),
-    purchase.placeOrder(payment),
-  ]);
+  await purchase.placeOrder(payment);
+  if (amount > 0) await checkFailureLimit(tx, payment, config.limits);
   return { payment, clock };
 }
 

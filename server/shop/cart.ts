@@ -9,6 +9,7 @@ import { pictureUrl } from "./catalog";
 import { readOrderedPrices } from "./ordered-prices";
 import { cartItems, carts, products } from "./schema";
 import { readShop, type Shop } from "./settings";
+import { availableStock } from "./stale-holds";
 
 export const MAX_CART_LINES = 100;
 
@@ -21,7 +22,7 @@ const selectLines = statement((db) =>
       name: products.name,
       unitPrice: products.price,
       quantity: cartItems.quantity,
-      stock: products.stock,
+      stock: availableStock,
       requiresShipping: products.requiresShipping,
       isArchived: products.isArchived,
     })

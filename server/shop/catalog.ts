@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { preconditionFailed, Refusal } from "../refusal";
 import { productPictures, products, shopSettings } from "./schema";
+import { availableStock } from "./stale-holds";
 
 export const PRODUCT_ID = /^[\w.-]{1,100}$/;
 
@@ -16,7 +17,7 @@ export function pictureUrl(productId: string): string {
 
 /** Pages count from 1. With none, it lists every product on sale. */
 export async function listProducts(db: Database, page?: number | null) {
-  const { id, name, description, price, stock, requiresShipping } = products;
+  const { id, name, description, price, requiresShipping } = products;
   const onSale = db
     .select({
       id,
@@ -24,7 +25,7 @@ export async function listProducts(db: Database, page?: number | null) {
       description,
       price,
       currency: shopSettings.currency,
-      stock,
+      stock: availableStock,
       requiresShipping,
     })
     .from(products)
@@ -41,7 +42,7 @@ export async function listProducts(db: Database, page?: number | null) {
 /** With `units`, that many must be in stock too. */
 export async function requireProduct(db: Database, productId: string, units = 0): Promise<void> {
   const [product] = await db
-    .select({ stock: products.stock })
+    .select({ stock: availableStock })
     .from(products)
     .where(and(eq(products.id, productId), isOnSale));
   if (!product) {

@@ -66,7 +66,7 @@ async function completeOrder(
       ...{ kind: isTopUp ? "top_up" : "sale", sourceId, card },
       credit: isTopUp ? card : -creditAmount,
     }),
-    outbox.queue(tx, receiptMail(outbox, { order, ...more }, payment)),
+    outbox.queueReceipt(tx, receiptMail(outbox, { order, ...more }, payment)),
     outbox.queueForStaff(tx, newOrderMail(outbox, { order, ...more })),
   ]);
 }

@@ -4,6 +4,7 @@ import type { Discount } from "@/lib/pricing";
 import type { Database } from "../db/client";
 import { fieldRefusal } from "../refusal";
 import { discountCodes as codes } from "./schema";
+import { isUsedUp } from "./stale-holds";
 
 const USED_UP = "That code has been used up.";
 
@@ -18,12 +19,12 @@ export async function findDiscount(
   code: string,
 ): Promise<{ discount?: Discount; problem?: string; isUnknown?: true }> {
   const [row] = await db
-    .select({ ...getTableColumns(codes), isExpired })
+    .select({ ...getTableColumns(codes), isExpired, isUsedUp })
     .from(codes)
     .where(and(eq(codes.code, code), eq(codes.isArchived, false)));
   if (!row) return { problem: "We don't know that code.", isUnknown: true };
   if (row.isExpired) return { problem: "That code has expired." };
-  if (row.useLimit !== null && row.uses >= row.useLimit) return { problem: USED_UP };
+  if (row.isUsedUp) return { problem: USED_UP };
   return { discount: row.rate === null ? { amount: row.amount ?? 0 } : { rate: row.rate } };
 }
 

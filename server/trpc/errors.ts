@@ -1,6 +1,9 @@
 import type { TRPCDefaultErrorShape, TRPCError } from "@trpc/server";
+import { getHTTPStatusCodeFromError } from "@trpc/server/http";
+import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import { ZodError } from "zod";
 import { isDatabaseUnavailable } from "../db/errors";
+import { headersFor } from "../http";
 import { isRefusal, Refusal, type RefusalData, unavailable } from "../refusal";
 import { describeIssues } from "./input-messages";
 
@@ -17,6 +20,15 @@ export function formatError({ shape, error }: { shape: TRPCDefaultErrorShape; er
   const { message, data } = describeError(error);
   const { code, httpStatus, path } = shape.data;
   return { message, code: shape.code, data: { code, httpStatus, path, ...data } };
+}
+
+/** For a request that was refused before it reached a procedure. */
+export function trpcErrorResponse(error: TRPCError): Response {
+  const { code, message } = error;
+  const httpStatus = getHTTPStatusCodeFromError(error);
+  const shape = { message, code: TRPC_ERROR_CODES_BY_KEY[code], data: { code, httpStatus } };
+  const init = { status: httpStatus, headers: headersFor(error) };
+  return Response.json({ error: formatError({ shape, error }) }, init);
 }
 
 export function describeError(error: TRPCError): { message: string; data: RefusalData } {

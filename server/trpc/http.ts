@@ -1,14 +1,10 @@
-import {
-  type AnyTRPCRouter,
-  getTRPCErrorFromUnknown,
-  getTRPCErrorShape,
-  type TRPCError,
-} from "@trpc/server";
+import { type AnyTRPCRouter, getTRPCErrorFromUnknown, type TRPCError } from "@trpc/server";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { admit, headersFor } from "../http";
 import { isRefusal, Refusal } from "../refusal";
 import type { Services } from "../services";
 import { createContext } from "./context";
+import { trpcErrorResponse } from "./errors";
 
 const MAX_BATCHED_QUERIES = 20;
 
@@ -37,9 +33,6 @@ export async function serveTrpc(router: AnyTRPCRouter, services: Services, reque
   } catch (cause) {
     const error = getTRPCErrorFromUnknown(cause);
     onError({ error });
-    const call = { type: "unknown", path: undefined, input: undefined, ctx: undefined } as const;
-    const shape = getTRPCErrorShape({ ...call, config: router._def._config, error });
-    const init = { status: shape.data.httpStatus, headers: headersFor(error) };
-    return Response.json({ error: shape }, init);
+    return trpcErrorResponse(error);
   }
 }

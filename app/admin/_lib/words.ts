@@ -24,6 +24,7 @@ const CANCEL_REASONS: Record<NonNullable<OrderDetails["payment"]["cancelReason"]
   interrupted: "the database restarted before it reached Stripe",
   canceled_by_shop: "staff canceled it",
   expired: "it took too long",
+  hold_released: "it was left unfinished, and another customer wanted what it held",
   refunded: "its charge was returned in full",
 };
 

@@ -11,6 +11,7 @@ export default async function AttentionPage() {
   const { admin } = await requireStaff("/admin/attention");
   const { charges, payments, refunds, disputes, alarms, mails, count, mayHaveMore } =
     await admin.attention();
+  const holds = await admin.holds();
   return (
     <div className="space-y-6">
       <h1 className="title">Needs attention</h1>
@@ -66,6 +67,14 @@ export default async function AttentionPage() {
           <MailItem key={it.id} {...it} linkTo={it.orderId} />
         ))}
       </ListSection>
+      {holds.length > 0 && (
+        <Section
+          title="Holding stock or a code"
+          detail="These are being paid for. After 5 minutes one gives way to any other buyer. To end it now, open it and cancel it."
+        >
+          <OrderList orders={holds} />
+        </Section>
+      )}
     </div>
   );
 }

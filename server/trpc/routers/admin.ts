@@ -3,6 +3,7 @@ import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
 import { acceptCharge, listAttention, resendMail, resolveAlarm } from "../../admin/attention";
 import { cancelAnswerSchema, cancelOrder } from "../../admin/cancel-order";
 import { holderCursorSchema, listCreditHolders } from "../../admin/credit-holders";
+import { listHolds } from "../../admin/holds";
 import { inspectOrder } from "../../admin/order";
 import { periodSchema } from "../../admin/period";
 import { resendAnswerSchema, resendReceipt } from "../../admin/receipts";
@@ -97,6 +98,8 @@ export const admin = router({
     .query(({ ctx, input }) => listCreditHolders(ctx.services.db, input?.cursor)),
 
   attention: staffProcedure.query(({ ctx }) => listAttention(ctx.services.db)),
+
+  holds: staffProcedure.query(({ ctx }) => listHolds(ctx.services.db)),
 
   resolveAlarm: staffProcedure
     .meta({ safeToRepeat: "An alarm keeps the time at which it was first marked." })

@@ -5,6 +5,7 @@ import { isOthersCart, readOwnCart } from "../../shop/cart";
 import { purchaseOfCart } from "../../shop/checkout";
 import { asksForPayment } from "../../shop/digest";
 import { quoteCart } from "../../shop/quote";
+import { payPastStaleHolds } from "../../shop/release-holds";
 import { readShop } from "../../shop/settings";
 import { limitCodeGuesses } from "../code-guesses";
 import { earlierKey, held } from "../earlier-key";
@@ -74,11 +75,13 @@ export const checkout = router({
     if (input.discountCode && !(await findKeyUse(ctx.services.db, held(ctx.customer, input)))) {
       await limitCodeGuesses(ctx, input.discountCode);
     }
-    return ctx.services.payments.charge(ctx, {
-      cartId: input.cartId,
-      price: (tx) => purchaseOfCart(tx, ctx, input),
-      isAskedFor: (digest) => asksForPayment(input, digest),
-    });
+    return payPastStaleHolds(ctx.services, input, () =>
+      ctx.services.payments.charge(ctx, {
+        cartId: input.cartId,
+        price: (tx) => purchaseOfCart(tx, ctx, input),
+        isAskedFor: (digest) => asksForPayment(input, digest),
+      }),
+    );
   }),
 });
 

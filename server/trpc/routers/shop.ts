@@ -15,6 +15,7 @@ import {
   shopOutput,
 } from "../outputs/shop";
 import { customerProcedure, publicProcedure, router } from "../procedures";
+import { listWholeCatalog } from "../whole-catalog";
 
 export const account = router({
   get: publicProcedure
@@ -61,7 +62,9 @@ export const catalog = router({
     .meta({ openapi: { method: "GET", path: "/products", summary: "The catalog", protect: false } })
     .input(z.object({ page: page.nullish() }).nullish())
     .output(catalogOutput)
-    .query(({ ctx, input }) => listProducts(ctx.services.db, input?.page)),
+    .query(({ ctx, input }) =>
+      input?.page ? listProducts(ctx.services.db, input.page) : listWholeCatalog(ctx),
+    ),
 });
 
 export const cart = router({

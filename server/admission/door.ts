@@ -1,0 +1,117 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import pTimeout from "p-timeout";
+import { clientHashOf } from "../auth/client-address";
+import { giveWay } from "../give-way";
+import { plainError } from "../http";
+import { Refusal } from "../refusal";
+import { problemResponse } from "../rest/problem";
+import type { Runtime } from "../runtime";
+import { count } from "../telemetry";
+import { trpcErrorResponse } from "../trpc/errors";
+import { type Caller, createFairQueue } from "./fair-queue";
+import { KINDS, type Kind, kindOf, pathOf } from "./kinds";
+
+type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
+type Dependencies = Pick<Runtime, "config" | "log">;
+
+const RETRY_AFTER_SECONDS = 2;
+/** How long work keeps its place after its client has gone, in case it never reports its end. */
+const MAX_ORPHAN_MS = 60_000;
+
+/**
+ * Puts the queues in front of the server that Next has started. Next's own hooks come too late:
+ * by then a refusal has cost as much as an answer, and none of them sees a page end.
+ */
+export function guardNextServer(deps: Dependencies): void {
+  const channel = "http.server.request.start";
+  // Node publishes this just before it calls the listeners.
+  subscribe(channel, function onRequest(message) {
+    const { server, request } = message as { server: Server; request: IncomingMessage };
+    // Under `next dev` the simulator listens in this process too.
+    if (String(request.socket.localPort) !== process.env.PORT) return;
+    unsubscribe(channel, onRequest);
+    const listeners = server.listeners("request") as Listener[];
+    const serve: Listener = (...args) => Promise.all(listeners.map((it) => it.apply(server, args)));
+    server.removeAllListeners("request").on("request", withAdmission(deps, serve));
+  });
+}
+
+/** Every request waits in the queue for its kind of work, or is refused with its body unread. */
+export function withAdmission(deps: Dependencies, serve: Listener): Listener {
+  const queues = Object.fromEntries(
+    Object.entries(KINDS).map(([kind, limits]) => [kind, createFairQueue(limits)]),
+  ) as Record<Kind, ReturnType<typeof createFairQueue>>;
+
+  let runningPayments = 0;
+
+  /** Payments first: while one runs, other work starts only after a short wait for a lull. */
+  async function serveInOrder(kind: Kind, ...exchange: Parameters<Listener>) {
+    if (kind !== "payments") {
+      if (runningPayments > 0) await giveWay();
+      return serve(...exchange);
+    }
+    runningPayments++;
+    try {
+      return await serve(...exchange);
+    } finally {
+      runningPayments--;
+    }
+  }
+
+  return async (request, response) => {
+    const { method = "GET", url = "/" } = request;
+    const kind = kindOf(method, url);
+    if (!kind) return serve(request, response);
+
+    const closed = whenClosed(request, response);
+    const work = async () => {
+      const served = serveInOrder(kind, request, response);
+      await Promise.race([closed, served.then(() => closed)]);
+      // Hanging up does not free a place, or a caller could start any amount of work.
+      await pTimeout(served, { milliseconds: MAX_ORPHAN_MS, message: false });
+    };
+    if (await queues[kind](callerOf(deps, request), work, closed)) return;
+
+    count("turned_away", { kind });
+    const refusal = refusalResponse(deps, kind, pathOf(url));
+    const body = await refusal.text();
+    response.writeHead(refusal.status, Object.fromEntries(refusal.headers)).end(body);
+  };
+}
+
+/** The socket too, since a pipelined response that never got it does not hear of its end. */
+function whenClosed({ socket }: IncomingMessage, response: ServerResponse): Promise<void> {
+  return new Promise((resolve) => {
+    function onClose() {
+      socket.off("close", onClose);
+      resolve();
+    }
+    socket.once("close", onClose);
+    response.once("close", onClose);
+  });
+}
+
+function callerOf({ config }: Dependencies, { headers, socket }: IncomingMessage): Caller {
+  const hops = String(headers["x-forwarded-for"] ?? socket.remoteAddress);
+  return {
+    network: clientHashOf(new Headers({ "x-forwarded-for": hops }), config),
+    credential: headers.authorization ?? headers.cookie ?? "",
+  };
+}
+
+/** In the form that the path's own errors have. */
+function refusalResponse({ log }: Dependencies, kind: Kind, path: string): Response {
+  const data = { reason: "busy", retryAfterSeconds: RETRY_AFTER_SECONDS };
+  // Anything else may be a retry, which a 429 would make the browser cancel.
+  const refusal =
+    kind === "passwords"
+      ? new Refusal("TOO_MANY_REQUESTS", "Too many people are signing in. Try again shortly.", data)
+      : new Refusal("SERVICE_UNAVAILABLE", "The shop is very busy. Try again shortly.", data);
+  if (path.startsWith("/api/trpc/")) return trpcErrorResponse(refusal);
+  if (path.startsWith("/api/v1/")) return problemResponse(log, refusal);
+  const response = plainError(log, refusal);
+  if (kind !== "pages") return response;
+  response.headers.set("Content-Type", "text/plain; charset=utf-8");
+  return new Response(refusal.message, response);
+}
