@@ -4,7 +4,13 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WEBHOOK_PATH } from "../support/backend";
 import { consoleForTest } from "../support/console";
 import { hasPostgres } from "../support/database";
-import { atCheckout, cards, inParallel, withWallet } from "../support/fixtures";
+import {
+  atCheckout,
+  cards,
+  chargeBehindTheShop,
+  inParallel,
+  withWallet,
+} from "../support/fixtures";
 import { address, MUG, orderGoods } from "../support/goods";
 import { startPostgres } from "../support/postgres";
 
@@ -256,12 +262,12 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
   test("a cancel, the card is not charged later, and a payment that is sent again goes on", async () => {
     const shop = await setUp();
     const { backend, simulator } = shop;
-    const [canceled, resumed, retried] = await inParallel(3, () => atCheckout(backend));
+    const [canceled, resumed, joined, retried] = await inParallel(4, () => atCheckout(backend));
     simulator.addFault({ on: "create_intent", effect: "drop_reply", times: Infinity });
-    await Promise.all([canceled.pay(), resumed.pay(), retried.pay()]);
+    await Promise.all([canceled.pay(), resumed.pay(), joined.pay(), retried.pay()]);
     simulator.clearFaults();
     await shop.losing(async () => {
-      for (const { abandon } of [canceled, resumed])
+      for (const { abandon } of [canceled, resumed, joined])
         expect((await abandon()).data.status).toBe("failed");
     });
 
@@ -270,6 +276,7 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
     const { idempotencyKey } = resumed.input;
     const { data } = await resumed.customer.mutate("payments.resume", { idempotencyKey });
     expect(data).toMatchObject({ status: "failed", reason: "interrupted" });
+    expect((await joined.pay(secondTab(shop))).error.data.reason).toBe("interrupted");
     await backend.passTime(MINUTE);
     await backend.reconcile();
     expect(await canceled.orders()).toMatchObject([{ status: "canceled" }]);
@@ -298,6 +305,23 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
       "canceled",
       "succeeded",
     ]);
+  });
+
+  test("nothing, the sweep outlasts a 429 and reads no old pages, whatever Stripe's clock says", async () => {
+    const shop = await setUp();
+    const { backend, simulator } = shop;
+    await inParallel(110, () => chargeBehindTheShop(simulator, {}));
+    simulator.advanceClock(120 * MINUTE);
+    await shop.buy();
+    const waiting = await atCheckout(backend);
+    simulator.addFault({ on: "create_intent", effect: "unavailable", times: Infinity });
+    await waiting.pay();
+    simulator.clearFaults();
+    await shop.losing(() => {});
+
+    simulator.addFault({ on: "list_intents", effect: "rate_limit" });
+    expect((await waiting.pay()).data.status).toBe("succeeded");
+    expect(waiting.calls("list_intents").map((it) => it.status)).toEqual([429, 200]);
   });
 
   test("top-ups, a refund that races the customer's retry or staff's accept takes its credit back", async () => {

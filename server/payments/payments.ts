@@ -15,7 +15,7 @@ import { closeKey, findKeyUse, type HeldKey } from "./keys";
 import { type Clues, findJoinedPayment, findLostPayment } from "./lost-keys";
 import { acceptCharge } from "./review";
 import { type Payment, payments } from "./schema";
-import { type Checkout, startPayment } from "./start";
+import { type Checkout, paymentIdOf, startPayment } from "./start";
 import { advancePayment, type Progress } from "./steps";
 import { startIfSwept } from "./sweep";
 import { carryOn, giveUp, updatePending } from "./transitions";
@@ -87,7 +87,9 @@ export function createPayments(deps: PaymentDependencies) {
         ),
       );
       timeline.record(payment.id, { kind: "attempt", key: ctx.request.key });
-      const progress = await advanceTogether(await carryOn(db, payment), clock);
+      // Another tab's key must not revive a payment that its own tab may have seen canceled.
+      const isOwn = payment.id === paymentIdOf(deps.installationId, ctx.request, checkout.cartId);
+      const progress = await advanceTogether(isOwn ? await carryOn(db, payment) : payment, clock);
       const outcome = outcomeOf(progress);
       if (outcome.status === "failed") throw paymentFailed(progress.payment);
       const hasOtherDetails =

@@ -43,6 +43,10 @@ export interface Purchase extends PurchaseSummary {
   placeOrder(payment: Payment): Promise<void>;
 }
 
+/** By the cart where there is one, since a sign-in between two tries changes the customer. */
+export const paymentIdOf = (installationId: string, scope: ScopedKey, cartId: string | null) =>
+  deriveId(installationId, "payment", cartId ?? scope.customerId, scope.key);
+
 /**
  * Returns the key's payment: the one it had, the one its cart already has, or a new one. Two
  * unique indexes decide, so this holds with no middleware in front.
@@ -55,8 +59,7 @@ export async function startPayment(
   sweptClock: Promise<Clock>,
 ): Promise<{ payment: Payment; clock: Clock }> {
   const { customerId, key, fingerprint } = request;
-  // By the cart where there is one, since a sign-in between two tries changes the customer.
-  const id = deriveId(installationId, "payment", cartId ?? customerId, key);
+  const id = paymentIdOf(installationId, request, cartId);
   const [clock, earlier] = await Promise.all([sweptClock, bindKey(tx, request, { paymentId: id })]);
   if (earlier?.payment) return { payment: earlier.payment, clock };
   if (earlier) throw paymentFailed();

@@ -7,14 +7,12 @@ import { installation } from "../db/schema";
 import { fromNow, onlyRow } from "../db/sql";
 import { unavailable } from "../refusal";
 import { createSharing } from "../share-in-flight";
-import type { Page } from "../stripe/gateway";
 import type { Intent } from "../stripe/intent";
-import { describeOutcome, type Outcome } from "../stripe/outcome";
 import type { StripeRefund } from "../stripe/refund";
-import { raiseAlarm } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
 import { recoverIntent } from "./forgotten";
 import { isSwept, thisDatabase } from "./installation";
+import { listForgotten } from "./list-forgotten";
 import { recordStripeRefunds } from "./refunds/transitions";
 import { payments, refunds } from "./schema";
 import { advancePayment } from "./steps";
@@ -26,10 +24,10 @@ import { findPaymentByIntent, updatePending } from "./transitions";
 
 /** How far the database's clock may be ahead of Stripe's. */
 const CLOCK_MARGIN_SECONDS = 3_600;
-/** Requests run side by side, so rows are not committed quite in the order of Stripe's lists. */
-const OVERLAP_SECONDS = 60;
 /** How long the reconciler leaves an interrupted payment for its request to be sent again. */
 const RETRY_GRACE_MS = 30_000;
+
+const seconds = (time: unknown) => sql`floor(extract(epoch from ${time}))`.mapWith(Number);
 
 /** Undefined if a sweep is due. */
 export async function readSweptClock(db: Database): Promise<Clock | undefined> {
@@ -77,7 +75,6 @@ export function createSweep(given: Omit<PaymentDependencies, "sweep">): () => Pr
 /** Any number of instances may run it at once, and it can be interrupted at any line. */
 async function sweep(deps: PaymentDependencies): Promise<void> {
   const { db, log } = deps;
-  const seconds = (time: unknown) => sql`floor(extract(epoch from ${time}))`.mapWith(Number);
   await interruptUnsent(db);
   // A lost commit came after every commit that is remembered. A rebuilt row is as new as its sweep.
   const newest = sql`greatest(${installation.createdAt}, ${installation.sweptAt},
@@ -119,38 +116,6 @@ async function interruptUnsent(db: Database): Promise<void> {
     );
 }
 
-/**
- * Reads a list back to just before the newest object that the database remembers, and at least to
- * `readTo`. Returns the others, oldest first, so that an interrupted sweep leaves no gap behind it.
- */
-async function listForgotten<Item extends { id: string; created: number }>(
-  deps: PaymentDependencies,
-  list: (after?: string) => Promise<Outcome<Page<Item>>>,
-  findKnown: (ids: string[]) => Promise<{ id: string | null }[]>,
-  { readTo = Infinity, isOurs = (_: Item): boolean => true } = {},
-): Promise<Item[]> {
-  const forgotten: Item[] = [];
-  let end = -Infinity;
-  let after: string | undefined;
-  do {
-    const page = await list(after);
-    if (page.kind === "refused") {
-      const message = `No payment can start until Stripe's lists are read, and that was ${describeOutcome(page)}. Check STRIPE_SECRET_KEY.`;
-      const subject = new Date().toISOString().slice(0, 10);
-      await raiseAlarm(deps, { kind: "sweep_failed", subject, message });
-    }
-    if (page.kind !== "ok") throw unavailable();
-    const { items, next } = page.value;
-    const known = new Set((await findKnown(items.map((it) => it.id))).map((row) => row.id));
-    for (const item of items) {
-      if (known.has(item.id)) end = Math.max(end, Math.min(item.created, readTo) - OVERLAP_SECONDS);
-      else if (isOurs(item)) forgotten.push(item);
-    }
-    after = items.some((it) => it.created < end) ? undefined : next;
-  } while (after);
-  return forgotten.reverse();
-}
-
 async function sweepIntents(deps: PaymentDependencies, since: number, readTo: number) {
   const { db, stripe, installationId } = deps;
   const { intentId, cancelReason, reviewReason } = payments;
@@ -160,7 +125,7 @@ async function sweepIntents(deps: PaymentDependencies, since: number, readTo: nu
     // What a sweep has attached or rebuilt is no sign that older intents are remembered.
     (ids) =>
       db
-        .select({ id: intentId })
+        .select({ id: intentId, created: seconds(payments.createdAt) })
         .from(payments)
         .where(and(isAnyOf(intentId, ids), isNull(cancelReason), isNull(reviewReason))),
     { readTo, isOurs: (it) => it.installationId === installationId && it.status !== "canceled" },
@@ -181,7 +146,11 @@ async function sweepRefunds(deps: PaymentDependencies, since: number): Promise<v
   const seen = await listForgotten<StripeRefund>(
     deps,
     (after) => stripe.listRefunds(after, undefined, since),
-    (ids) => db.select({ id }).from(refunds).where(isAnyOf(id, ids)),
+    (ids) =>
+      db
+        .select({ id, created: seconds(refunds.createdAt) })
+        .from(refunds)
+        .where(isAnyOf(id, ids)),
   );
   for (const refund of seen) {
     const found = refund.intentId && (await findPaymentByIntent(db, refund.intentId));

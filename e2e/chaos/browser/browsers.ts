@@ -3,6 +3,7 @@ import { createTRPCClient, httpLink } from "@trpc/client";
 import type { api } from "@/app/_lib/client";
 import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
 import type { AppRouter } from "@/server/trpc/router";
+import type { Exchange } from "../faults/network";
 import { namesOf, type Random } from "../random";
 import type { Surroundings } from "../workload";
 import { answerChallenges, type Challenge, REACTION_SHARES } from "./challenge";
@@ -28,6 +29,7 @@ export interface Browser {
   /** Aborts when the person leaves, which closes every tab. */
   signal: AbortSignal;
   leave(): void;
+  lastHeard(): string;
   tokenize(card: string): string;
   challenge: Challenge;
 }
@@ -70,12 +72,18 @@ export function createBrowsers(surroundings: Surroundings) {
       signedOut.add(description);
       leave();
     }
-    const fetch = network.connect(opened++, { ...testimony, onSessionLost }, cookie);
+    let last: Exchange | undefined;
+    function overhear(exchange: Exchange): void {
+      last = exchange;
+      testimony.overhear(exchange);
+    }
+    const fetch = network.connect(opened++, { ...testimony, overhear, onSessionLost }, cookie);
     const link = httpLink({ url: "/api/trpc", fetch: (url, init) => fetch(String(url), init) });
     return {
       ...{ fetch, random, testimony, tokenize, leave },
       api: createTRPCClient<AppRouter>({ links: [link] }),
       signal: closing.signal,
+      lastHeard: () => (last ? `${last.path}: ${last.status} ${last.text}` : "nothing"),
       challenge: answerChallenges(surroundings, { random, react, leave }),
     };
   }
@@ -84,7 +92,7 @@ export function createBrowsers(surroundings: Surroundings) {
   async function visit<Result>(person: Person, act: (browser: Browser) => Promise<Result>) {
     const browser = open(person);
     const patience = setTimeout(() => {
-      stuck.push(person.description);
+      stuck.push(`${person.description}, last heard ${browser.lastHeard()}`);
       browser.leave();
     }, PATIENCE_MS);
     try {

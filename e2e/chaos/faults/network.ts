@@ -61,6 +61,7 @@ export function createNetwork(urls: string[], failovers: Failovers, random: Rand
       const jar = new Map(cookie ? [cookie.split(/=(.*)/, 2) as [string, string]] : []);
       // From the range kept for documentation. It is only ever a header, for the rate limits.
       const address = `2001:db8:${(browserNumber % 0x10000).toString(16)}::1`;
+      let isSignedIn = jar.size > 0;
       let mayLoseSession = false;
 
       return async (path: string, init: RequestInit = {}): Promise<Response> => {
@@ -82,7 +83,11 @@ export function createNetwork(urls: string[], failovers: Failovers, random: Rand
           const text = await response.text();
           const failover = findFailover();
           witness.overhear({ path, requestBody, status, text, failover });
-          if (failover && response.headers.has("set-cookie")) mayLoseSession = true;
+          isSignedIn ||= path.includes("/sign-in/");
+          // An account's cart may be one that a guest brought, and that guest's sign-in be lost.
+          const hasAccountsCart = isSignedIn && path.includes("/cart.");
+          if (failover && (response.headers.has("set-cookie") || hasAccountsCart))
+            mayLoseSession = true;
           if (status === 401 && mayLoseSession) witness.onSessionLost();
           // These are still retrying after the failover, and so ask for what it has lost.
           const isCutOff = browserNumber % 2 === 0 && requestBody.includes("idempotencyKey");
