@@ -14,7 +14,8 @@ const isDev = process.env.NODE_ENV === "development";
 const config = {
   agentRules: false,
   allowedDevOrigins: ownHosts,
-  experimental: { agentUpgrade: false },
+  // The MCP server would show the network the log of `next dev`, with any reset link that was opened.
+  experimental: { agentUpgrade: false, mcpServer: false },
   // A browser would otherwise ask for the icon again at each navigation.
   headers: () => [
     { source: "/icon.svg", headers: [{ key: "Cache-Control", value: "public, max-age=86400" }] },

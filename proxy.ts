@@ -1,5 +1,6 @@
 import { type NextRequest, NextResponse } from "next/server";
 import { contentSecurityPolicy } from "./app/_lib/content-security-policy";
+import { wasJudged } from "./server/auth/own-machine";
 import { cardFormOf, readStripeConfig } from "./server/config";
 import { readSettings } from "./server/settings";
 
@@ -18,6 +19,10 @@ export function proxy(request: NextRequest) {
   // Next takes the nonce for its own scripts from the request.
   const headers = new Headers(request.headers);
   headers.set(POLICY_HEADER, policy);
+  // It came while `next dev` was starting, and its page would lack the way to the console.
+  if (process.env.NODE_ENV === "development" && !wasJudged(headers)) {
+    return NextResponse.redirect(request.url);
+  }
   return NextResponse.next({
     request: { headers },
     headers: { [POLICY_HEADER]: policy, "X-Content-Type-Options": "nosniff" },

@@ -5,6 +5,7 @@ import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import type { Lab } from "@/lib/lab";
 import { guardNextServer } from "./admission/door";
+import { judgeRequests } from "./auth/own-machine";
 import { createConfig, readStripeConfig, type StripeConfig } from "./config";
 import { openDatabase } from "./db/open";
 import { exitWithError } from "./fatal";
@@ -20,6 +21,7 @@ import { startTelemetry } from "./telemetry";
 
 /** Exits on failure, since Next would stay up and answer 500 to everything. */
 export async function boot(): Promise<void> {
+  if (process.env.NODE_ENV === "development") judgeRequests();
   let started: Promise<Runtime> | undefined;
   processState.payonceRuntime ??= () => {
     started ??= start().catch(exitWithError);

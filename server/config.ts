@@ -19,7 +19,7 @@ export interface Config {
   appUrl: string | undefined;
   /** Where links in mail lead. */
   publicUrl: string;
-  /** `next dev` with no real money at stake: the console opens without a password. */
+  /** `next dev` with no real money at stake: on its own machine, the console opens without a password. */
   isDemo: boolean;
   appSecret: string;
   /** Accepted for reading cookies and stored answers, while `appSecret` is being replaced. */

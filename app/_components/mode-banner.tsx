@@ -1,5 +1,7 @@
+import { headers } from "next/headers";
 import { loadReminders } from "@/app/_lib/load-reminders";
 import { hasInbox } from "@/app/inbox/has-inbox";
+import { isFromOwnMachine } from "@/server/auth/own-machine";
 import { getServices } from "@/server/services";
 import { Link } from "./link";
 
@@ -9,6 +11,7 @@ export async function ModeBanner() {
   const { config } = await getServices();
   const { mode, databaseUrl, isDemo } = config;
   if (mode === "live") return null;
+  const hasTools = isDemo && isFromOwnMachine(await headers());
   const reminders = await loadReminders();
   return (
     <aside
@@ -25,14 +28,17 @@ export async function ModeBanner() {
           </>
         )}
       </p>
-      {isDemo && (
+      {isDemo && !hasTools && (
+        <p className="py-1">The console opens at localhost, on the machine that runs the shop.</p>
+      )}
+      {hasTools && (
         <div className="flex gap-4">
           <form method="post" action="/api/demo/staff">
             <button type="submit" className={ACTION}>
               Open the console
             </button>
           </form>
-          {hasInbox(config) && (
+          {(await hasInbox(config)) && (
             <Link href="/inbox" className={ACTION}>
               Inbox
             </Link>

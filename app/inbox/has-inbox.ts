@@ -1,4 +1,7 @@
+import { headers } from "next/headers";
+import { isFromOwnMachine } from "@/server/auth/own-machine";
 import type { Config } from "@/server/config";
 
-/** The inbox shows anyone every mail, password resets included, so only the demo has one. */
-export const hasInbox = ({ isDemo, mail }: Config) => isDemo && mail.transport === "inbox";
+/** The inbox shows every mail, password resets included, so only the demo's own machine has one. */
+export const hasInbox = async ({ isDemo, mail }: Config) =>
+  isDemo && mail.transport === "inbox" && isFromOwnMachine(await headers());

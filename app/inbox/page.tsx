@@ -13,7 +13,7 @@ export const metadata: Metadata = { title: "Inbox" };
 export default async function InboxPage() {
   await connection();
   const { config, db } = await getServices();
-  if (!hasInbox(config)) notFound();
+  if (!(await hasInbox(config))) notFound();
   const mails = await listRecentMail(db);
 
   if (mails.length === 0) {
@@ -50,7 +50,7 @@ export default async function InboxPage() {
   );
 }
 
-/** Only the shop's own links, and as paths, so that they work from a phone as well. */
+/** Only the shop's own links, and as paths, so that they keep this browser's host and its cookies. */
 function withLinks(text: string, publicUrl: string) {
   return text.split(/(https?:\/\/\S+)/).map((part, position) =>
     part.startsWith(`${publicUrl}/`) ? (

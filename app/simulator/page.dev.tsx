@@ -1,8 +1,10 @@
 import type { Metadata } from "next";
+import { headers } from "next/headers";
 import { notFound } from "next/navigation";
 import { connection } from "next/server";
 import { Link } from "@/app/_components/link";
 import { getCart } from "@/app/_lib/get-cart";
+import { isFromOwnMachine } from "@/server/auth/own-machine";
 import { getServices } from "@/server/services";
 import { BurstPanel } from "./burst-panel";
 import { LiveView } from "./live-view";
@@ -14,7 +16,7 @@ export const metadata: Metadata = { title: "Simulator" };
 export default async function SimulatorPage() {
   await connection();
   const { lab } = await getServices();
-  if (!lab) notFound();
+  if (!lab || !isFromOwnMachine(await headers())) notFound();
   const state = lab.state();
   const hasCart = (await getCart()).lines.length > 0;
 

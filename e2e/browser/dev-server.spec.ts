@@ -1,10 +1,11 @@
-import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { startSimulator } from "@/simulator";
 import { nextScript } from "../support/app-server";
 import { lanHost } from "../support/chromium";
 import { projectRoot } from "../support/environment";
+import { OUTSIDERS, sendAs } from "../support/outsiders";
 import { reservePort } from "../support/ports";
 import { type ManagedProcess, startProcess, waitUntilReady } from "../support/processes";
 import { expectAccessible } from "./accessibility";
@@ -37,12 +38,13 @@ async function startDevServer(port: number) {
   const args = [join(projectRoot, nextScript), "dev", "-H", "127.0.0.1", "-p", String(port)];
   // SIGINT, because `next dev` must live long enough to end the server that it forks.
   server = startProcess(process.execPath, args, { cwd: copy, orphanSignal: "INT" });
-  await waitUntilReady("next dev", server, () =>
-    fetch(`http://127.0.0.1:${port}/api/health`).then(
-      (reply) => reply.ok,
-      () => false,
-    ),
-  );
+  // The first request that connects arrives before the app has started.
+  let startPage: Response | undefined;
+  await waitUntilReady("next dev", server, async () => {
+    startPage = await fetch(`http://127.0.0.1:${port}`).catch(() => undefined);
+    return startPage !== undefined;
+  });
+  expect(await startPage?.text()).toContain("Open the console");
   // On a busy machine, compiling this route outlasts the 15 s that the page gives a request.
   await fetch(`http://127.0.0.1:${port}/api/trpc/catalog.list`);
 }
@@ -55,13 +57,45 @@ async function chargedAmounts(): Promise<number[]> {
   return simulator.charges().map((charge) => charge.amount);
 }
 
-test("plain `next dev` sells to a phone over http, through any fault, and remembers it after a restart", async ({
+/** All that the server sends a page. React's debug data comes over the WebSocket, in binary. */
+function recordTraffic(page: Page): () => Promise<string> {
+  const parts: Promise<string>[] = [];
+  page.on("response", (reply) => {
+    if (!reply.url().includes("/_next/")) parts.push(reply.text().catch(() => ""));
+  });
+  page.on("websocket", (socket) =>
+    socket.on("framereceived", ({ payload }) => parts.push(Promise.resolve(String(payload)))),
+  );
+  return async () => (await Promise.all(parts)).join("");
+}
+
+async function expectToolsClosedToOutsiders(port: number) {
+  const asks: [string, object?][] = [
+    ["GET /inbox"],
+    ["GET /simulator"],
+    ["GET /api/simulator/lab"],
+    ["POST /api/simulator/lab", { do: "switch", name: "slow", isOn: true }],
+    ["POST /api/demo/staff"],
+  ];
+  for (const [name, caller] of Object.entries(OUTSIDERS)) {
+    for (const [line, body] of asks) {
+      const { status, text } = await sendAs(caller, port, line, body);
+      expect([status, text.includes("buyer@example.com")], `${name}: ${line}`).toEqual([
+        404,
+        false,
+      ]);
+    }
+  }
+}
+
+test("plain `next dev` sells to a phone over http, keeps its tools for its own machine, and remembers it all after a restart", async ({
   page,
 }) => {
   test.slow();
   page.setDefaultTimeout(90_000);
   const port = await reservePort();
   await startDevServer(port);
+  const sentToPhone = recordTraffic(page);
   await page.setViewportSize({ width: 375, height: 700 });
   await page.goto(`http://${lanHost}:${port}`);
   expect(await page.evaluate(() => typeof crypto.randomUUID)).toBe("undefined");
@@ -76,6 +110,13 @@ test("plain `next dev` sells to a phone over http, through any fault, and rememb
   await expect(receiptHeading(page)).toBeVisible();
 
   const receiptUrl = page.url();
+  await expect(page.getByLabel("Shop mode").locator("a, button")).toHaveCount(0);
+  const secret = readFileSync(join(copy, ".data", "secret"), "utf8");
+  const traffic = await sentToPhone();
+  expect(traffic, "debug data names components").toContain("ModeBanner");
+  expect([secret, "sk_test_simulator"].filter((it) => traffic.includes(it))).toEqual([]);
+
+  await page.goto(`http://localhost:${port}`);
   await page.getByRole("link", { name: "Inbox" }).click();
   const mail = page.getByRole("article").filter({ hasText: "Your receipt for PayOnce order" });
   await expect(mail).toContainText(/To buyer@example.com.*Total: \$19.00/s);
@@ -84,6 +125,8 @@ test("plain `next dev` sells to a phone over http, through any fault, and rememb
   await expect(receiptHeading(page)).toBeVisible();
 
   const triedAmounts = await trySimulatorPage(page, `http://127.0.0.1:${port}`);
+  const ownReceiptUrl = page.url();
+  await expectToolsClosedToOutsiders(port);
 
   // An open page reloads itself when the dev server comes back, which would race with `goto`.
   await page.goto("about:blank");
@@ -94,10 +137,11 @@ test("plain `next dev` sells to a phone over http, through any fault, and rememb
 
   const demoLogin = `http://127.0.0.1:${port}/api/demo/staff`;
   expect((await fetch(demoLogin, { method: "POST" })).status, "with no Origin").toBe(403);
+  await page.goto(`http://localhost:${port}`);
   await button(page, "Open the console").click();
-  await expect(page).toHaveURL(`http://${lanHost}:${port}/admin`);
+  await expect(page).toHaveURL(`http://localhost:${port}/admin`);
   await expect(page.getByRole("link", { name: /buyer@example.com/ })).toBeVisible();
-  await page.goto(receiptUrl);
+  await page.goto(ownReceiptUrl);
   await expect(receiptHeading(page)).toBeVisible();
   expect(await chargedAmounts()).toEqual([1900, ...triedAmounts]);
 });

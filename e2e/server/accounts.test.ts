@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
-import { serveDemoStaff } from "@/server/admin/demo-staff";
+import { judgeRequests } from "@/server/auth/own-machine";
 import { findResetLogin } from "@/server/auth/reset-link";
 import { saveStaffLogin } from "@/server/auth/staff";
 import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
@@ -309,13 +309,15 @@ test("a guest who opens the demo's console keeps their orders, and no other brow
   const { backend, customer, pay } = await checkoutForTest();
   await pay();
   backend.services.config.isDemo = true;
+  judgeRequests();
   const origin = backend.url;
   async function openConsole(jar) {
-    const headers = { origin, host: new URL(origin).host, cookie: cookieHeader(jar) };
-    const reply = await serveDemoStaff(
-      backend.services,
-      new Request(origin, { method: "POST", headers }),
-    );
+    const headers = { origin, cookie: cookieHeader(jar) };
+    const reply = await fetch(`${origin}/api/demo/staff`, {
+      method: "POST",
+      headers,
+      redirect: "manual",
+    });
     storeCookies(jar, reply.headers);
   }
   const as = (jar) => ({ headers: { cookie: cookieHeader(jar) } });

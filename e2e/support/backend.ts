@@ -5,6 +5,7 @@ import type { AnyTRPCRouter } from "@trpc/server";
 import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
 import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
+import { serveDemoStaff } from "@/server/admin/demo-staff";
 import { withAdmission } from "@/server/admission/door";
 import { serveAuth } from "@/server/auth/http";
 import { saveStaffLogin } from "@/server/auth/staff";
@@ -73,6 +74,7 @@ export async function startBackend({
     const server = await listen(services, (request) => {
       if (request.url.endsWith(WEBHOOK_PATH)) return services.events.receiveWebhook(request);
       if (request.url.includes("/api/auth/")) return serveAuth(services, request);
+      if (request.url.endsWith("/api/demo/staff")) return serveDemoStaff(services, request);
       if (request.url.includes("/api/v1")) {
         serveRest ??= createRestApi(router);
         return serveRest(services, request);

@@ -1,12 +1,10 @@
 import { createHmac } from "node:crypto";
+import { isFromOwnMachine } from "../auth/own-machine";
 import { parkGuest } from "../auth/parked-guest";
 import type { AuthDependencies } from "../auth/sign-in";
-import { saveStaffLogin } from "../auth/staff";
+import { DEMO_EMAIL, saveStaffLogin } from "../auth/staff";
 import { plainError, requireOwnOrigin } from "../http";
 import { Refusal } from "../refusal";
-
-/** A reserved domain, so that mail for staff reaches nobody if SMTP_URL is set. */
-const DEMO_EMAIL = "demo-staff@payonce.invalid";
 
 /** Answers the banner's form under `next dev`: signs the browser in as staff, and opens the console. */
 export async function serveDemoStaff(
@@ -14,7 +12,7 @@ export async function serveDemoStaff(
   { headers }: Request,
 ): Promise<Response> {
   try {
-    if (!deps.config.isDemo) {
+    if (!deps.config.isDemo || !isFromOwnMachine(headers)) {
       throw new Refusal("NOT_FOUND", "There is no such endpoint.", { reason: "unknown_path" });
     }
     requireOwnOrigin(deps.config, headers, { browsersOnly: true });
@@ -25,7 +23,7 @@ export async function serveDemoStaff(
     ];
     return new Response(null, {
       status: 303,
-      // Relative, because Next names this server localhost, which a phone cannot reach.
+      // Relative, because Next names this server localhost, and the cookie may be for 127.0.0.1.
       headers: [
         ["Location", "/admin"],
         ...cookies.map((it): [string, string] => ["Set-Cookie", it]),

@@ -6,6 +6,9 @@ import { withAsciiDomain } from "./email";
 import { passwordRow } from "./logins";
 import { accounts, customers, twoFactors, users } from "./schema";
 
+/** The login of `next dev`'s console. A reserved domain, so that its mail reaches nobody. */
+export const DEMO_EMAIL = "demo-staff@payonce.invalid";
+
 /**
  * Makes a staff login, or turns an account into one. Anyone can sign up under any address, so the
  * account gets a new user id, which leaves behind its sessions, reset links and two-factor key, and

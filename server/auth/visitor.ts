@@ -6,9 +6,11 @@ import { bearerTokenOf, invalidToken, TOKEN_HEADER } from "./bearer";
 import type { Auth } from "./better-auth";
 import { clientHashOf } from "./client-address";
 import { type Customer, customerOf } from "./customers";
+import { isFromOwnMachine } from "./own-machine";
 import { findParkedCookie } from "./parked-guest";
 import type { RateLimits } from "./rate-limit";
 import { sessions } from "./schema";
+import { DEMO_EMAIL } from "./staff";
 
 /** Whoever sent one request: the holder of its bearer token, or else of its cookie. */
 export interface Visitor {
@@ -92,7 +94,10 @@ export function createVisitors({ db, config }: Runtime, auth: Auth, limits: Rate
       const { result } = share(`${canRenew} ${credential}`, () =>
         readSession(credential, canRenew),
       );
-      const session = await result;
+      const found = await result;
+      // The demo's login took no password, and stays in the database when the demo is over.
+      const isBarred = found?.customer.email === DEMO_EMAIL && !isFromOwnMachine(requestHeaders);
+      const session = isBarred ? undefined : found;
       if (!session && token !== undefined) throw invalidToken();
       return session && adopt(await withParkedGuest(session, requestHeaders));
     }

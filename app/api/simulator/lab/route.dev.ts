@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Lab, SWITCH_NAMES } from "@/lib/lab";
+import { isFromOwnMachine } from "@/server/auth/own-machine";
 import { admit, plainError } from "@/server/http";
 import { Refusal } from "@/server/refusal";
 import { getServices } from "@/server/services";
@@ -27,7 +28,7 @@ export const POST = serve(async (lab, request) => {
 function serve(answer: (lab: Lab, request: Request) => Promise<object>) {
   return async (request: Request): Promise<Response> => {
     const { lab, config, log } = await getServices();
-    if (!lab) return new Response(null, { status: 404 });
+    if (!lab || !isFromOwnMachine(request.headers)) return new Response(null, { status: 404 });
     try {
       return Response.json(await answer(lab, await admit(config, request)));
     } catch (error) {
