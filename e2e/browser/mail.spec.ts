@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { expect } from "@playwright/test";
 import { simpleParser } from "mailparser";
 import { SMTPServer } from "smtp-server";
-import { uniqueEmail } from "../support/accounts";
+import { addStaff, uniqueEmail } from "../support/accounts";
+import { hasPostgres } from "../support/database";
 import { startShop } from "../support/shop";
 import { giveCredit, headerLink, signUp, submitCredentials } from "./account-holder";
+import { authenticate } from "./admin-staff";
 import { test as base } from "./fixtures";
 import { button, heading, payButton, reachCheckout, receiptHeading, status } from "./shopper";
 
@@ -146,4 +148,16 @@ test("an order opened by its link follows a refund that is pending, succeeds and
   await page.reload();
   await expect(refunds).toContainText("Our refund of $5.00 to your card did not arrive");
   await expect(page.getByRole("main")).not.toContainText("Refunded$");
+});
+
+test("staff send a rejected mail again from the console", async ({ page, shop, mailbox }) => {
+  test.skip(!hasPostgres);
+  const recipient = uniqueEmail();
+  await shop.sql`insert into mails (recipient, subject, body, status, last_error)
+    values (${recipient}, 'Dropped', ${shop.url}, 'rejected', '554 Relay access denied')`;
+  await authenticate(page, shop, "sign-in", await addStaff(shop));
+  await page.goto("/admin/attention");
+  await button(page, "Send again Dropped").click();
+  await expect(button(page, "Send again Dropped")).toHaveCount(0);
+  expect(await mailbox.linkTo(recipient, "Dropped")).toBe(shop.url);
 });

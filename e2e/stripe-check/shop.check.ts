@@ -59,7 +59,7 @@ describe(`The shop in a browser, with ${title}`, () => {
       expect(alarms).toContainEqual(expect.objectContaining({ kind: "refund_failed", orderId }));
     }, LATER);
     await page.goto(`/orders/${orderId}`);
-    await page.getByText("Your bank returned our refund of $5.00").waitFor();
+    await page.getByText("Our refund of $5.00 to your card did not arrive").waitFor();
   });
 
   test("a dispute reaches the console, and stops refunds", async ({ page, shop: { staff } }) => {
