@@ -1,4 +1,4 @@
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import pTimeout from "p-timeout";
 import { clientHashOf } from "../auth/client-address";
@@ -24,13 +24,13 @@ const MAX_ORPHAN_MS = 60_000;
  * by then a refusal has cost as much as an answer, and none of them sees a page end.
  */
 export function guardNextServer(deps: Dependencies): void {
-  const channel = "http.server.request.start";
+  let isGuarded = false;
   // Node publishes this just before it calls the listeners.
-  subscribe(channel, function onRequest(message) {
+  subscribe("http.server.request.start", (message) => {
     const { server, request } = message as { server: Server; request: IncomingMessage };
     // Under `next dev` the simulator listens in this process too.
-    if (String(request.socket.localPort) !== process.env.PORT) return;
-    unsubscribe(channel, onRequest);
+    if (isGuarded || String(request.socket.localPort) !== process.env.PORT) return;
+    isGuarded = true;
     const listeners = server.listeners("request") as Listener[];
     const serve: Listener = (...args) => Promise.all(listeners.map((it) => it.apply(server, args)));
     server.removeAllListeners("request").on("request", withAdmission(deps, serve));
