@@ -68,7 +68,7 @@ describe.skipIf(!hasPostgres)("an idle shop", () => {
     await waitFor("the dispute", async () => (await backend.sql`select from disputes`).length);
   });
 
-  test.each(["a request", "an hour"])(
+  test.each(["a request", "its next look at Stripe"])(
     "wakes after %s, and stays awake until another instance's work is done",
     async (cause) => {
       const { backend, simulator, wake, advance, fallAsleep, isQuietFor } = await setUp();
@@ -81,13 +81,7 @@ describe.skipIf(!hasPostgres)("an idle shop", () => {
         count(backend.sql`select from payments where status = 'pending' and checks > 0`);
 
       if (cause === "a request") wake();
-      else {
-        await advance(10 * MINUTE);
-        await waitFor("an hour to pass", async () => {
-          await advance(60 * MINUTE);
-          return !(await isQuietFor(QUIET_MS));
-        });
-      }
+      else await advance(10 * MINUTE);
       await waitFor("a first check", isChecked);
       await advance(31_000);
       await isQuietFor(QUIET_MS);
@@ -100,6 +94,17 @@ describe.skipIf(!hasPostgres)("an idle shop", () => {
       expect(simulator.charges()).toHaveLength(2);
     },
   );
+
+  test("wakes after an hour with no news", async () => {
+    const { advance, fallAsleep, isQuietFor } = await setUp();
+    await fallAsleep();
+    await advance(10 * MINUTE);
+    expect(await isQuietFor(QUIET_MS)).toBe(true);
+    await waitFor("an hour to pass", async () => {
+      await advance(60 * MINUTE);
+      return !(await isQuietFor(QUIET_MS));
+    });
+  });
 
   test("reads events every 15 s just after a payment, and is quiet in between", async () => {
     const { backend, simulator, advance, isQuietFor } = await setUp();

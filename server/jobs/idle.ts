@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq, sql } from "drizzle-orm";
 import pTimeout from "p-timeout";
+import { databaseTimeMs } from "../db/clock";
 import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
 import { isSwept } from "../payments/installation";
 import type { Services } from "../services";
+import type { StripeEvent } from "../stripe/event";
 import { hasRecentPayment, IDLE_INTERVAL_MS, IDLE_TURN, READ_EVENTS_JOB } from "./read-events";
 import { jobs } from "./schema";
 
@@ -13,6 +15,8 @@ const AWAKE_AFTER_REQUEST_MS = 30_000;
 const CHECK_INTERVAL_MS = 1_000;
 /** For pruning, the audit, and a dead instance's work that left no event at Stripe. */
 const LONGEST_PAUSE_MS = 3_600_000;
+const NEW_INTENT = "payment_intent.created";
+const CLOCK_MARGIN_MS = 60_000;
 
 /** Pauses the reconciler's jobs while they have nothing to do, so that the database can sleep. */
 export function createIdlePause({ db, stripe, config }: Services, isWorking: () => boolean) {
@@ -31,7 +35,13 @@ export function createIdlePause({ db, stripe, config }: Services, isWorking: () 
     ), 0)`.mapWith(Number);
     return onlyRow(
       await db
-        .select({ isPending, untilNextReadMs, isRecent: hasRecentPayment, place: jobs.cursor })
+        .select({
+          isPending,
+          untilNextReadMs,
+          isRecent: hasRecentPayment,
+          place: jobs.cursor,
+          nowMs: databaseTimeMs,
+        })
         .from(installation)
         .leftJoin(jobs, eq(jobs.name, READ_EVENTS_JOB)),
     );
@@ -41,15 +51,18 @@ export function createIdlePause({ db, stripe, config }: Services, isWorking: () 
   async function waitForWork(signal: AbortSignal): Promise<void> {
     const wait = (milliseconds: number) =>
       pTimeout(new Promise(() => {}), { milliseconds, message: false, signal });
-    const { isPending, untilNextReadMs, isRecent, place } = await readState();
+    const { isPending, untilNextReadMs, isRecent, place, nowMs } = await readState();
     if (isPending || untilNextReadMs <= 0) return;
     const deadline = performance.now() + LONGEST_PAUSE_MS;
     await wait(untilNextReadMs);
     if (isRecent || !place || place.after || place.stuck) return;
+    // An intent from after the look above may be that of an instance which has died.
+    const isNews = ({ type, created }: StripeEvent) =>
+      type !== NEW_INTENT || created * 1000 > nowMs - CLOCK_MARGIN_MS;
     // Stripe is asked about lost webhooks without the database, which is woken only for news.
     while (performance.now() < deadline) {
-      const page = await stripe.listEvents(place.since + 1);
-      if (page.kind === "ok" && page.value.items.length > 0) return;
+      const page = await stripe.listEvents(place.since + 1, undefined, [NEW_INTENT]);
+      if (page.kind === "ok" && page.value.items.some(isNews)) return;
       await wait(IDLE_INTERVAL_MS);
     }
   }

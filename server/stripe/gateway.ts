@@ -94,9 +94,12 @@ export function createStripeGateway(config: StripeConfig) {
     listIntents: (after?: string, sinceSeconds?: number) =>
       call(paymentIntents.list(pageAfter(after, sinceSeconds)), "list", toPage(toIntent)),
 
-    listEvents: (sinceSeconds: number, after?: string) =>
+    listEvents: (sinceSeconds: number, after?: string, moreTypes: StripeEvent["type"][] = []) =>
       call(
-        events.list({ ...pageAfter(after, sinceSeconds), types: [...LISTED_EVENT_TYPES] }),
+        events.list({
+          ...pageAfter(after, sinceSeconds),
+          types: [...LISTED_EVENT_TYPES, ...moreTypes],
+        }),
         "list",
         toPage(toEvent),
       ),
