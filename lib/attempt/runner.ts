@@ -1,6 +1,6 @@
 import { readError } from "./reply";
 import { mustAbandon } from "./retry-policy";
-import { settle } from "./settle";
+import { failedOver, settle } from "./settle";
 import type {
   Answer,
   Attempt,
@@ -101,8 +101,7 @@ export class AttemptRunner<Input, Output extends Answer> {
     this.update({ phase: "canceling" });
     this.run(async (pacer) => {
       const outcome = await this.settle(attempt, pacer);
-      const hasFailed = outcome && "failure" in outcome;
-      this.conclude(hasFailed ? { failure: { kind: "canceled" } } : outcome, pacer);
+      this.conclude(outcome && failedOver({ kind: "canceled" }, outcome), pacer);
     });
   }
 

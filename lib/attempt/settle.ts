@@ -51,9 +51,7 @@ export async function settle<Input, Output extends Answer>(
     const step = nextStep(call, reply, transport.abandon !== undefined);
 
     if (step.next === "end") {
-      // Our own reason for abandoning would say that nothing was charged.
-      const isUncharged = "failure" in step.outcome && step.outcome.failure.reason !== "refunded";
-      return isUncharged && abandonedOver ? { failure: abandonedOver } : step.outcome;
+      return abandonedOver ? failedOver(abandonedOver, step.outcome) : step.outcome;
     }
     if (step.next === "retry") {
       onPhase(step.phase);
@@ -74,6 +72,13 @@ export async function settle<Input, Output extends Answer>(
       lastChallenge = step.clientSecret;
     }
   }
+}
+
+/** Explains a failure by why the tab gave up. Not after a refund: that would deny the charge. */
+export function failedOver<Output>(cause: Failure, outcome: Outcome<Output>): Outcome<Output> {
+  return "failure" in outcome && outcome.failure.reason !== "refunded"
+    ? { failure: cause }
+    : outcome;
 }
 
 function requestFor<Input, Output extends Answer>(

@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
 import type { Services } from "../services";
@@ -28,5 +28,7 @@ export async function readEvents({ db, events }: Pick<Services, "db" | "events">
   );
   if (!isRecent && !(await takeTurn(db, IDLE_TURN, IDLE_INTERVAL_MS))) return;
   const place = await events.catchUp(cursor ?? { since: Math.floor(installedAt.getTime() / 1000) });
-  await db.update(jobs).set({ cursor: place }).where(isThisJob);
+  // A database that was restored meanwhile has an older place, and must read on from there.
+  const isUnchanged = sql`${jobs.cursor}::jsonb is not distinct from ${cursor && JSON.stringify(cursor)}::jsonb`;
+  await db.update(jobs).set({ cursor: place }).where(and(isThisJob, isUnchanged));
 }
