@@ -50,7 +50,7 @@ describe.skipIf(!hasPostgres)("over two server processes", () => {
     const { email, simulator, balance, orders } = await withWallet(shop, 3 * 1900 + 1000);
     // Each browser filled its own cart as a guest, and then signed in to the one account.
     const browsers = await inParallel(50, () => atCheckout(shop));
-    await Promise.all(browsers.map(({ customer }) => signIn(customer, email)));
+    for (const { customer } of browsers) await signIn(customer, email);
     const replies = await Promise.all(
       browsers.map(({ pay }, index) =>
         pay(WHOLLY_WITH_CREDIT, { url: shop.servers[index % 2].url }),
