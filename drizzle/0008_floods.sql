@@ -1,1 +1,0 @@
-CREATE INDEX "payments_pending_by_client" ON "payments" USING btree ("client_hash") WHERE "payments"."status" = 'pending';
