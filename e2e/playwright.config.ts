@@ -15,7 +15,9 @@ export default defineConfig({
   use: {
     browserName: "chromium",
     launchOptions: { executablePath: findChromium(), args: chromiumArgs },
-    trace: "retain-on-failure",
+    // Recording every page of every test would slow the whole run.
+    trace: { mode: "retain-on-failure", screenshots: false, snapshots: false },
+    screenshot: "only-on-failure",
     video: "off",
   },
 });

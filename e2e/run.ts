@@ -1,3 +1,4 @@
+import { createShopDatabase } from "./support/database";
 import type { Settings } from "./support/environment";
 import { startPostgres } from "./support/postgres";
 import { ensurePgBouncer, ensurePostgres } from "./support/runner/install";
@@ -41,16 +42,22 @@ async function runEverything(settings: Settings): Promise<TestResult[]> {
 
 async function withDatabase(run: (settings: Settings) => Promise<TestResult[]>) {
   ensurePgBouncer();
-  if (process.env.TEST_DATABASE_URL) return run({});
+  if (process.env.TEST_DATABASE_URL) return withTemplate(process.env.TEST_DATABASE_URL, run);
   if (ensurePostgres()) {
     const postgres = await startPostgres();
-    return run({ TEST_DATABASE_URL: postgres.url }).finally(postgres.stop);
+    return withTemplate(postgres.url, run).finally(postgres.stop);
   }
   const advice = "Install PostgreSQL 15 or later, or set TEST_DATABASE_URL.";
   if (isCi) throw new Error(`Found no PostgreSQL, and CI must run the race tests. ${advice}`);
   const results = await run({});
   console.log(`\nThis run used the embedded database, so it skipped the race tests. ${advice}`);
   return results;
+}
+
+async function withTemplate(serverUrl: string, run: (settings: Settings) => Promise<TestResult[]>) {
+  const template = await createShopDatabase(serverUrl);
+  const name = new URL(template.url).pathname.slice(1);
+  return run({ TEST_DATABASE_URL: serverUrl, TEST_SHOP_TEMPLATE: name }).finally(template.drop);
 }
 
 function summarize(results: TestResult[], { isFiltered }: { isFiltered: boolean }): boolean {

@@ -3,14 +3,26 @@ import { defineConfig } from "vitest/config";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
+const ALL = "{app,lib,server,simulator,e2e,create}/**/*.test.{ts,tsx}";
+/** These mock a module, or change the process for good. */
+const ISOLATED = ["e2e/server/{accounts,own-machine,simulator-absent,two-factor}.test.ts"];
+
 export default defineConfig({
   root,
   cacheDir: ".cache/vitest",
   envDir: false,
   resolve: { alias: [{ find: /^@\//, replacement: root }] },
   test: {
-    include: ["{app,lib,server,simulator,e2e,create}/**/*.test.{ts,tsx}"],
-    maxWorkers: 2,
+    projects: [
+      // Loading and warming up the server's code afresh for each file is slow.
+      {
+        extends: true,
+        test: { name: "shared", include: [ALL], exclude: ISOLATED, isolate: false },
+      },
+      { extends: true, test: { name: "isolated", include: ISOLATED } },
+    ],
+    // One more than a small machine's cores, since many tests wait for a lease or a timeout.
+    maxWorkers: 3,
     // Tests start servers and wait for leases to run out, sometimes on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,

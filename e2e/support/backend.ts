@@ -18,14 +18,13 @@ import { registerInstallation } from "@/server/payments/installation";
 import { createRestApi } from "@/server/rest/http";
 import { createServices, type Services } from "@/server/services";
 import { readSettings } from "@/server/settings";
-import { loadDemoCatalog } from "@/server/shop/seed";
 import { serveTrpc } from "@/server/trpc/http";
 import { appRouter } from "@/server/trpc/router";
 import { startSimulator } from "@/simulator";
 import { password, signIn, uniqueEmail } from "./accounts";
 import { appSecret } from "./app-server";
 import { createCustomer } from "./customer";
-import { createDatabase, databaseSettings } from "./database";
+import { createDatabase, createShopDatabase, databaseSettings } from "./database";
 import type { Settings } from "./environment";
 import { passTime } from "./time";
 
@@ -49,7 +48,7 @@ export async function startBackend({
   postgresUrl,
   past,
 }: BackendOptions = {}) {
-  const database = await createDatabase(postgresUrl);
+  const database = await (past ? createDatabase : createShopDatabase)(postgresUrl);
   await past?.restore(database.url);
   const simulator = await startSimulator({ laterMs: null, stateFile: past?.stateFile });
   const logLines: string[] = [];
@@ -86,7 +85,6 @@ export async function startBackend({
   }
 
   const { url, services } = await addInstance();
-  await loadDemoCatalog(services.db);
 
   return {
     url,

@@ -8,6 +8,8 @@ export const lanHost = `${hostname().toLowerCase().split(".")[0]}.local`;
 export const chromiumArgs = [
   "--disable-background-networking",
   "--disable-component-update",
+  // Or a server with no GPU would emulate one.
+  "--disable-gpu",
   "--disable-quic",
   "--disable-sync",
   "--no-first-run",
@@ -15,7 +17,14 @@ export const chromiumArgs = [
   `--host-resolver-rules=MAP ${lanHost} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
 ];
 
-const commands = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+// The shell has no browser window to draw for each test, so it is much faster.
+const commands = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+];
 const macApps = ["/Applications", `${homedir()}/Applications`].flatMap((folder) =>
   ["Chromium", "Google Chrome"].map((app) => `${folder}/${app}.app/Contents/MacOS/${app}`),
 );

@@ -1,5 +1,8 @@
 import { randomBytes } from "node:crypto";
 import postgres from "postgres";
+import { openDatabase } from "@/server/db/open";
+import { readSettings } from "@/server/settings";
+import { loadDemoCatalog } from "@/server/shop/seed";
 import { reservePort } from "./ports";
 
 /** False on the embedded database, which runs one transaction at a time and so has no races. */
@@ -25,16 +28,32 @@ export function databaseSettings(databaseUrl: string): Record<string, string> {
 /** A fresh, empty database: on the PostgreSQL server if there is one, otherwise in memory. */
 export async function createDatabase(
   serverUrl = process.env.TEST_DATABASE_URL,
+  template = "template1",
 ): Promise<TestDatabase> {
   if (!serverUrl) return createEmbeddedDatabase();
   const name = `payonce_test_${randomBytes(8).toString("hex")}`;
-  await execute(serverUrl, `create database ${name}`);
+  await execute(serverUrl, `create database ${name} template ${template}`);
   const url = new URL(serverUrl);
   url.pathname = `/${name}`;
   return {
     url: url.href,
     drop: () => execute(serverUrl, `drop database if exists ${name} with (force)`),
   };
+}
+
+/** With the tables and the demo catalog. Copying the run's template takes a fraction of migrating. */
+export async function createShopDatabase(serverUrl?: string): Promise<TestDatabase> {
+  const template = process.env.TEST_SHOP_TEMPLATE;
+  if (template && !serverUrl) return createDatabase(undefined, template);
+  const database = await createDatabase(serverUrl);
+  try {
+    const { db, close } = await openDatabase(readSettings(databaseSettings(database.url)));
+    await loadDemoCatalog(db).finally(close);
+    return database;
+  } catch (error) {
+    await database.drop();
+    throw error;
+  }
 }
 
 async function execute(serverUrl: string, statement: string): Promise<void> {

@@ -1,10 +1,7 @@
 import postgres from "postgres";
-import { openDatabase } from "@/server/db/open";
-import { readSettings } from "@/server/settings";
-import { loadDemoCatalog } from "@/server/shop/seed";
 import { startSimulator } from "@/simulator";
 import { type AppServer, type AppServerOptions, startAppServer } from "./app-server";
-import { createDatabase, databaseSettings, isEmbedded } from "./database";
+import { createShopDatabase, isEmbedded } from "./database";
 import type { Settings } from "./environment";
 
 export type ShopOptions = {
@@ -20,7 +17,7 @@ export type Shop = Awaited<ReturnType<typeof startShop>>;
 
 /** A whole shop: a fresh database with the demo catalog, a simulator, and app servers. */
 export async function startShop(options: ShopOptions = {}) {
-  const database = await createDatabase(options.postgresUrl);
+  const database = await createShopDatabase(options.postgresUrl);
   const simulator = await startSimulator(options.simulator);
   const servers: AppServer[] = [];
   let sql: postgres.Sql | undefined;
@@ -43,7 +40,6 @@ export async function startShop(options: ShopOptions = {}) {
   }
 
   try {
-    await seed(database.url);
     for (let count = 0; count < (options.servers ?? 1); count++) await addServer();
   } catch (error) {
     await close();
@@ -69,9 +65,4 @@ export async function startShop(options: ShopOptions = {}) {
       return sql;
     },
   };
-}
-
-async function seed(databaseUrl: string): Promise<void> {
-  const { db, close } = await openDatabase(readSettings(databaseSettings(databaseUrl)));
-  await loadDemoCatalog(db).finally(close);
 }

@@ -22,7 +22,8 @@ export function ensurePgBouncer(): void {
 
 /** The path of a Chromium, or undefined once Playwright has a download of its own to use. */
 export function ensureChromium(): string | undefined {
-  const path = findChromium() ?? (installFromDebian("chromium") ? findChromium() : undefined);
+  const path =
+    findChromium() ?? (installFromDebian("chromium-headless-shell") ? findChromium() : undefined);
   if (path || install(process.execPath, playwrightScript, "install", "chromium")) return path;
   throw new Error("Found no Chromium and could not download one. Set TEST_CHROMIUM to its path.");
 }
