@@ -10,6 +10,7 @@ import {
   payButton,
   payWithoutReply,
   receiptHeading,
+  returnToTab,
   setCartItem,
   status,
 } from "./shopper";
@@ -58,7 +59,7 @@ test("a customer whose paid order was lost and sold out waits until staff refund
   await button(staff, "Refund and cancel").click();
   await button(staff, "Confirm the cancellation").click();
   await expect(staff.getByText("Charged once, and returned in full")).toBeVisible();
-  await page.reload();
+  await returnToTab(page);
   await expect(status(page)).toContainText("returned the payment to your card in full");
   expect(shop.simulator.refunds().map((it) => it.amount)).toEqual([4500]);
 
@@ -66,7 +67,7 @@ test("a customer whose paid order was lost and sold out waits until staff refund
   await openCharge();
   await button(staff, "Accept as a paid order").click();
   await expect(staff.getByText("Charged once: $45.00")).toBeVisible();
-  await page.reload();
+  await returnToTab(page);
   await expect(receiptHeading(page)).toBeVisible();
   expect(stripe.charged()).toEqual([4500, 4500]);
   await staff.close();
