@@ -4,7 +4,7 @@ import { expect, type Page } from "@playwright/test";
 import { startSimulator } from "@/simulator";
 import { nextScript } from "../support/app-server";
 import { lanHost } from "../support/chromium";
-import { projectRoot } from "../support/environment";
+import { isLongRun, projectRoot } from "../support/environment";
 import { OUTSIDERS, sendAs } from "../support/outsiders";
 import { reservePort } from "../support/ports";
 import { type ManagedProcess, startProcess, waitUntilReady } from "../support/processes";
@@ -124,7 +124,7 @@ test("plain `next dev` sells to a phone over http, keeps its tools for its own m
   await mail.getByRole("link").click();
   await expect(receiptHeading(page)).toBeVisible();
 
-  const triedAmounts = await trySimulatorPage(page, `http://127.0.0.1:${port}`);
+  const triedAmounts = isLongRun ? await trySimulatorPage(page, `http://127.0.0.1:${port}`) : [];
   const ownReceiptUrl = page.url();
   await expectToolsClosedToOutsiders(port);
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { isLongRun } from "../support/environment";
 import { findPostgres } from "../support/postgres";
 import { runChaos } from "./chaos";
 import { failuresOf } from "./report";
@@ -12,6 +13,8 @@ describe.skipIf(!findPostgres())("a short chaos run", { timeout: 600_000 }, () =
   test("injects every kind of fault and breaks no promise", async () => {
     expect(failuresOf(await runChaos(run))).toEqual({});
   });
+
+  if (!isLongRun) return;
 
   test("finds double charges without the one-payment-per-cart index", async () => {
     const failures = failuresOf(await runChaos({ ...brief, without: "cart-index" }));

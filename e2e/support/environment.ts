@@ -2,6 +2,9 @@ import { fileURLToPath } from "node:url";
 
 export const projectRoot = fileURLToPath(new URL("../..", import.meta.url));
 
+/** `npm run test:long` adds the slowest tests of the tools, which `npm test` has no time for. */
+export const isLongRun = Boolean(process.env.TEST_LONG);
+
 export type Settings = Record<string, string | undefined>;
 
 // Naming what may pass, rather than what may not, keeps out settings that are added later too.
