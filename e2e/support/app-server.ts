@@ -1,3 +1,4 @@
+import pTimeout from "p-timeout";
 import { databaseSettings } from "./database";
 import { cleanEnvironment, type Settings } from "./environment";
 import { reservePort } from "./ports";
@@ -58,12 +59,11 @@ export async function startAppServer(options: AppServerOptions) {
   };
 }
 
-async function isHealthy(url: string): Promise<boolean> {
-  try {
-    const response = await fetch(`${url}/api/health`, { signal: AbortSignal.timeout(5_000) });
+/** The wait has its own timer, so that one request that never settles cannot hang a whole test. */
+function isHealthy(url: string): Promise<boolean> {
+  const answered = fetch(`${url}/api/health`).then(async (response) => {
     await response.arrayBuffer();
     return response.status === 200;
-  } catch {
-    return false;
-  }
+  });
+  return pTimeout(answered, { milliseconds: 5_000 }).catch(() => false);
 }

@@ -61,7 +61,7 @@ async function execute(serverUrl: string, statement: string): Promise<void> {
   try {
     await sql.unsafe(statement);
   } finally {
-    await sql.end();
+    await sql.end({ timeout: 1 });
   }
 }
 

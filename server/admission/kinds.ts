@@ -9,7 +9,7 @@ const usual = { places: 1_000, maxWaitMs: 10_000 };
  */
 export const KINDS = {
   // Short turns, because these two spend most of their time waiting for Stripe or for a duplicate.
-  payments: { ...usual, turns: 12, turnMs: 100, runningPerNetwork: 250 },
+  payments: { ...usual, turns: 24, turnMs: 100, runningPerNetwork: 250 },
   writes: { ...usual, turns: 6, turnMs: 100, runningPerNetwork: 250 },
   reads: { ...usual, turns: 6, turnMs: 250, runningPerNetwork: 50 },
   webhooks: { ...usual, turns: 4, turnMs: 250, runningPerNetwork: 50 },
