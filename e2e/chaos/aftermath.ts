@@ -9,7 +9,8 @@ import type { Workload } from "./workload";
 /** Longer than the reconciler's longest wait between two looks at a payment. */
 const TIME_STEP_MS = 60_000;
 const POLL_INTERVAL_MS = 1_000;
-const MAX_POLLS_WITHOUT_PROGRESS = 12;
+/** With no recent payment, Stripe's events are read only every ten minutes. This allows for two reads. */
+const MAX_POLLS_WITHOUT_PROGRESS = 30;
 const AUDIT_TIMEOUT_MS = 10 * 60_000;
 
 /** Lets every window run out and people decide what is theirs to decide. Lists what is left. */
