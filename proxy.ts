@@ -1,8 +1,8 @@
 import { type NextRequest, NextResponse } from "next/server";
 import { contentSecurityPolicy } from "./app/_lib/content-security-policy";
 import { wasJudged } from "./server/auth/own-machine";
-import { cardFormOf, readStripeConfig } from "./server/config";
-import { readSettings } from "./server/settings";
+import { cardFormOf, readStripeConfig } from "./server/runtime/config";
+import { readSettings } from "./server/runtime/settings";
 
 const POLICY_HEADER = "Content-Security-Policy";
 

@@ -108,6 +108,6 @@ test("a shop from a git URL takes a payment", async ({ page }) => {
 test("a new shop passes its own checks, outside a git repository", async () => {
   await installFromTarball();
   for (const script of ["lint", "typecheck", "build"]) await runInShop("npm", "run", script);
-  await runInShop("npm", "test", "--", "vitest", "server/settings", "e2e/support/shop");
+  await runInShop("npm", "test", "--", "vitest", "server/runtime/settings", "e2e/support/shop");
   await runInShop("npm", "test", "--", "playwright", "clicks", "--grep", "double");
 });

@@ -6,12 +6,12 @@ import { expect, onTestFinished, test } from "vitest";
 
 const refused = [
   ["server/idempotency", "../stripe/gateway"],
-  ["server/payments/refunds", "../../shop/orders"],
-  ["server/shop", "@/server/trpc/router"],
-  ["server/shop", "../services"],
-  ["server/shop", "stripe"],
-  ["server/db", "../idempotency/key"],
-  ["server/admin", "../trpc/inputs"],
+  ["server/payments/refunds", "../../orders/orders"],
+  ["server/cart", "@/server/trpc/router"],
+  ["server/orders", "../services"],
+  ["server/orders", "stripe"],
+  ["server/db", "../payments/schema"],
+  ["server/books", "../trpc/inputs"],
   ["server/jobs", "@/simulator"],
   ["server/trpc", "@/app/_lib/api"],
   ["app/checkout", "@/simulator"],
@@ -22,7 +22,7 @@ const refused = [
 const allowed = [
   ["server/payments", "../stripe/gateway"],
   ["server/stripe", "stripe"],
-  ["server/shop", "@/lib/money"],
+  ["server/orders", "@/lib/money"],
   ["app/checkout", "@/server/trpc/page-caller"],
 ];
 

@@ -6,18 +6,17 @@ import { join } from "node:path";
 import type { Lab } from "@/lib/lab";
 import { guardNextServer } from "./admission/door";
 import { judgeRequests } from "./auth/own-machine";
-import { createConfig, readStripeConfig, type StripeConfig } from "./config";
+import { loadDemoCatalogIfEmpty } from "./catalog/demo/seed";
 import { openDatabase } from "./db/open";
-import { exitWithError } from "./fatal";
 import { tuneHeap } from "./heap";
 import { createReconciler } from "./jobs/reconciler";
-import { createLogger } from "./log";
 import { registerInstallation } from "./payments/installation";
-import { processState, type Runtime } from "./runtime";
+import { createConfig, readStripeConfig, type StripeConfig } from "./runtime/config";
+import { createLogger, exitWithError } from "./runtime/log";
+import { processState, type Runtime } from "./runtime/runtime";
+import { DATA_DIRECTORY, readSettings, type Settings, SetupError } from "./runtime/settings";
+import { startTelemetry } from "./runtime/telemetry";
 import { createServices } from "./services";
-import { DATA_DIRECTORY, readSettings, type Settings, SetupError } from "./settings";
-import { loadDemoCatalogIfEmpty } from "./shop/seed";
-import { startTelemetry } from "./telemetry";
 
 /** Exits on failure, since Next would stay up and answer 500 to everything. */
 export async function boot(): Promise<void> {

@@ -1,9 +1,13 @@
+import { randomUUID } from "node:crypto";
+import { after } from "next/server";
 import { createAuth } from "./auth/better-auth";
 import type { Customer } from "./auth/customers";
 import { createRateLimits } from "./auth/rate-limit";
 import { createVisitors } from "./auth/visitor";
+import { preferCartOf } from "./cart/merge";
 import { createRunOnce } from "./idempotency/run-once";
 import { createOutbox } from "./mail/outbox";
+import { createConsequences } from "./orders/consequences";
 import { completeDisputes } from "./payments/disputes";
 import { createEvents } from "./payments/events";
 import { createPayments } from "./payments/payments";
@@ -11,9 +15,8 @@ import { createRefunds } from "./payments/refunds/refunds";
 import { withRefusalAlarms } from "./payments/refusal-alarms";
 import { createSweep } from "./payments/sweep";
 import { createTimeline } from "./payments/timeline";
-import { processState, type Runtime } from "./runtime";
-import { preferCartOf } from "./shop/cart-merge";
-import { createConsequences } from "./shop/consequences";
+import { withLogFields } from "./runtime/log";
+import { processState, type Runtime } from "./runtime/runtime";
 import { createStripeGateway } from "./stripe/gateway";
 
 export function createServices(runtime: Runtime) {
@@ -52,4 +55,21 @@ export function getServices(): Promise<Services> {
   }
   services ??= processState.payonceRuntime().then(createServices);
   return services;
+}
+
+/** Makes a route handler of something that can move money. */
+export function route(handle: (services: Services, request: Request) => Promise<Response>) {
+  return async (request: Request): Promise<Response> => {
+    const services = await getServices();
+    const given = request.headers.get("x-request-id");
+    const requestId = given && /^[\w.:-]{1,100}$/.test(given) ? given : randomUUID();
+    const work = withLogFields({ requestId }, () => handle(services, request));
+    // Now and at the end, since the reconciler can pause during a long request.
+    services.wakeReconciler?.();
+    // On SIGTERM Next waits only for clients that are still connected, unless it is given the work.
+    after(work.finally(services.wakeReconciler).finally(services.timeline.flushed));
+    const response = await work;
+    response.headers.set("X-Request-Id", requestId);
+    return response;
+  };
 }

@@ -8,7 +8,7 @@ import {
 } from "react";
 import type { CardPayment } from "@/app/_hooks/use-card-payment";
 import type { Failure } from "@/lib/attempt/types";
-import type { CardFormConfig } from "@/server/config";
+import type { CardFormConfig } from "@/server/runtime/config";
 import { AttemptStatus } from "./attempt-status";
 import { CardForm } from "./card-form/card-form";
 import { Icon } from "./icon";

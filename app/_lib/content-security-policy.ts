@@ -1,4 +1,4 @@
-import type { CardFormConfig } from "@/server/config";
+import type { CardFormConfig } from "@/server/runtime/config";
 
 const STRIPE_JS = "https://js.stripe.com https://*.js.stripe.com";
 /** The Payment Element offers Link in its card form, if the Stripe account has that on. */

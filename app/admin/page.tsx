@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import Link from "next/link";
 import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
 import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
-import { periodSchema } from "@/server/admin/period";
+import { periodInput } from "@/server/books/period";
 import { Books } from "./_components/books";
 import { OrderList } from "./_components/order-list";
 import { Section } from "./_components/section";
@@ -19,7 +19,7 @@ export default async function OverviewPage(props: {
   const period =
     (from ?? to) === undefined
       ? undefined
-      : periodSchema.safeParse({ from: from || undefined, to: to || undefined });
+      : periodInput.safeParse({ from: from || undefined, to: to || undefined });
   const [{ orders, nextCursor }, summary] = await Promise.all([
     admin.search({ query, cursor }).catch(notFoundIfRefused),
     // Someone who is searching has a customer waiting, and wants the results first.

@@ -4,7 +4,7 @@ import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-money";
 import type { Countries } from "@/app/_lib/api";
 import { chargeLimits } from "@/lib/money";
-import type { CardFormConfig } from "@/server/config";
+import type { CardFormConfig } from "@/server/runtime/config";
 import { AddressFields } from "./address-fields";
 import { bindField } from "./bind-field";
 import { PayNotices } from "./pay-notices";

@@ -6,7 +6,7 @@ import { EmptyCart } from "@/app/_components/empty-cart";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import type { Countries } from "@/app/_lib/api";
-import type { CardFormConfig } from "@/server/config";
+import type { CardFormConfig } from "@/server/runtime/config";
 import { CheckoutForm } from "./checkout-form";
 import { Paid } from "./paid";
 import { Summary } from "./summary";

@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import { isFromOwnMachine } from "@/server/auth/own-machine";
-import type { Config } from "@/server/config";
+import type { Config } from "@/server/runtime/config";
 
 /** The inbox shows every mail, password resets included, so only the demo's own machine has one. */
 export const hasInbox = async ({ isDemo, mail }: Config) =>

@@ -3,7 +3,7 @@ import { Field } from "@/app/_components/field";
 import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-money";
 import { chargeLimits, parseMoney } from "@/lib/money";
-import type { CardFormConfig } from "@/server/config";
+import type { CardFormConfig } from "@/server/runtime/config";
 import type { WalletState } from "./use-wallet";
 
 /** The server checks the limits too, but the Payment Element will not load outside them. */

@@ -6,7 +6,7 @@ import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import { useMoney } from "@/app/_hooks/use-money";
 import type { Wallet } from "@/app/_lib/api";
-import type { CardFormConfig } from "@/server/config";
+import type { CardFormConfig } from "@/server/runtime/config";
 import { Ledger } from "./ledger";
 import { TopUpForm } from "./top-up-form";
 import { useWallet, type WalletState } from "./use-wallet";

@@ -4,7 +4,7 @@ import { sql } from "drizzle-orm";
 import { integer, pgTable, serial, text, uuid } from "drizzle-orm/pg-core";
 import { openDatabase } from "@/server/db/open";
 import { onlyRow } from "@/server/db/sql";
-import { readSettings } from "@/server/settings";
+import { readSettings } from "@/server/runtime/settings";
 import type { Call, Contender, Handler, Open, Servers } from "./contender";
 
 const effects = pgTable("effects", {

@@ -1,12 +1,12 @@
 import { devNull } from "node:os";
 import { destination } from "pino";
 import { z } from "zod";
-import { createConfig } from "@/server/config";
 import { answerOnce } from "@/server/idempotency/middleware";
 import { createRunOnce } from "@/server/idempotency/run-once";
-import { createLogger } from "@/server/log";
 import { createTimeline } from "@/server/payments/timeline";
-import { readSettings } from "@/server/settings";
+import { createConfig } from "@/server/runtime/config";
+import { createLogger } from "@/server/runtime/log";
+import { readSettings } from "@/server/runtime/settings";
 import type { Open, Receipt } from "./contender";
 
 const output = z.object({ id: z.number(), amount: z.number() });

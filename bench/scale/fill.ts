@@ -3,10 +3,10 @@ import { hashPassword } from "better-auth/crypto";
 import postgres from "postgres";
 import { password } from "@/e2e/support/accounts";
 import { migrateUpTo, SCHEMA_OF_0_3_0 } from "@/e2e/support/old-schema";
+import { foldTotals } from "@/server/books/movements";
+import { loadDemoCatalog } from "@/server/catalog/demo/seed";
 import { connect } from "@/server/db/client";
 import { migrate } from "@/server/db/migrate";
-import { foldTotals } from "@/server/jobs/fold-totals";
-import { loadDemoCatalog } from "@/server/shop/seed";
 import { timed } from "../measure";
 
 /** The account that has the most orders. */

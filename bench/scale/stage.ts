@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { signedInStaff, signIn } from "@/e2e/support/accounts";
 import { type Customer, createCustomer, type Reply } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
-import { DAY_MS } from "@/server/admin/period";
+import { DAY_MS } from "@/server/books/period";
 import type { Variant } from "../measure";
 import { assertOk, timeRequest } from "../purchase";
 import { REGULAR } from "./fill";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { signUp } from "@/e2e/support/accounts";
 import { type Customer, createCustomer } from "@/e2e/support/customer";
 import { type Shop, startShop } from "@/e2e/support/shop";
-import { MAX_CART_LINES } from "@/server/shop/cart";
+import { MAX_CART_LINES } from "@/server/cart/cart";
 import { interleave, ratio, timed, type Variant, warmUp } from "../measure";
 import { fillCart, prepareCheckout, timePayment, timeRequest } from "../purchase";
 import type { Figure, Scenario } from "../scenario";

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { signedInStaff, signUp } from "@/e2e/support/accounts";
 import { createCustomer } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
-import { demoProducts } from "@/server/shop/demo-products";
+import { demoProducts } from "@/server/catalog/demo/products";
 import { interleave, ratio, type Variant, warmUp } from "../measure";
 import {
   assertOk,

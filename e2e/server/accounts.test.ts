@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
+import { findResetLogin } from "@/server/auth/logins";
 import { judgeRequests } from "@/server/auth/own-machine";
-import { findResetLogin } from "@/server/auth/reset-link";
 import { saveStaffLogin } from "@/server/auth/staff";
 import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
 import { cookieHeader, storeCookies } from "../support/customer";

@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { servePicture } from "@/server/admin/pictures";
-import { uploadPicture } from "@/server/admin/upload-picture";
+import { uploadPicture } from "@/server/catalog/picture-upload";
+import { servePicture } from "@/server/catalog/pictures";
 import { signUp } from "../support/accounts";
 import { startBackend } from "../support/backend";
 

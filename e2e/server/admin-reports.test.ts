@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { expect, test, vi } from "vitest";
-import { streamCsv } from "@/server/admin/csv";
-import { ROWS_PER_READ } from "@/server/admin/export-rows";
-import { exportCsv } from "@/server/admin/exports";
-import { foldTotals } from "@/server/jobs/fold-totals";
-import { createLogger } from "@/server/log";
+import { streamCsv } from "@/server/books/csv";
+import { ROWS_PER_READ } from "@/server/books/export-pages";
+import { exportCsv } from "@/server/books/exports";
+import { foldTotals } from "@/server/books/movements";
 import { raiseAlarm, strayCharge } from "@/server/payments/alarms";
+import { createLogger } from "@/server/runtime/log";
 import { signUp } from "../support/accounts";
 import { consoleForTest, copyOrder } from "../support/console";
 import { atCheckout, cards } from "../support/fixtures";

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { runDailyAudit } from "@/server/jobs/daily-audit";
-import { takeTurn } from "@/server/jobs/turns";
+import { runDailyAudit } from "@/server/jobs/audit/daily";
+import { takeTurn } from "@/server/jobs/pacing";
 import { consoleForTest } from "../support/console";
 import { chargeBehindTheShop, inParallel } from "../support/fixtures";
 

@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { openDatabase } from "@/server/db/open";
 import { needsVerifiedTls } from "@/server/db/tls";
-import { readSettings } from "@/server/settings";
+import { readSettings } from "@/server/runtime/settings";
 import { hasPostgres } from "../support/database";
 import { startPostgres } from "../support/postgres";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { orderNumber } from "@/lib/protocol";
-import { exportCsv } from "@/server/admin/exports";
+import { exportCsv } from "@/server/books/exports";
 import { WEBHOOK_PATH } from "../support/backend";
 import { consoleForTest, idsOf } from "../support/console";
 import { hasPostgres } from "../support/database";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { purchaseOfCart } from "@/server/orders/checkout";
 import { registerInstallation } from "@/server/payments/installation";
-import { purchaseOfCart } from "@/server/shop/checkout";
 import { hasPostgres } from "../support/database";
 import { cards, checkoutForTest, inParallel } from "../support/fixtures";
 

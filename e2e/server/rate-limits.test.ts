@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clientHashOf } from "@/server/auth/client-address";
+import { clientHashOf } from "@/server/auth/rate-limit";
 import { hasPostgres } from "../support/database";
 import { atCheckout, backendForTest, cards, inParallel } from "../support/fixtures";
 

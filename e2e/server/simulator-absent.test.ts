@@ -4,8 +4,8 @@ import { expect, test, vi } from "vitest";
 import { loadReminders } from "@/app/_lib/load-reminders";
 import { GET, POST } from "@/app/api/simulator/lab/route.dev";
 import { openStripe } from "@/server/boot";
+import { readSettings } from "@/server/runtime/settings";
 import { getServices } from "@/server/services";
-import { readSettings } from "@/server/settings";
 import { projectRoot } from "../support/environment";
 
 vi.mock("@/server/services");

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { MAX_PRICE } from "@/lib/money";
-import { readSettings } from "@/server/settings";
+import { readSettings } from "@/server/runtime/settings";
 import { EVENT_TYPES } from "@/server/stripe/event";
-import { PERMISSIONS } from "@/server/stripe/permissions";
+import { PERMISSIONS } from "@/server/stripe/gateway";
 import { consoleForTest } from "../support/console";
 import { atCheckout, cards } from "../support/fixtures";
 

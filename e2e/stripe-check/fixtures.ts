@@ -1,9 +1,9 @@
 import { chromium, type Page } from "@playwright/test";
 import { test as base, expect, inject } from "vitest";
 import { saveStaffLogin } from "@/server/auth/staff";
+import { loadDemoCatalog } from "@/server/catalog/demo/seed";
 import { openDatabase } from "@/server/db/open";
-import { readSettings } from "@/server/settings";
-import { loadDemoCatalog } from "@/server/shop/seed";
+import { readSettings } from "@/server/runtime/settings";
 import { connect } from "@/simulator/test-setup";
 import { standInForStripe } from "../browser/stripe-js-stand-in";
 import { password, signIn } from "../support/accounts";

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import postgres from "postgres";
+import { loadDemoCatalog } from "@/server/catalog/demo/seed";
 import { openDatabase } from "@/server/db/open";
-import { readSettings } from "@/server/settings";
-import { loadDemoCatalog } from "@/server/shop/seed";
+import { readSettings } from "@/server/runtime/settings";
 import { reservePort } from "./ports";
 
 /** False on the embedded database, which runs one transaction at a time and so has no races. */

@@ -1,5 +1,5 @@
-import { exportCsv } from "@/server/admin/exports";
-import type { Runtime } from "@/server/runtime";
+import { exportCsv } from "@/server/books/exports";
+import type { Runtime } from "@/server/runtime/runtime";
 
 type Row = Record<string, string | undefined>;
 

@@ -1,13 +1,13 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import pTimeout from "p-timeout";
-import { clientHashOf } from "../auth/client-address";
-import { giveWay } from "../give-way";
-import { plainError } from "../http";
+import { clientHashOf } from "../auth/rate-limit";
 import { Refusal } from "../refusal";
 import { problemResponse } from "../rest/problem";
-import type { Runtime } from "../runtime";
-import { count } from "../telemetry";
+import { giveWay } from "../runtime/concurrency";
+import { plainError } from "../runtime/http";
+import type { Runtime } from "../runtime/runtime";
+import { count } from "../runtime/telemetry";
 import { trpcErrorResponse } from "../trpc/errors";
 import { type Caller, createFairQueue } from "./fair-queue";
 import { KINDS, type Kind, kindOf, pathOf } from "./kinds";

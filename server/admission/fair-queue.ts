@@ -1,6 +1,6 @@
 import { performance as loop } from "node:perf_hooks";
 import PQueue, { type QueueAddOptions } from "p-queue";
-import { createNamedQueues } from "../named-queues";
+import { createNamedQueues } from "../runtime/concurrency";
 
 export interface QueueLimits {
   /** Requests that may be waiting or running. */

@@ -4,10 +4,10 @@ import { anonymous } from "better-auth/plugins/anonymous";
 import { bearer } from "better-auth/plugins/bearer";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import type { Outbox } from "../mail/outbox";
-import type { Runtime } from "../runtime";
-import { queuedHashing } from "./hashing";
+import type { Runtime } from "../runtime/runtime";
+import { resignSession } from "./bearer";
+import { queuedHashing } from "./logins";
 import { passwordChanges } from "./password-changes";
-import { resignSession } from "./resign";
 import { accounts, sessions, twoFactors, users, verifications } from "./schema";
 import { twoFactorPlugin } from "./two-factor";
 

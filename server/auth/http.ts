@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
-import { admit, headersFor, plainError } from "../http";
 import { Refusal } from "../refusal";
+import { admit, headersFor, plainError } from "../runtime/http";
 import { withOneCredential } from "./bearer";
-import { clientHashOf } from "./client-address";
 import { loginEmail, mailboxOf } from "./email";
 import { restoreGuest } from "./parked-guest";
+import { clientHashOf } from "./rate-limit";
 import { type AuthDependencies, signIn, withGuest } from "./sign-in";
 import { normalizeTypedCode } from "./two-factor";
 import { isSetupStep, takeSetupStep } from "./two-factor-setup";
@@ -26,7 +26,7 @@ const text = (max: number) =>
 const password = text(PASSWORD_LENGTH.max);
 
 /** Only these fields go on. better-auth's others would become redirects and stored values. */
-const bodySchema = z
+const authRequest = z
   .object(
     {
       ...{
@@ -64,7 +64,7 @@ async function answer(
   if (method !== "POST") return auth.handler(new Request(url, { method, headers }));
   if (path === "sign-out") return signOut(deps, new Request(request, { headers }));
 
-  const { data: body, error } = bodySchema.safeParse(await request.json().catch(() => null));
+  const { data: body, error } = authRequest.safeParse(await request.json().catch(() => null));
   if (error) return invalidInput(error);
   await limitAccountRequest(deps, headers, path, body.email);
   const send = (sent: Headers) =>

@@ -1,4 +1,7 @@
-import { and, eq, ne } from "drizzle-orm";
+import { availableParallelism } from "node:os";
+import { hashPassword, verifyPassword } from "better-auth/crypto";
+import { and, eq, gt, ne } from "drizzle-orm";
+import PQueue from "p-queue";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import type { Database } from "../db/client";
 import { Refusal } from "../refusal";
@@ -99,3 +102,32 @@ export function wrongCredentials(): Refusal {
     reason: "wrong_credentials",
   });
 }
+
+/**
+ * Whose password a reset link would set. Undefined once it has expired or been used. One statement,
+ * so that a link is never paired with a password that was set after it.
+ */
+export async function findResetLogin(db: Database, token: string): Promise<Login | undefined> {
+  if (!/^[\w-]{1,254}$/.test(token)) return undefined;
+  const [login] = await db
+    .select(loginColumns)
+    .from(verifications)
+    .innerJoin(users, eq(users.id, verifications.value))
+    .leftJoin(accounts, passwordOfUser)
+    .where(
+      and(
+        eq(verifications.identifier, `reset-password:${token}`),
+        gt(verifications.expiresAt, new Date()),
+      ),
+    );
+  return login;
+}
+
+// A hash takes 32 MB and one of Node's four threads, which also check every session's signature.
+const hashes = new PQueue({ concurrency: availableParallelism() > 2 ? 2 : 1 });
+
+/** better-auth's own hashing, with a core and half of the threads left for everyone else. */
+export const queuedHashing = {
+  hash: (password: string) => hashes.add(() => hashPassword(password)),
+  verify: (given: { hash: string; password: string }) => hashes.add(() => verifyPassword(given)),
+};

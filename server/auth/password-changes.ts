@@ -5,13 +5,13 @@ import { z } from "zod";
 import type { Database } from "../db/client";
 import {
   findLogin,
+  findResetLogin,
   isLongEnough,
   type Login,
   minPasswordLength,
   replacePassword,
   requireLoginUnchanged,
 } from "./logins";
-import { findResetLogin } from "./reset-link";
 
 const resetBody = z.object({ token: z.string().default(""), newPassword: z.string() });
 

@@ -103,3 +103,8 @@ export const verifications = pgTable(
   },
   (table) => [index("verifications_by_identifier").on(table.identifier)],
 );
+
+export const customerId = () =>
+  uuid()
+    .notNull()
+    .references(() => customers.id);

@@ -1,5 +1,5 @@
 import { Refusal } from "../refusal";
-import type { Runtime } from "../runtime";
+import type { Runtime } from "../runtime/runtime";
 import { sessionTokenOf } from "./bearer";
 import type { Auth } from "./better-auth";
 import { type Customer, linkGuest } from "./customers";

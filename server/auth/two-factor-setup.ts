@@ -1,7 +1,6 @@
 import { sessionTokenOf } from "./bearer";
-import { signInRequired } from "./customers";
+import { requireRole, signInRequired } from "./customers";
 import { endSessions, findLogin, requireLoginUnchanged } from "./logins";
-import { requireRole } from "./roles";
 import type { AuthDependencies } from "./sign-in";
 import { checkCode } from "./two-factor";
 

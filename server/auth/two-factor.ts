@@ -1,13 +1,13 @@
 import { generateRandomString } from "better-auth/crypto";
 import { twoFactor } from "better-auth/plugins/two-factor";
 import { withoutInvisible } from "@/lib/invisible";
-import type { Config } from "../config";
 import { fromNow } from "../db/sql";
 import { Refusal, unavailable } from "../refusal";
-import type { Runtime } from "../runtime";
+import type { Config } from "../runtime/config";
+import type { Runtime } from "../runtime/runtime";
 import type { RateLimits } from "./rate-limit";
 import { verifications } from "./schema";
-import { reencryptTwoFactorKeys } from "./two-factor-keys";
+import { reencryptTwoFactorSecrets } from "./two-factor-secrets";
 
 /** A code is accepted for 90 s. The rest allows for a server whose clock is off. */
 const USED_CODE_MS = 3_600_000;
@@ -48,7 +48,7 @@ export async function checkCode(
       .onConflictDoNothing();
     if (count === 0) throw wrongCode();
   }
-  await reencryptTwoFactorKeys(deps, userId);
+  await reencryptTwoFactorSecrets(deps, userId);
   const response = await verify();
   if (!response.ok) throw response.status < 500 ? wrongCode() : unavailable();
   await deps.limits.wrongCodes.giveBack(userId);

@@ -1,14 +1,14 @@
 import { eq } from "drizzle-orm";
 import { unavailable } from "../refusal";
-import type { Runtime } from "../runtime";
-import { createSharing } from "../share-in-flight";
+import { createSharing } from "../runtime/concurrency";
+import type { Runtime } from "../runtime/runtime";
 import { bearerTokenOf, invalidToken, TOKEN_HEADER } from "./bearer";
 import type { Auth } from "./better-auth";
-import { clientHashOf } from "./client-address";
 import { type Customer, customerOf } from "./customers";
 import { isFromOwnMachine } from "./own-machine";
 import { findParkedCookie } from "./parked-guest";
 import type { RateLimits } from "./rate-limit";
+import { clientHashOf } from "./rate-limit";
 import { sessions } from "./schema";
 import { DEMO_EMAIL } from "./staff";
 

@@ -1,9 +1,9 @@
 import { openStripe } from "../boot";
-import { modeOf } from "../config";
 import { openDatabase } from "../db/open";
-import { installation } from "../db/schema";
-import { audit } from "../jobs/audit";
-import { readSettings, SetupError } from "../settings";
+import { audit } from "../jobs/audit/audit";
+import { installation } from "../payments/schema";
+import { modeOf } from "../runtime/config";
+import { readSettings, SetupError } from "../runtime/settings";
 import { createStripeGateway } from "../stripe/gateway";
 import { runCommand } from "./command";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import nextEnv from "@next/env";
-import { exitWithError } from "../fatal";
+import { exitWithError } from "../runtime/log";
 
 /** Adds the settings that Next would read from `.env` files to the environment. */
 export function loadEnvFiles(): void {

@@ -1,5 +1,5 @@
 import { openDatabase } from "../db/open";
-import { readSettings } from "../settings";
+import { readSettings } from "../runtime/settings";
 import { runCommand } from "./command";
 
 await runCommand(async () => {

@@ -1,6 +1,6 @@
+import { loadDemoCatalog } from "../catalog/demo/seed";
 import { openDatabase } from "../db/open";
-import { readSettings } from "../settings";
-import { loadDemoCatalog } from "../shop/seed";
+import { readSettings } from "../runtime/settings";
 import { runCommand } from "./command";
 
 await runCommand(async () => {

@@ -7,8 +7,8 @@ import { loginEmail } from "../auth/email";
 import { isLongEnough } from "../auth/logins";
 import { removeStaffRights, saveStaffLogin } from "../auth/staff";
 import { openDatabase } from "../db/open";
-import { readSettings, SetupError } from "../settings";
-import { email as emailSchema } from "../trpc/inputs";
+import { readSettings, SetupError } from "../runtime/settings";
+import { email as emailInput } from "../trpc/inputs";
 import { runCommand } from "./command";
 
 await runCommand(async () => {
@@ -16,7 +16,7 @@ await runCommand(async () => {
     options: { remove: { type: "boolean" } },
     strict: false,
   });
-  const email = emailSchema.safeParse(positionals[0]).data;
+  const email = emailInput.safeParse(positionals[0]).data;
   if (!email || positionals.length > 1 || Object.keys(values).some((name) => name !== "remove")) {
     throw new SetupError(
       "Usage: npm run staff -- EMAIL [--remove]. The password is read from standard input.",

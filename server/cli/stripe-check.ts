@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { readStripeConfig, type StripeConfig } from "../config";
-import { exitWithError } from "../fatal";
-import { isLiveKey, readSettings, SetupError } from "../settings";
+import { readStripeConfig, type StripeConfig } from "../runtime/config";
+import { exitWithError } from "../runtime/log";
+import { isLiveKey, readSettings, SetupError } from "../runtime/settings";
 import { createStripeGateway } from "../stripe/gateway";
 import { loadEnvFiles } from "./command";
 import { reportAssumptions } from "./stripe-check-report";

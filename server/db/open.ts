@@ -1,6 +1,6 @@
-import { DATA_DIRECTORY, type Settings, SetupError } from "../settings";
+import { createReadinessProbe, type Readiness } from "../runtime/health";
+import { DATA_DIRECTORY, type Settings, SetupError } from "../runtime/settings";
 import { connect, type Database, isDirectConnection } from "./client";
-import { createReadinessProbe, type Readiness } from "./health";
 import { migrate } from "./migrate";
 import { explainTlsFailure } from "./tls";
 
@@ -74,7 +74,7 @@ async function openPostgres(
 async function openEmbedded(): Promise<OpenDatabase> {
   // A constant in a production build, which keeps PGlite out of it.
   if (process.env.NODE_ENV !== "production") {
-    const { openEmbeddedDatabase } = await import("./embedded");
+    const { openEmbeddedDatabase } = await import("../dev/embedded-database");
     const { db, close } = await openEmbeddedDatabase(DATA_DIRECTORY);
     const checkReadiness = createReadinessProbe(db, { isShared: true });
     return { db, patientDb: db, checkReadiness, close };

@@ -1,4 +1,5 @@
 import { type Placeholder, type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
 
 /** A moment on the database's clock, which is the only clock that all servers share. */
 export function fromNow(ms: number | Placeholder): SQL<Date> {
@@ -17,3 +18,11 @@ export function onlyRow<Row>(rows: Row[]): Row {
   if (!row) throw new Error("Expected a row, and found none");
   return row;
 }
+
+/** A list as one parameter, in PostgreSQL's notation for an array. */
+export const arrayOf = (values: string[]) =>
+  `{${values.map((value) => `"${value.replace(/["\\]/g, "\\$&")}"`)}}`;
+
+/** As `inArray`, but the same statement for a list of any length, so that only one is prepared. */
+export const isAnyOf = (column: PgColumn, values: string[]): SQL =>
+  sql`${column} = any(${arrayOf(values)})`;

@@ -1,6 +1,6 @@
 import { isIPv4 } from "node:net";
 import postgres from "postgres";
-import { SetupError } from "../settings";
+import { SetupError } from "../runtime/settings";
 
 const isLocal = (host: string) =>
   /^(localhost$|::1$|\/)/i.test(host) || (isIPv4(host) && host.startsWith("127."));

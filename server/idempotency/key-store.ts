@@ -1,8 +1,7 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
-import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
-import { fromNow, skipDiskFlush } from "../db/sql";
+import { fromNow, isAnyOf, skipDiskFlush } from "../db/sql";
 import { type Given, placeholders, statement } from "../db/statement";
 import { createClaim } from "./claim";
 import type { Lease, ScopedKey } from "./key";

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import pTimeout from "p-timeout";
-import type { Config } from "../config";
 import type { Database } from "../db/client";
-import { type Logger, withLogFields } from "../log";
 import { Refusal } from "../refusal";
-import { createSharing } from "../share-in-flight";
-import { count, inSpan } from "../telemetry";
+import { createSharing } from "../runtime/concurrency";
+import type { Config } from "../runtime/config";
+import { type Logger, withLogFields } from "../runtime/log";
+import { count, inSpan } from "../runtime/telemetry";
 import { type Answer, createAnswerCipher } from "./answer";
 import { createHeartbeat } from "./heartbeat";
 import { type KeyedRequest, keyReused, scopedName } from "./key";

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq, sql } from "drizzle-orm";
 import pTimeout from "p-timeout";
-import { databaseTimeMs } from "../db/clock";
-import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
+import { databaseTimeMs } from "../payments/clock";
 import { isSwept } from "../payments/installation";
+import { installation } from "../payments/schema";
 import type { Services } from "../services";
 import type { StripeEvent } from "../stripe/event";
 import { hasRecentPayment, IDLE_INTERVAL_MS, IDLE_TURN, READ_EVENTS_JOB } from "./read-events";

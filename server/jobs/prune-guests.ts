@@ -1,14 +1,14 @@
 import { and, eq, gt, inArray, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { customers, sessions, users } from "../auth/schema";
-import { isAnyOf } from "../db/any-of";
+import { cartItems, carts } from "../cart/schema";
 import type { Database } from "../db/client";
+import { isAnyOf } from "../db/sql";
 import { idempotencyKeys } from "../idempotency/schema";
+import { orders } from "../orders/schema";
 import { paymentKeys, payments } from "../payments/schema";
-import { cartItems, carts, orders } from "../shop/schema";
-import { BATCH_SIZE, inBatches } from "./batches";
+import { BATCH_SIZE, inBatches, takeTurn } from "./pacing";
 import { jobs } from "./schema";
-import { takeTurn } from "./turns";
 
 const JOB = "prune-guests";
 const SWEEP_INTERVAL_MS = 24 * 3_600_000;

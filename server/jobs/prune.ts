@@ -6,7 +6,7 @@ import { fromNow, onlyRow } from "../db/sql";
 import { idempotencyKeys } from "../idempotency/schema";
 import { mails } from "../mail/schema";
 import { stripeEvents } from "../payments/schema";
-import { BATCH_SIZE, inBatches } from "./batches";
+import { BATCH_SIZE, inBatches } from "./pacing";
 import { pruneGuests } from "./prune-guests";
 
 const HOUR_MS = 3_600_000;

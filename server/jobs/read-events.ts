@@ -1,9 +1,9 @@
 import { and, eq, sql } from "drizzle-orm";
-import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
+import { installation } from "../payments/schema";
 import type { Services } from "../services";
+import { takeTurn } from "./pacing";
 import { jobs } from "./schema";
-import { takeTurn } from "./turns";
 
 export const READ_EVENTS_JOB = "read-events";
 export const IDLE_TURN = "read-events-when-idle";

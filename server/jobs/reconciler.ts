@@ -1,14 +1,15 @@
+import { createHash, timingSafeEqual } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { reencryptTwoFactorKeys } from "../auth/two-factor-keys";
+import { reencryptTwoFactorSecrets } from "../auth/two-factor-secrets";
+import { foldTotals } from "../books/movements";
 import { createMailSender } from "../mail/sender";
+import { inSpan } from "../runtime/telemetry";
 import type { Services } from "../services";
-import { inSpan } from "../telemetry";
-import { DAILY_AUDIT_INTERVAL_MS, runDailyAudit } from "./daily-audit";
-import { foldTotals } from "./fold-totals";
+import { DAILY_AUDIT_INTERVAL_MS, runDailyAudit } from "./audit/daily";
 import { createIdlePause } from "./idle";
+import { takeTurn } from "./pacing";
 import { prune } from "./prune";
 import { READ_EVENTS_JOB, readEvents } from "./read-events";
-import { takeTurn } from "./turns";
 
 const TICK_MS = 1_000;
 /** A job that runs seldom asks for its turn this often, in case its last runner has gone. */
@@ -66,7 +67,7 @@ export function createReconciler(services: Services) {
     { name: "audit", everyMs: DAILY_AUDIT_INTERVAL_MS, run: () => runDailyAudit(services) },
   ];
   if (config.fallbackSecrets.length > 0) {
-    const run = () => reencryptTwoFactorKeys(services);
+    const run = () => reencryptTwoFactorSecrets(services);
     jobs.push({ name: "reencrypt-two-factor-keys", everyMs: 3_600_000, run });
   }
 
@@ -109,4 +110,21 @@ export function createReconciler(services: Services) {
       await Promise.all(runs);
     },
   };
+}
+
+const digest = (text: string) => createHash("sha256").update(text).digest();
+
+export async function serveReconcilerPass(services: Services, request: Request): Promise<Response> {
+  const { cronSecret } = services.config.reconciler;
+  const given = request.headers.get("authorization") ?? "";
+  if (!cronSecret || !timingSafeEqual(digest(given), digest(`Bearer ${cronSecret}`))) {
+    return new Response("Send CRON_SECRET as a bearer token.", { status: 401 });
+  }
+  try {
+    await createReconciler(services).pass();
+    return Response.json({ status: "done" });
+  } catch (err) {
+    services.log.error({ err }, "A reconciler pass failed");
+    return Response.json({ status: "failed" }, { status: 503 });
+  }
 }

@@ -2,8 +2,8 @@ import { and, desc, eq, sql } from "drizzle-orm";
 import { mailboxOf } from "../auth/email";
 import { spendHourly } from "../auth/rate-limit";
 import { users } from "../auth/schema";
-import type { Config } from "../config";
 import type { Database } from "../db/client";
+import type { Config } from "../runtime/config";
 import { mails } from "./schema";
 
 /** Plain text only, so nothing that a user typed can become markup. */

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import { checkSchedule } from "../db/due";
 import { createdAt } from "../db/schema";
+import { checkSchedule } from "../runtime/work-list";
 
 /** The outbox. A mail is queued in the transaction that it reports on, and sent afterwards. */
 export const mails = pgTable(

@@ -1,9 +1,9 @@
 import { and, eq, notInArray, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
-import type { Config } from "../config";
 import type { Database } from "../db/client";
-import { nextCheckTime, takeDueRows } from "../db/due";
-import type { Logger } from "../log";
+import type { Config } from "../runtime/config";
+import type { Logger } from "../runtime/log";
+import { nextCheckTime, takeDueRows } from "../runtime/work-list";
 import { type Mail, mails } from "./schema";
 import { connectSmtp, LONGEST_SEND_MS, type SendFailure } from "./smtp";
 

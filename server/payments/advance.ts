@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { inSpan } from "../runtime/telemetry";
 import type { Outcome } from "../stripe/outcome";
 import { describeOutcome } from "../stripe/outcome";
-import { inSpan } from "../telemetry";
 import type { Timeline } from "./timeline";
 
 /** Why a step taught nothing. `blocked` means that trying again at once is of no use. */

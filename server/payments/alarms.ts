@@ -1,8 +1,8 @@
 import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
-import type { Logger } from "../log";
 import type { Outbox } from "../mail/outbox";
-import { count } from "../telemetry";
+import type { Logger } from "../runtime/log";
+import { count } from "../runtime/telemetry";
 import { alarms } from "./schema";
 
 export interface Alarm {

@@ -1,6 +1,6 @@
-import type { Clock } from "../db/clock";
 import type { StripeEvent } from "../stripe/event";
 import { type Alarm, raiseAlarm, strayCharge } from "./alarms";
+import type { Clock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { syncDispute } from "./disputes";
 import { recoverIntent } from "./forgotten";

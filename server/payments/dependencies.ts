@@ -1,9 +1,9 @@
 import type { RateLimits } from "../auth/rate-limit";
 import type { Database } from "../db/client";
-import type { Clock } from "../db/clock";
 import type { Outbox } from "../mail/outbox";
-import type { Runtime } from "../runtime";
+import type { Runtime } from "../runtime/runtime";
 import type { StripeGateway } from "../stripe/gateway";
+import type { Clock } from "./clock";
 import type { Payment, Refund } from "./schema";
 import type { Timeline } from "./timeline";
 

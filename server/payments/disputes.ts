@@ -1,9 +1,9 @@
 import { and, eq, isNull, lt, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
-import { readClock } from "../db/clock";
 import { onlyRow } from "../db/sql";
 import { askStripe } from "./advance";
+import { readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { lockPayment } from "./refunds/transitions";
 import { disputes, type Payment, payments } from "./schema";

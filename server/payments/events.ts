@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq, inArray } from "drizzle-orm";
-import { type Clock, readClock } from "../db/clock";
-import { plainError, readBody } from "../http";
 import { unavailable } from "../refusal";
+import { plainError, readBody } from "../runtime/http";
+import { inSpan } from "../runtime/telemetry";
 import type { StripeEvent } from "../stripe/event";
-import { inSpan } from "../telemetry";
 import { raiseAlarm } from "./alarms";
 import { applyEvent, findPaymentOf } from "./apply-event";
+import { type Clock, readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { stripeEvents } from "./schema";
 

@@ -1,11 +1,11 @@
 import { AsyncResource } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, gt, isNull, ne, notInArray, type SQL, sql } from "drizzle-orm";
-import type { Config } from "../config";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
-import { createNamedQueues } from "../named-queues";
 import { Refusal, tooManyRequests } from "../refusal";
+import { createNamedQueues } from "../runtime/concurrency";
+import type { Config } from "../runtime/config";
 import { needsCustomer, type Payment, payments } from "./schema";
 
 const RECHECK_MS = 100;

@@ -3,18 +3,18 @@ import { z } from "zod";
 import { formatMoney } from "@/lib/money";
 import { restoreCustomer } from "../auth/customers";
 import type { Database } from "../db/client";
-import { readClock } from "../db/clock";
 import { unavailable } from "../refusal";
 import type { Intent } from "../stripe/intent";
 import { unpackRecord } from "../stripe/metadata";
 import { raiseAlarm, strayCharge } from "./alarms";
+import { readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { paymentKeys, payments } from "./schema";
 import { advancePayment } from "./steps";
 import { findPayment, updatePending } from "./transitions";
 
 /** All that is needed to put a payment's rows back. It travels in the intent's metadata. */
-const recordSchema = z.object({
+const paymentRecord = z.object({
   id: z.uuid(),
   orderId: z.uuid(),
   customerId: z.uuid(),
@@ -28,7 +28,7 @@ const recordSchema = z.object({
   order: z.unknown(),
 });
 
-export type PaymentRecord = z.infer<typeof recordSchema>;
+export type PaymentRecord = z.infer<typeof paymentRecord>;
 
 /**
  * For an intent of this shop that no row has. One that can still be canceled is. One that has
@@ -39,7 +39,7 @@ export async function recoverIntent(deps: PaymentDependencies, seen: Intent): Pr
   const intent = seen.status.startsWith("requires_") ? await cancel(deps, seen) : seen;
   if (intent.status === "canceled") return false;
 
-  const record = recordSchema.safeParse(unpackRecord(intent.metadata)).data;
+  const record = paymentRecord.safeParse(unpackRecord(intent.metadata)).data;
   if (record && !(await findPayment(deps.db, record.id))) {
     if (record.cartId) await endEarlierPayment(deps, record.cartId);
     await rebuild(deps, intent, record);

@@ -1,11 +1,10 @@
 import { sql } from "drizzle-orm";
 import { v5 as nameBasedId } from "uuid";
-import type { PaymentMode } from "../config";
 import type { Database } from "../db/client";
-import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
-import { SetupError } from "../settings";
-import { payments } from "./schema";
+import type { PaymentMode } from "../runtime/config";
+import { SetupError } from "../runtime/settings";
+import { installation, payments } from "./schema";
 
 /**
  * Changes with whatever can lose commits: a restart or a failover changes the start time, a copy

@@ -1,13 +1,12 @@
 import { and, eq, isNotNull, lt, ne, or } from "drizzle-orm";
 import { signInRequired } from "../auth/customers";
-import { installation } from "../db/schema";
 import { onlyRow } from "../db/sql";
 import { unavailable } from "../refusal";
 import type { PaymentDependencies } from "./dependencies";
 import { recoverIntent } from "./forgotten";
 import { isSwept } from "./installation";
 import { findKeyUse, type HeldKey, rebindKey } from "./keys";
-import { type Payment, payments } from "./schema";
+import { installation, type Payment, payments } from "./schema";
 import { findPaymentByIntent } from "./transitions";
 
 /** What the holder of a key knows of the request that it was for. */

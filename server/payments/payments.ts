@@ -1,13 +1,14 @@
 import { eq, sql } from "drizzle-orm";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { z } from "zod";
-import type { Clock } from "../db/clock";
-import { takeDueRows } from "../db/due";
 import { keyReused } from "../idempotency/key";
 import type { KeyedContext } from "../idempotency/middleware";
-import { withLogFields } from "../log";
 import { preconditionFailed, Refusal, unavailable } from "../refusal";
-import { createSharing } from "../share-in-flight";
+import { createSharing } from "../runtime/concurrency";
+import { withLogFields } from "../runtime/log";
+import { takeDueRows } from "../runtime/work-list";
+import { type Checkout, paymentIdOf, startPayment } from "./charge";
+import type { Clock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { describeFailure, paymentFailed } from "./failure";
 import { createInFlightWait } from "./failure-limit";
@@ -15,12 +16,11 @@ import { closeKey, findKeyUse, type HeldKey } from "./keys";
 import { type Clues, findJoinedPayment, findLostPayment } from "./lost-keys";
 import { acceptCharge } from "./review";
 import { type Payment, payments } from "./schema";
-import { type Checkout, paymentIdOf, startPayment } from "./start";
 import { advancePayment, type Progress } from "./steps";
 import { startIfSwept } from "./sweep";
 import { carryOn, giveUp, updatePending } from "./transitions";
 
-export const paymentAnswerSchema = z.object({
+export const paymentAnswer = z.object({
   orderId: z.string(),
   paymentId: z.string(),
   status: z.enum(["succeeded", "requires_action", "pending"]),
@@ -31,7 +31,7 @@ export const paymentAnswerSchema = z.object({
     .describe("The cart already had this payment, and its details are not this request's."),
 });
 
-type PaymentAnswer = z.infer<typeof paymentAnswerSchema>;
+type PaymentAnswer = z.infer<typeof paymentAnswer>;
 
 export type PaymentOutcome =
   | PaymentAnswer
@@ -177,6 +177,8 @@ export function createPayments(deps: PaymentDependencies) {
     },
   };
 }
+
+export type Payments = ReturnType<typeof createPayments>;
 
 function outcomeOf({ payment, clientSecret }: Progress): PaymentOutcome {
   if (payment.status === "failed") return failure(payment);

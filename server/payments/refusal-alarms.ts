@@ -1,7 +1,7 @@
 import type { Database } from "../db/client";
 import type { StripeGateway } from "../stripe/gateway";
+import { PERMISSIONS, type StripeCall } from "../stripe/gateway";
 import type { Outcome, StripeProblem } from "../stripe/outcome";
-import { PERMISSIONS, type StripeCall } from "../stripe/permissions";
 import { type AlarmDependencies, raiseAlarm } from "./alarms";
 import { failureReasonOf } from "./failure";
 

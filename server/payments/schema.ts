@@ -16,9 +16,9 @@ import {
 } from "drizzle-orm/pg-core";
 import type { RefundLine, Units } from "@/lib/units";
 import { customers } from "../auth/schema";
-import type { PaymentMode } from "../config";
-import { checkSchedule } from "../db/due";
 import { createdAt, instant, money } from "../db/schema";
+import type { PaymentMode } from "../runtime/config";
+import { checkSchedule } from "../runtime/work-list";
 import type { IntentParams } from "../stripe/intent";
 import type { FailureReason } from "./failure";
 import type { TimelineEvent } from "./timeline";
@@ -212,4 +212,19 @@ export const alarms = pgTable(
     index("alarms_by_payment").on(table.paymentId),
     index("alarms_open").on(table.createdAt).where(sql`${table.resolvedAt} is null`),
   ],
+);
+
+/** One row. Its id marks this database's objects at Stripe, where other apps may have theirs. */
+export const installation = pgTable(
+  "installation",
+  {
+    singleton: boolean().primaryKey().default(true),
+    id: uuid().notNull().defaultRandom(),
+    mode: text().$type<PaymentMode>().notNull(),
+    createdAt: createdAt(),
+    /** The database that was last compared with Stripe, and when. See server/payments/sweep.ts. */
+    sweptDatabase: text(),
+    sweptAt: instant(),
+  },
+  (table) => [check("installation_is_one_row", sql`${table.singleton}`)],
 );

@@ -1,8 +1,8 @@
-import type { Clock } from "../db/clock";
 import type { Intent } from "../stripe/intent";
 import { KEY_CONFLICT, type Outcome } from "../stripe/outcome";
 import { advance, askStripe, type Driver, type Setback } from "./advance";
 import { raiseAlarm } from "./alarms";
+import type { Clock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { failureReasonOf } from "./failure";
 import { nextStep, type Step } from "./next-step";

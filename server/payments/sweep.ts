@@ -1,20 +1,18 @@
 import { and, eq, isNull, not, sql } from "drizzle-orm";
 import { z } from "zod";
-import { isAnyOf } from "../db/any-of";
 import type { Database } from "../db/client";
-import { type Clock, clockFrom, databaseTimeMs, readClock } from "../db/clock";
-import { installation } from "../db/schema";
-import { fromNow, onlyRow } from "../db/sql";
+import { fromNow, isAnyOf, onlyRow } from "../db/sql";
 import { unavailable } from "../refusal";
-import { createSharing } from "../share-in-flight";
+import { createSharing } from "../runtime/concurrency";
 import type { Intent } from "../stripe/intent";
 import type { StripeRefund } from "../stripe/refund";
+import { type Clock, clockFrom, databaseTimeMs, readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { recoverIntent } from "./forgotten";
 import { isSwept, thisDatabase } from "./installation";
 import { listForgotten } from "./list-forgotten";
 import { recordStripeRefunds } from "./refunds/transitions";
-import { payments, refunds } from "./schema";
+import { installation, payments, refunds } from "./schema";
 import { advancePayment } from "./steps";
 import { findPaymentByIntent, updatePending } from "./transitions";
 

@@ -4,8 +4,8 @@ import { v7 as timeOrderedId } from "uuid";
 import type { Database } from "../db/client";
 import { skipDiskFlush } from "../db/sql";
 import type { ScopedKey } from "../idempotency/key";
-import type { Logger } from "../log";
-import { count } from "../telemetry";
+import type { Logger } from "../runtime/log";
+import { count } from "../runtime/telemetry";
 import { paymentKeys, timelineEntries } from "./schema";
 
 export type TimelineEvent =

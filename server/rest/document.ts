@@ -7,7 +7,7 @@ import {
   type OpenApiMethod,
 } from "trpc-to-openapi";
 import { KEY_HEADER, KEY_RULE } from "./input";
-import { problemSchema } from "./problem";
+import { problemOutput } from "./problem";
 import { type Operation, responsesOf } from "./responses";
 import { BASE_PATH, type Route, routeOf } from "./routes";
 
@@ -42,7 +42,7 @@ export function createDocument(router: AnyTRPCRouter): OpenAPIObject {
         description: "Without `__Secure-` where the shop is served over plain http.",
       },
     },
-    defs: { Problem: problemSchema },
+    defs: { Problem: problemOutput },
   });
 
   forEachOpenApiProcedure(router._def.procedures, ({ path, procedure, meta: { openapi } }) => {

@@ -1,7 +1,7 @@
 import { type AnyTRPCRouter, callTRPCProcedure } from "@trpc/server";
 import { bearerTokenOf, invalidToken } from "../auth/bearer";
-import { requireOwnOrigin } from "../http";
 import { Refusal } from "../refusal";
+import { requireOwnOrigin } from "../runtime/http";
 import type { Services } from "../services";
 import { createContext } from "../trpc/context";
 import { router as makeRouter, mergeRouters } from "../trpc/procedures";

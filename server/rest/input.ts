@@ -4,9 +4,9 @@ import {
   instanceofZodTypeCoercible,
   type OpenApiMethod,
 } from "trpc-to-openapi";
-import { MAX_BODY_KILOBYTES, readBody, requireJson } from "../http";
 import { idempotencyKeySchema } from "../idempotency/key";
 import { Refusal } from "../refusal";
+import { MAX_BODY_KILOBYTES, readBody, requireJson } from "../runtime/http";
 import type { Route } from "./routes";
 
 export const KEY_HEADER = "Idempotency-Key";

@@ -2,9 +2,9 @@ import { STATUS_CODES } from "node:http";
 import { getTRPCErrorFromUnknown } from "@trpc/server";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { z } from "zod";
-import { headersFor } from "../http";
-import type { Logger } from "../log";
 import { isRefusal } from "../refusal";
+import { headersFor } from "../runtime/http";
+import type { Logger } from "../runtime/log";
 import { describeError, maskUnexpected } from "../trpc/errors";
 import { BASE_PATH } from "./routes";
 
@@ -13,7 +13,7 @@ export const PROBLEM_TYPE = "application/problem+json";
 const NO_SESSION = `Send a bearer token or a live session cookie. POST ${BASE_PATH}/guests gives a token.`;
 
 /** RFC 9457. */
-export const problemSchema = z.object({
+export const problemOutput = z.object({
   type: z.literal("about:blank"),
   title: z.string().describe("The status, in words."),
   status: z.int(),
@@ -35,7 +35,7 @@ export function problemResponse(log: Logger, cause: unknown): Response {
 
   const status = getHTTPStatusCodeFromError(error);
   const { message, data } = describeError(error);
-  const problem: z.infer<typeof problemSchema> = {
+  const problem: z.infer<typeof problemOutput> = {
     type: "about:blank",
     title: STATUS_CODES[status] ?? "Error",
     status,

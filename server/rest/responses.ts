@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { OpenAPIObject } from "trpc-to-openapi";
 import { z } from "zod";
 import { UNFINISHED_STATUSES } from "@/lib/protocol";
-import { MAX_BODY_KILOBYTES } from "../http";
+import { MAX_BODY_KILOBYTES } from "../runtime/http";
 import { PROBLEM_TYPE } from "./problem";
 import type { Route } from "./routes";
 import { finalStatusOf } from "./success";

@@ -1,5 +1,5 @@
 import { isFinalAnswer } from "@/lib/protocol";
-import { headersFor } from "../http";
+import { headersFor } from "../runtime/http";
 import { BASE_PATH, type Route } from "./routes";
 
 const POLL_SECONDS = 1;

@@ -26,7 +26,7 @@ export const EVENT_TYPES = [
 ] as const;
 
 /** Only ids are read from an event, so the API version that it is written in does not matter. */
-const eventSchema = z
+const stripeEvent = z
   .object({
     id: z.string(),
     type: z.enum(EVENT_TYPES),
@@ -50,9 +50,9 @@ const eventSchema = z
     paymentId: object.metadata.payment_id,
   }));
 
-export type StripeEvent = z.infer<typeof eventSchema>;
+export type StripeEvent = z.infer<typeof stripeEvent>;
 
 /** Undefined for an event that the app has no use for. */
 export function toEvent(event: Stripe.Event): StripeEvent | undefined {
-  return eventSchema.safeParse(event).data;
+  return stripeEvent.safeParse(event).data;
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import pTimeout from "p-timeout";
 import Stripe from "stripe";
-import type { StripeConfig } from "../config";
 import { Refusal } from "../refusal";
+import type { StripeConfig } from "../runtime/config";
 import { toDispute } from "./dispute";
 import { LISTED_EVENT_TYPES, type StripeEvent, toEvent } from "./event";
 import { type IntentParams, toIntent } from "./intent";
@@ -174,3 +174,22 @@ async function call<Reply extends { object: string }, Value>(
     return outcomeOfError(error);
   }
 }
+
+export type StripeCall = Exclude<keyof StripeGateway, "readWebhook">;
+
+/** What a restricted key needs for each call, by Stripe's names. Write includes read. */
+export const PERMISSIONS: Record<StripeCall, string> = {
+  createIntent: "payment_intent_write",
+  confirmIntent: "payment_intent_write",
+  cancelIntent: "payment_intent_write",
+  retrieveIntent: "payment_intent_write",
+  listIntents: "payment_intent_write",
+  findTokenUse: "confirmation_token_read",
+  createRefund: "charge_write",
+  refundInFull: "charge_write",
+  listRefunds: "charge_write",
+  retrieveRefund: "charge_write",
+  retrieveDispute: "dispute_read",
+  listDisputes: "dispute_read",
+  listEvents: "event_read",
+};

@@ -1,6 +1,6 @@
 import { ACCOUNT_HEADER } from "@/lib/protocol";
 import type { Visitor } from "../auth/visitor";
-import { localeOf, originOf } from "../http";
+import { localeOf, originOf } from "../runtime/http";
 import type { Services } from "../services";
 
 export interface Context {

@@ -3,8 +3,8 @@ import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import { ZodError } from "zod";
 import { isDatabaseUnavailable } from "../db/errors";
-import { headersFor } from "../http";
 import { isRefusal, Refusal, type RefusalData, unavailable } from "../refusal";
+import { headersFor } from "../runtime/http";
 import { describeIssues } from "./input-messages";
 
 const INTERNAL_MESSAGE = "Something went wrong on our side.";

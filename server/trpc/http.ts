@@ -1,7 +1,7 @@
 import { type AnyTRPCRouter, getTRPCErrorFromUnknown, type TRPCError } from "@trpc/server";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
-import { admit, headersFor } from "../http";
 import { isRefusal, Refusal } from "../refusal";
+import { admit, headersFor } from "../runtime/http";
 import type { Services } from "../services";
 import { createContext } from "./context";
 import { trpcErrorResponse } from "./errors";

@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { withoutInvisible } from "@/lib/invisible";
 import { MAX_QUANTITY } from "@/lib/protocol";
-import { PRODUCT_ID } from "../shop/catalog";
-import { normalizeCode } from "../shop/discounts";
-import { isCountry, withRegionName } from "../shop/places";
+import type { Customer } from "../auth/customers";
+import { normalizeCode } from "../catalog/discount-codes";
+import { isCountry, withRegionName } from "../catalog/places";
+import { PRODUCT_ID } from "../catalog/products";
+import { idempotencyKeySchema } from "../idempotency/key";
+import type { HeldKey } from "../payments/keys";
 
 export { email } from "../auth/email";
 
@@ -66,3 +69,13 @@ export const choices = {
   shippingRateId: z.uuid().optional(),
   discountCode: discountCode.optional(),
 };
+
+/**
+ * Names an earlier request by its key, and does not claim it. Over REST it stays in the body: a
+ * client that gives every POST a fresh `Idempotency-Key` would otherwise ask about the wrong one.
+ */
+export const earlierKey = z.object({ idempotencyKey: idempotencyKeySchema });
+
+export function held({ ids }: Customer, { idempotencyKey }: z.infer<typeof earlierKey>): HeldKey {
+  return { customerIds: ids, key: idempotencyKey };
+}

@@ -1,7 +1,7 @@
 import { initTRPC, type TRPCCreateRouterOptions } from "@trpc/server";
 import type { OpenApiMeta } from "trpc-to-openapi";
 import type { z } from "zod";
-import { type Role, requireRole } from "../auth/roles";
+import { type Role, requireRole } from "../auth/customers";
 import { claimedKeySchema } from "../idempotency/key";
 import { answerOnce, type KeyedContext } from "../idempotency/middleware";
 import { findKeyOwner } from "../payments/keys";

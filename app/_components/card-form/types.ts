@@ -1,5 +1,5 @@
 import type { ChallengeEnd } from "@/lib/attempt/types";
-import type { CardFormConfig } from "@/server/config";
+import type { CardFormConfig } from "@/server/runtime/config";
 
 /** All that a payment knows of a card form. An `InputError`'s message is shown as it is. */
 export interface CardReader {

@@ -1,8 +1,7 @@
 import type { Metadata } from "next";
 import { Link } from "@/app/_components/link";
 import { PageMessage } from "@/app/_components/page-message";
-import { minPasswordLength } from "@/server/auth/logins";
-import { findResetLogin } from "@/server/auth/reset-link";
+import { findResetLogin, minPasswordLength } from "@/server/auth/logins";
 import { getServices } from "@/server/services";
 import { AccountForm } from "../account-form";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import postgres from "postgres";
 import { onTestFinished } from "vitest";
-import { DAY_MS } from "@/server/admin/period";
+import { DAY_MS } from "@/server/books/period";
 import { backendForTest } from "../../support/fixtures";
 import { migrateUpTo, SCHEMA_OF_0_3_0 } from "../../support/old-schema";
 

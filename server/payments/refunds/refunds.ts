@@ -1,13 +1,13 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { explainRefundFailure } from "@/lib/refund-failures";
-import type { Clock } from "../../db/clock";
-import { takeDueRows } from "../../db/due";
 import { onlyRow } from "../../db/sql";
 import { keyReused } from "../../idempotency/key";
 import type { KeyedContext } from "../../idempotency/middleware";
-import { withLogFields } from "../../log";
 import { preconditionFailed, Refusal, unavailable } from "../../refusal";
+import { withLogFields } from "../../runtime/log";
+import { takeDueRows } from "../../runtime/work-list";
+import type { Clock } from "../clock";
 import type { PaymentDependencies } from "../dependencies";
 import { closeKey, type HeldKey } from "../keys";
 import { type Payment, type Refund, refunds } from "../schema";
@@ -25,14 +25,14 @@ import {
 import { advanceRefund, syncRefunds } from "./steps";
 import { reloadRefund, settleUnsent } from "./transitions";
 
-export const refundAnswerSchema = z.object({
+export const refundAnswer = z.object({
   refundId: z.string(),
   status: z.enum(["succeeded", "pending"]),
   /** On a pending refund that Stripe has accepted. Without it, the outcome is still unknown. */
   isAtStripe: z.literal(true).optional(),
 });
 
-type RefundAnswer = z.infer<typeof refundAnswerSchema>;
+type RefundAnswer = z.infer<typeof refundAnswer>;
 type RefundOutcome =
   RefundAnswer | { refundId: string | null; status: "failed"; reason: string; message: string };
 

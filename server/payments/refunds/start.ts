@@ -1,10 +1,10 @@
 import { eq, inArray } from "drizzle-orm";
 import { amountStep, formatMoney } from "@/lib/money";
 import type { Database } from "../../db/client";
-import type { Clock } from "../../db/clock";
 import { fromNow, onlyRow } from "../../db/sql";
 import { type KeyedRequest, keyReused } from "../../idempotency/key";
 import { preconditionFailed, Refusal } from "../../refusal";
+import type { Clock } from "../clock";
 import type { PaymentDependencies } from "../dependencies";
 import { hasBlockingDispute } from "../disputes";
 import { deriveId } from "../installation";

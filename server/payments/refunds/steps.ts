@@ -1,7 +1,7 @@
-import type { Clock } from "../../db/clock";
 import type { StripeRefund } from "../../stripe/refund";
 import { advance, askStripe, type Driver, type Setback } from "../advance";
 import { raiseAlarm } from "../alarms";
+import type { Clock } from "../clock";
 import type { PaymentDependencies, RefundRecord } from "../dependencies";
 import type { Payment, Refund } from "../schema";
 import { nextRefundStep, type RefundKnowledge, type RefundStep } from "./next-step";

@@ -61,7 +61,7 @@ export function settleUnsent(
   });
 }
 
-const recordSchema = z.object({
+const refundRecord = z.object({
   creditAmount: z.int().min(0),
   lines: z.array(z.custom<RefundLine>()),
   restock: z.array(z.custom<Units>()),
@@ -76,7 +76,7 @@ async function importRefund(
   { id: stripeRefundId, refundId, amount: cardAmount, metadata }: StripeRefund,
   earlier: Refund[],
 ): Promise<Refund> {
-  const record = recordSchema.safeParse(unpackRecord(metadata)).data;
+  const record = refundRecord.safeParse(unpackRecord(metadata)).data;
   const lostId = earlier.some((it) => it.id === refundId)
     ? undefined
     : z.uuid().safeParse(refundId).data;

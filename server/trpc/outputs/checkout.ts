@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { paymentAnswerSchema } from "../../payments/payments";
+import { paymentAnswer } from "../../payments/payments";
 import { failure, money, text } from "./fields";
 import { cartLine } from "./shop";
 
@@ -27,7 +27,7 @@ export const quoteOutput = z
   })
   .meta({ id: "Quote" });
 
-export const paymentOutput = paymentAnswerSchema.meta({ id: "Payment" });
+export const paymentOutput = paymentAnswer.meta({ id: "Payment" });
 
 export const paymentOutcomeOutput = z.union([
   paymentOutput,

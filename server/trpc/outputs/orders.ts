@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { refundAnswerSchema } from "../../payments/refunds/refunds";
-import { orders } from "../../shop/schema";
+import { orders } from "../../orders/schema";
+import { refundAnswer } from "../../payments/refunds/refunds";
 import { failure, instant, line, money, needsCustomer, text } from "./fields";
 
 const units = z.array(z.object({ productId: text, quantity: z.int() }).meta({ id: "Units" }));
@@ -92,7 +92,7 @@ export const orderOutput = orderSummary
   })
   .meta({ id: "Order" });
 
-export const refundOutput = refundAnswerSchema.meta({ id: "Refund" });
+export const refundOutput = refundAnswer.meta({ id: "Refund" });
 
 export const refundOutcomeOutput = z.union([
   refundOutput,

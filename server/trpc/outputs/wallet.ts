@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { walletEntries } from "../../shop/schema";
+import { walletEntries } from "../../wallet/schema";
 import { instant, money, needsCustomer, text } from "./fields";
 
 export const walletOutput = z

@@ -1,17 +1,21 @@
 import { z } from "zod";
 import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
-import { acceptCharge, listAttention, resendMail, resolveAlarm } from "../../admin/attention";
-import { cancelAnswerSchema, cancelOrder } from "../../admin/cancel-order";
-import { holderCursorSchema, listCreditHolders } from "../../admin/credit-holders";
-import { listHolds } from "../../admin/holds";
-import { inspectOrder } from "../../admin/order";
-import { periodSchema } from "../../admin/period";
-import { resendAnswerSchema, resendReceipt } from "../../admin/receipts";
-import { searchOrders } from "../../admin/search";
-import { readStats } from "../../admin/stats";
-import { listToShip } from "../../admin/to-ship";
-import { MAX_CART_LINES } from "../../shop/cart";
-import { setTracking, shipParcel, undoParcel } from "../../shop/parcels";
+import { periodInput } from "../../books/period";
+import { readStats } from "../../books/stats";
+import { MAX_CART_LINES } from "../../cart/cart";
+import { setTracking, shipParcel, undoParcel } from "../../orders/parcels";
+import {
+  acceptCharge,
+  listAttention,
+  resendMail,
+  resolveAlarm,
+} from "../../orders/staff/attention";
+import { cancelAnswer, cancelOrder } from "../../orders/staff/cancel";
+import { inspectOrder } from "../../orders/staff/inspect";
+import { listHolds, listToShip } from "../../orders/staff/lists";
+import { resendAnswer, resendReceipt } from "../../orders/staff/resend-receipt";
+import { searchOrders } from "../../orders/staff/search";
+import { holderCursor, listCreditHolders } from "../../wallet/credit-holders";
 import { email, line } from "../inputs";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
 import { units } from "./refunds";
@@ -45,7 +49,7 @@ export const admin = router({
   resendReceipt: idempotentProcedure({
     role: "staff",
     input: oneOrder.extend({ email: email.optional() }),
-    output: resendAnswerSchema,
+    output: resendAnswer,
   }).mutation(({ ctx, input }) => ctx.finish((tx) => resendReceipt(ctx.services, tx, input))),
 
   resendMail: staffProcedure
@@ -85,7 +89,7 @@ export const admin = router({
   cancelOrder: idempotentProcedure({
     role: "staff",
     input: oneOrder,
-    output: cancelAnswerSchema,
+    output: cancelAnswer,
   }).mutation(({ ctx, input }) => cancelOrder(ctx.services, ctx, input.orderId)),
 
   acceptCharge: staffProcedure
@@ -94,7 +98,7 @@ export const admin = router({
     .mutation(({ ctx, input }) => acceptCharge(ctx.services, input.orderId)),
 
   creditHolders: staffProcedure
-    .input(z.object({ cursor: holderCursorSchema.nullish() }).nullish())
+    .input(z.object({ cursor: holderCursor.nullish() }).nullish())
     .query(({ ctx, input }) => listCreditHolders(ctx.services.db, input?.cursor)),
 
   attention: staffProcedure.query(({ ctx }) => listAttention(ctx.services.db)),
@@ -107,6 +111,6 @@ export const admin = router({
     .mutation(({ ctx, input }) => resolveAlarm(ctx.services.db, input)),
 
   stats: staffProcedure
-    .input(periodSchema.nullish())
+    .input(periodInput.nullish())
     .query(({ ctx, input }) => readStats(ctx.services.db, input ?? undefined)),
 });

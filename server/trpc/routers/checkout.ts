@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { signInRequired } from "../../auth/customers";
+import { isOthersCart, readOwnCart } from "../../cart/cart";
+import { asksForPayment } from "../../cart/digest";
+import { quoteCart } from "../../cart/quote";
+import { findDiscount } from "../../catalog/discount-codes";
+import { readShop } from "../../catalog/shop";
+import { purchaseOfCart } from "../../orders/checkout";
+import { payPastStaleHolds } from "../../orders/holds";
 import { findKeyUse } from "../../payments/keys";
-import { isOthersCart, readOwnCart } from "../../shop/cart";
-import { purchaseOfCart } from "../../shop/checkout";
-import { asksForPayment } from "../../shop/digest";
-import { quoteCart } from "../../shop/quote";
-import { payPastStaleHolds } from "../../shop/release-holds";
-import { readShop } from "../../shop/settings";
-import { limitCodeGuesses } from "../code-guesses";
-import { earlierKey, held } from "../earlier-key";
-import { choices, confirmationToken, email, expectedCurrency } from "../inputs";
+import type { Context } from "../context";
+import { choices, confirmationToken, earlierKey, email, expectedCurrency, held } from "../inputs";
 import { paymentOutcomeOutput, paymentOutput, quoteOutput } from "../outputs/checkout";
 import { customerProcedure, idempotentProcedure, router } from "../procedures";
 import { orderLocation } from "./orders";
@@ -138,3 +138,14 @@ export const payments = router({
       return payments.abandon(held(ctx.customer, input), clues);
     }),
 });
+
+/**
+ * Counts a network's unknown discount codes. Past the limit a right code is refused like a wrong
+ * one, or the refusal would still tell them apart. Never call it inside a transaction.
+ */
+export async function limitCodeGuesses({ services, visitor }: Context, code: string | undefined) {
+  if (!code) return;
+  const { unknownCodes } = services.limits;
+  const { isUnknown } = await findDiscount(services.db, code);
+  await (isUnknown ? unknownCodes : unknownCodes.check)(visitor.clientHash());
+}

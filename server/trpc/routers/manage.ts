@@ -2,17 +2,12 @@ import { z } from "zod";
 import { CURRENCIES, RETIRED_CURRENCIES } from "@/lib/currencies";
 import { MAX_PRICE } from "@/lib/money";
 import { WHOLE_RATE } from "@/lib/pricing";
-import { listAllProducts, saveProduct } from "../../admin/products";
-import { previewConversion, saveShop } from "../../admin/shop";
-import {
-  listTerms,
-  removeShippingRate,
-  removeTaxRate,
-  saveDiscountCode,
-  saveShippingRate,
-  saveTaxRate,
-} from "../../admin/terms";
-import { regionsOf } from "../../shop/places";
+import { saveDiscountCode } from "../../catalog/discount-codes";
+import { regionsOf } from "../../catalog/places";
+import { listAllProducts, saveProduct } from "../../catalog/products";
+import { removeShippingRate, saveShippingRate } from "../../catalog/shipping-rates";
+import { listRatesAndCodes, previewConversion, saveShop } from "../../catalog/shop";
+import { removeTaxRate, saveTaxRate } from "../../catalog/tax-rates";
 import { country, discountCode, line, paragraphs, productId } from "../inputs";
 import { router, staffProcedure } from "../procedures";
 
@@ -77,7 +72,7 @@ export const manage = router({
     )
     .mutation(({ ctx, input }) => saveProduct(ctx.services.db, input)),
 
-  terms: staffProcedure.query(({ ctx }) => listTerms(ctx.services.db)),
+  terms: staffProcedure.query(({ ctx }) => listRatesAndCodes(ctx.services.db)),
 
   regions: staffProcedure
     .input(z.object({ country }))

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { getOrder, listOrders } from "../../shop/orders";
+import { getOrder, listOrders } from "../../orders/orders";
 import { orderOutput, ordersOutput } from "../outputs/orders";
 import { publicProcedure, router } from "../procedures";
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { MAX_CART_LINES } from "../../shop/cart";
-import { describeRefund } from "../../shop/refunds";
-import { earlierKey, held } from "../earlier-key";
-import { amount, productId, quantity } from "../inputs";
+import { MAX_CART_LINES } from "../../cart/cart";
+import { describeRefund } from "../../orders/refunds";
+import { amount, earlierKey, held, productId, quantity } from "../inputs";
 import { refundOutcomeOutput, refundOutput } from "../outputs/orders";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
 

@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { getCart } from "../../shop/cart";
-import { removeCartItem, setCartItem } from "../../shop/cart-edits";
-import { mergeCarts } from "../../shop/cart-merge";
-import { listProducts, requireProduct } from "../../shop/catalog";
-import { listDestinations } from "../../shop/quote";
-import { readShop } from "../../shop/settings";
+import { getCart } from "../../cart/cart";
+import { removeCartItem, setCartItem } from "../../cart/edits";
+import { mergeCarts } from "../../cart/merge";
+import { listProducts, requireProduct } from "../../catalog/products";
+import { listDestinations } from "../../catalog/shipping-rates";
+import { readShop } from "../../catalog/shop";
+import { Refusal } from "../../refusal";
+import type { Context } from "../context";
 import { page, productId, quantity } from "../inputs";
 import {
   accountOutput,
@@ -15,7 +17,6 @@ import {
   shopOutput,
 } from "../outputs/shop";
 import { customerProcedure, publicProcedure, router } from "../procedures";
-import { listWholeCatalog } from "../whole-catalog";
 
 export const account = router({
   get: publicProcedure
@@ -121,3 +122,22 @@ export const cart = router({
     .output(editedCartOutput)
     .mutation(({ ctx, input }) => removeCartItem(ctx.services.db, ctx.customer, input.productId)),
 });
+
+/** As many as a shop can have, and more than a batch of pages holds. */
+const MAX_PRODUCTS_PER_BATCH = 1_000;
+
+/** By the request's headers, which the calls of one batch share. */
+const batches = new WeakMap<Headers, { calls: number; list: ReturnType<typeof listProducts> }>();
+
+/** A batch is answered as one string, so twenty copies of a large catalog would fill the heap. */
+export async function listWholeCatalog({ services, requestHeaders }: Context) {
+  const batch = batches.get(requestHeaders) ?? { calls: 0, list: listProducts(services.db) };
+  batches.set(requestHeaders, batch);
+  const copies = ++batch.calls;
+  const list = await batch.list;
+  if (copies === 1 || copies * list.products.length <= MAX_PRODUCTS_PER_BATCH) return list;
+  throw new Refusal("TOO_MANY_REQUESTS", "This batch has listed the whole catalog already.", {
+    reason: "batch_too_large",
+    retryAfterSeconds: 1,
+  });
+}

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { purchaseOfCredit } from "../../shop/checkout";
-import { getWallet } from "../../shop/wallet";
+import { purchaseOfCredit } from "../../orders/checkout";
+import { getWallet } from "../../wallet/wallet";
 import { amount, confirmationToken, expectedCurrency } from "../inputs";
 import { paymentOutput } from "../outputs/checkout";
 import { walletOutput } from "../outputs/wallet";

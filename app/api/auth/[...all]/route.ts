@@ -1,5 +1,5 @@
 import { serveAuth } from "@/server/auth/http";
-import { route } from "@/server/serve";
+import { route } from "@/server/services";
 
 const handle = route(serveAuth);
 

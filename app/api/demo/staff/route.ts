@@ -1,4 +1,4 @@
-import { serveDemoStaff } from "@/server/admin/demo-staff";
-import { route } from "@/server/serve";
+import { serveDemoStaff } from "@/server/auth/demo-staff";
+import { route } from "@/server/services";
 
 export const POST = route(serveDemoStaff);

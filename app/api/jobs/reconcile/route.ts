@@ -1,5 +1,5 @@
-import { serveReconcilerPass } from "@/server/jobs/cron";
-import { route } from "@/server/serve";
+import { serveReconcilerPass } from "@/server/jobs/reconciler";
+import { route } from "@/server/services";
 
 export const maxDuration = 60;
 

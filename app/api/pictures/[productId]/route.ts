@@ -1,5 +1,5 @@
-import { servePicture } from "@/server/admin/pictures";
-import { plainError } from "@/server/http";
+import { servePicture } from "@/server/catalog/pictures";
+import { plainError } from "@/server/runtime/http";
 import { getServices } from "@/server/services";
 
 export async function GET(request: Request, context: { params: Promise<{ productId: string }> }) {

@@ -1,4 +1,4 @@
-import { SIMULATOR_RELAY_PATH } from "@/server/config";
+import { SIMULATOR_RELAY_PATH } from "@/server/runtime/config";
 import { getServices } from "@/server/services";
 
 const CARD_FORM_PATHS = ["v1/confirmation_tokens", "v1/3ds/retrieve", "v1/3ds/complete"];

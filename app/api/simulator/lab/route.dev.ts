@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type Lab, SWITCH_NAMES } from "@/lib/lab";
 import { isFromOwnMachine } from "@/server/auth/own-machine";
-import { admit, plainError } from "@/server/http";
 import { Refusal } from "@/server/refusal";
+import { admit, plainError } from "@/server/runtime/http";
 import { getServices } from "@/server/services";
 import { sendBurst } from "./burst";
 

@@ -1,4 +1,4 @@
-import { route } from "@/server/serve";
+import { route } from "@/server/services";
 import { serveTrpc } from "@/server/trpc/http";
 import { appRouter } from "@/server/trpc/router";
 

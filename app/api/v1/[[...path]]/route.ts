@@ -1,5 +1,5 @@
 import { createRestApi } from "@/server/rest/http";
-import { route } from "@/server/serve";
+import { route } from "@/server/services";
 import { appRouter } from "@/server/trpc/router";
 
 const handle = route(createRestApi(appRouter));

@@ -1,3 +1,3 @@
-import { route } from "@/server/serve";
+import { route } from "@/server/services";
 
 export const POST = route((services, request) => services.events.receiveWebhook(request));

@@ -1,6 +1,6 @@
-import { exportCsv } from "@/server/admin/exports";
-import { requireRole } from "@/server/auth/roles";
-import { plainError } from "@/server/http";
+import { requireRole } from "@/server/auth/customers";
+import { exportCsv } from "@/server/books/exports";
+import { plainError } from "@/server/runtime/http";
 import { getServices } from "@/server/services";
 
 export async function GET(request: Request, context: { params: Promise<{ file: string }> }) {

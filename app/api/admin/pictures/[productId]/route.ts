@@ -1,4 +1,4 @@
-import { uploadPicture } from "@/server/admin/upload-picture";
+import { uploadPicture } from "@/server/catalog/picture-upload";
 import { getServices } from "@/server/services";
 
 export async function PUT(request: Request, context: { params: Promise<{ productId: string }> }) {

@@ -1,0 +1,165 @@
+import { findGaps } from "@/lib/address";
+import { amountStep, chargeLimits, formatMoney } from "@/lib/money";
+import { type Customer, signInRequired } from "../auth/customers";
+import type { Visitor } from "../auth/visitor";
+import { lockCartForPayment } from "../cart/cart";
+import { digestOfPayment, matchesDigest } from "../cart/digest";
+import { type Choices, type Quote, quoteCart } from "../cart/quote";
+import { takeUse } from "../catalog/discount-codes";
+import { readShop, type Shop } from "../catalog/shop";
+import { takeStock } from "../catalog/stock";
+import type { Database } from "../db/client";
+import type { Purchase } from "../payments/charge";
+import type { Payment } from "../payments/schema";
+import { fieldRefusal, preconditionFailed, Refusal } from "../refusal";
+import { lockWallet } from "../wallet/wallet";
+import { recordOrder } from "./forgotten";
+import { nameGoods } from "./lines";
+import { insertOrder } from "./orders";
+
+const NOT_CHARGED = "You have not been charged.";
+
+interface Buyer {
+  customer: Customer;
+  origin: string;
+  locale: string;
+  visitor: Pick<Visitor, "clientHash">;
+}
+
+export interface CheckoutInput extends Choices {
+  cartId: string;
+  expectedTotal: number;
+  expectedCurrency?: string;
+  /** The `digest` of the quote that the customer saw. */
+  expectedDigest?: string;
+  /** How much of the total to pay with store credit. The customer chooses, so it never surprises. */
+  credit?: number;
+  email: string;
+  confirmationToken?: string;
+}
+
+/** Prices a cart for payment. The amount is the server's: the browser's only guards it. */
+export async function purchaseOfCart(
+  tx: Database,
+  buyer: Buyer,
+  input: CheckoutInput,
+): Promise<Purchase> {
+  const { customer, origin, locale, visitor } = buyer;
+  const { cartId, credit = 0, email, confirmationToken } = input;
+  const shop = await readShop(tx);
+  const cartLines = await lockCartForPayment(tx, customer, cartId);
+  const quote = await quoteCart(tx, shop, cartLines, input);
+  const { total, currency } = quote;
+  const address = quote.needs === "nothing" ? undefined : input.address;
+  const { lines, subtotal, discount, shipping, tax, isTaxIncluded, discountCode } = quote;
+  const details = {
+    ...{ kind: "purchase" as const, email, locale, address, discountCode },
+    ...{ subtotal, discount, shipping, tax, isTaxIncluded, shippingName: quote.shippingRate?.name },
+  };
+
+  return {
+    ...{ amount: total - credit, creditAmount: credit, currency, confirmationToken, email },
+    description: nameGoods("purchase", lines),
+    shipTo: quote.needs === "address" ? address : undefined,
+    order: recordOrder(details, lines),
+    digest: digestOfPayment(quote.digest, { ...input, address }),
+    returnUrl: `${origin}/checkout`,
+    clientHash: visitor.clientHash(),
+    // Checked only now, so that a second tab joins a live payment whatever has changed since.
+    async placeOrder(payment) {
+      checkQuote(quote, input, locale);
+      if (payment.amount > 0) checkCardAmount(payment.amount, currency, locale);
+      await Promise.all([checkShopUnchanged(tx, shop), insertOrder(tx, payment, lines, details)]);
+      if (credit > 0) await spendCredit(tx, payment, locale);
+      // Last, because every buyer with this code or a limited product waits for these locks.
+      if (discountCode) await takeUse(tx, discountCode);
+      await takeStock(tx, lines);
+    },
+  };
+}
+
+export async function purchaseOfCredit(
+  tx: Database,
+  { customer: { email }, origin, locale, visitor }: Buyer,
+  {
+    amount,
+    expectedCurrency,
+    confirmationToken,
+  }: { amount: number; expectedCurrency?: string; confirmationToken: string },
+): Promise<Purchase> {
+  if (!email) throw signInRequired();
+  const { currency } = await readShop(tx);
+  if (expectedCurrency && expectedCurrency !== currency) {
+    refuse("total_changed", `The shop now sells in ${currency.toUpperCase()}.`);
+  }
+  checkCardAmount(amount, currency, locale);
+  const details = { kind: "top_up" as const, email, locale, subtotal: amount };
+  return {
+    ...{ amount, creditAmount: 0, currency, confirmationToken, email },
+    description: nameGoods("top_up", []),
+    order: recordOrder(details, []),
+    returnUrl: `${origin}/wallet`,
+    clientHash: visitor.clientHash(),
+    placeOrder: (payment) => insertOrder(tx, payment, [], details),
+  };
+}
+
+/**
+ * The prices were read in several statements. A change of currency among them would pair the old
+ * numbers with the new currency, and it cannot have happened if the version is the same after them.
+ */
+async function checkShopUnchanged(tx: Database, before: Shop): Promise<void> {
+  if ((await readShop(tx)).version === before.version) return;
+  throw new Refusal("CONFLICT", "The shop's settings have only just changed.", {
+    reason: "shop_changed",
+    retryAfterSeconds: 1,
+  });
+}
+
+function checkQuote(quote: Quote, input: CheckoutInput, locale: string): void {
+  const { lines, total, currency, problems } = quote;
+  if (lines.length === 0) refuse("cart_empty", "Your cart is empty.");
+  // Past this the sums are not exact, even if a discount brings the total down.
+  if (!Number.isSafeInteger(quote.subtotal)) refuse("total_too_large", "This order is too large.");
+  const gone = lines.find((line) => line.isArchived);
+  if (gone) refuse("product_gone", `“${gone.name}” is no longer sold. Remove it from your cart.`);
+
+  const fieldErrors = { ...findGaps(quote, input.address), ...problems };
+  if (Object.keys(fieldErrors).length > 0) {
+    throw fieldRefusal(
+      problems.discountCode ? "code_unusable" : "address_unusable",
+      fieldErrors,
+      NOT_CHARGED,
+    );
+  }
+  if (total !== input.expectedTotal || (input.expectedCurrency ?? currency) !== currency) {
+    refuse("total_changed", `The total has changed to ${formatMoney(total, currency, locale)}.`);
+  }
+  if (input.expectedDigest && !matchesDigest(input.expectedDigest, quote.digest)) {
+    refuse("order_changed", "Your cart has changed, or its prices or delivery have.");
+  }
+}
+
+function checkCardAmount(amount: number, currency: string, locale: string): void {
+  const show = (limit: number) => formatMoney(limit, currency, locale);
+  const { min, max } = chargeLimits(currency);
+  const step = amountStep(currency);
+  if (amount < min) refuse("total_too_small", `A card payment must be at least ${show(min)}.`);
+  if (amount > max) refuse("total_too_large", `A card payment can be at most ${show(max)}.`);
+  if (amount % step) refuse("uneven_amount", `A card payment must be a multiple of ${show(step)}.`);
+}
+
+async function spendCredit(tx: Database, payment: Payment, locale: string): Promise<void> {
+  const wallet = await lockWallet(tx, payment);
+  if (wallet.balance < payment.creditAmount) {
+    refuse(
+      "credit_short",
+      `You have only ${formatMoney(wallet.balance, payment.currency, locale)} of store credit.`,
+    );
+  }
+  await wallet.add({ kind: "spend", sourceId: payment.id, amount: -payment.creditAmount });
+}
+
+function refuse(reason: string, message: string): never {
+  throw preconditionFailed(reason, `${message} ${NOT_CHARGED}`);
+}

@@ -1,0 +1,86 @@
+import { eq } from "drizzle-orm";
+import { recordMovement } from "../books/movements";
+import { returnUse } from "../catalog/discount-codes";
+import { returnStock } from "../catalog/stock";
+import type { Database } from "../db/client";
+import { onlyRow } from "../db/sql";
+import type { AlarmDependencies } from "../payments/alarms";
+import type { Consequences } from "../payments/dependencies";
+import { describeFailure } from "../payments/failure";
+import type { Payment } from "../payments/schema";
+import { addToWallet } from "../wallet/wallet";
+import { followChargeback } from "./chargebacks";
+import { holdForgottenOrder, replanRefund, restoreOrder } from "./forgotten";
+import { canceledMail, newOrderMail, readMailFacts, receiptMail } from "./mails";
+import { openRefund, settleRefund } from "./refunds";
+import { type Order, orders } from "./schema";
+
+/** What a payment, a refund or a dispute means for the shop. */
+export function createConsequences(deps: AlarmDependencies): Consequences {
+  return {
+    async onSettled(tx, payment, { isAccepted = false }) {
+      const { status, cancelReason } = payment;
+      if (status === "succeeded") return completeOrder(deps, tx, payment, isAccepted);
+      const isRefunded = cancelReason === "refunded";
+      const order = await releaseOrder(
+        tx,
+        payment,
+        isRefunded || cancelReason === "canceled_by_shop",
+      );
+      if (!isRefunded) return;
+      const facts = { order, ...(await readMailFacts(tx, order.id)) };
+      await deps.outbox.queue(
+        tx,
+        canceledMail(deps.outbox, facts, describeFailure(cancelReason).message),
+      );
+    },
+    onForgottenPayment: restoreOrder,
+    onForgottenRefund: replanRefund,
+    onRefundOpened: (tx, payment, refund) => openRefund(deps, tx, payment, refund),
+    onRefundSettled: (tx, payment, refund) => settleRefund(deps, tx, payment, refund),
+    onDisputeChanged: (tx, payment, dispute) => followChargeback(deps, tx, payment, dispute),
+  };
+}
+
+async function updateOrder(tx: Database, { orderId }: Payment, changes: Partial<Order>) {
+  return onlyRow(await tx.update(orders).set(changes).where(eq(orders.id, orderId)).returning());
+}
+
+async function completeOrder(
+  { outbox }: AlarmDependencies,
+  tx: Database,
+  payment: Payment,
+  isAccepted: boolean,
+) {
+  const { id: sourceId, amount: card, creditAmount } = payment;
+  const [order, more] = await Promise.all([
+    updateOrder(tx, payment, { status: "paid" }),
+    readMailFacts(tx, payment.orderId),
+  ]);
+  if (payment.reviewReason === "forgotten")
+    await holdForgottenOrder(tx, payment, order, isAccepted);
+  const isTopUp = order.kind === "top_up";
+  if (isTopUp) await addToWallet(tx, payment, { kind: "top_up", sourceId, amount: card });
+  await Promise.all([
+    recordMovement(tx, payment, {
+      ...{ kind: isTopUp ? "top_up" : "sale", sourceId, card },
+      credit: isTopUp ? card : -creditAmount,
+    }),
+    outbox.queueReceipt(tx, receiptMail(outbox, { order, ...more }, payment)),
+    outbox.queueForStaff(tx, newOrderMail(outbox, { order, ...more })),
+  ]);
+}
+
+/** Cancels an order that took no money, and gives back the credit, code and stock that it held. */
+export async function releaseOrder(tx: Database, payment: Payment, isCanceledByShop: boolean) {
+  const order = await updateOrder(tx, payment, { status: "canceled", isCanceledByShop });
+  if (payment.reviewReason === "forgotten") return order;
+  await addToWallet(tx, payment, {
+    kind: "spend_returned",
+    sourceId: payment.id,
+    amount: payment.creditAmount,
+  });
+  if (order.discountCode) await returnUse(tx, order.discountCode);
+  await returnStock(tx, order.id);
+  return order;
+}

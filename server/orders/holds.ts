@@ -1,0 +1,110 @@
+import { getTRPCErrorFromUnknown } from "@trpc/server";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { cartItems } from "../cart/schema";
+import { findDiscount } from "../catalog/discount-codes";
+import { discountCodes, products } from "../catalog/schema";
+import { staleOrderIds } from "../catalog/stock";
+import type { Database } from "../db/client";
+import { isRefusal, Refusal } from "../refusal";
+import { orderLines, orders } from "./schema";
+
+/** Other buyers may take what a round frees. Past these bounds the customer's retry carries on. */
+const MAX_ROUNDS = 5;
+const MAX_CANCELS_PER_ROUND = 5;
+
+interface Wanted {
+  cartId: string;
+  discountCode?: string;
+}
+
+interface Dependencies {
+  db: Database;
+  payments: { releaseHold(orderId: string): Promise<boolean> };
+}
+
+/**
+ * Pays, and if stale holds are in the way, cancels them at Stripe and pays again. Nothing is
+ * canceled for an order that would be refused anyway.
+ */
+export async function payPastStaleHolds<Answer>(
+  { db, payments }: Dependencies,
+  wanted: Wanted,
+  pay: () => Promise<Answer>,
+): Promise<Answer> {
+  const unreleasable = new Set<string>();
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    try {
+      return await pay();
+    } catch (error) {
+      const inTheWay = isShortage(error) && (await findHoldsInTheWay(db, wanted, unreleasable));
+      if (!inTheWay) throw error;
+      for (const orderId of inTheWay.slice(0, MAX_CANCELS_PER_ROUND)) {
+        if (!(await payments.releaseHold(orderId))) unreleasable.add(orderId);
+      }
+    }
+  }
+  throw new Refusal("CONFLICT", "Other customers are paying for the same goods.", {
+    reason: "stock_changing",
+    retryAfterSeconds: 1,
+  });
+}
+
+function isShortage(cause: unknown): boolean {
+  const error = getTRPCErrorFromUnknown(cause);
+  return isRefusal(error) && ["out_of_stock", "code_unusable"].includes(error.data.reason ?? "");
+}
+
+/** The oldest orders whose end would free enough. Undefined if all of them together would not. */
+async function findHoldsInTheWay(db: Database, wanted: Wanted, unreleasable: Set<string>) {
+  const { cartId, discountCode } = wanted;
+  if (discountCode && (await findDiscount(db, discountCode)).problem) return undefined;
+  const shortages = [
+    ...(await readStockShortages(db, cartId)),
+    ...(discountCode ? await readCodeShortage(db, discountCode) : []),
+  ];
+  const chosen = new Set<string>();
+  for (const { missing, holds } of shortages) {
+    const releasable = (holds ?? []).filter((it) => !unreleasable.has(it.orderId));
+    // One that has been chosen for another line frees these units too.
+    releasable.sort((a, b) => Number(chosen.has(b.orderId)) - Number(chosen.has(a.orderId)));
+    let freed = 0;
+    for (const { orderId, units } of releasable) {
+      if (freed >= missing) break;
+      chosen.add(orderId);
+      freed += units;
+    }
+    if (freed < missing) return undefined;
+  }
+  return [...chosen];
+}
+
+// Each shortage is read in one statement with its holds, so that a hold which another buyer is
+// releasing is counted exactly once.
+
+type Holds = { orderId: string; units: number }[] | null;
+
+function readStockShortages(db: Database, cartId: string) {
+  return db
+    .select({
+      missing: sql<number>`${cartItems.quantity} - ${products.stock}`,
+      holds: sql<Holds>`(
+        select json_agg(json_build_object('orderId', o.id, 'units', l.quantity) order by o.created_at)
+        from ${orders} o join ${orderLines} l on l.order_id = o.id
+        where o.id = any(${staleOrderIds}) and l.product_id = ${products}.id and l.took_stock)`,
+    })
+    .from(cartItems)
+    .innerJoin(products, eq(products.id, cartItems.productId))
+    .where(and(eq(cartItems.cartId, cartId), isNotNull(products.stock)));
+}
+
+function readCodeShortage(db: Database, code: string) {
+  return db
+    .select({
+      missing: sql<number>`${discountCodes.uses} + 1 - ${discountCodes.useLimit}`,
+      holds: sql<Holds>`(
+        select json_agg(json_build_object('orderId', o.id, 'units', 1) order by o.created_at)
+        from ${orders} o where o.id = any(${staleOrderIds}) and o.discount_code = ${code})`,
+    })
+    .from(discountCodes)
+    .where(and(eq(discountCodes.code, code), isNotNull(discountCodes.useLimit)));
+}

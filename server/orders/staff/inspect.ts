@@ -1,0 +1,171 @@
+import { and, between, desc, eq, ne, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
+import { findAccountCustomerId } from "../../auth/customers";
+import { customers } from "../../auth/schema";
+import { readShop } from "../../catalog/shop";
+import type { Database } from "../../db/client";
+import { mails } from "../../mail/schema";
+import { refundSums } from "../../payments/refunds/sums";
+import { readRefunds } from "../../payments/refunds/transitions";
+import { alarms, disputes, type Payment, payments } from "../../payments/schema";
+import { readTimeline } from "../../payments/timeline";
+import type { Runtime } from "../../runtime/runtime";
+import { orderNotFound, readOrderLines } from "../lines";
+import { isAmongNewest } from "../paging";
+import { presentParcel, readParcels } from "../parcels";
+import { withRefunds } from "../refund-plan";
+import { type Order, orders } from "../schema";
+import {
+  alarmColumns,
+  breakdownColumns,
+  disputeColumns,
+  iso,
+  mailColumns,
+  orderSummary,
+  PAGE_SIZE,
+  presentRefund,
+} from "./columns";
+
+const MAX_TIMELINE_ENTRIES = 2_000;
+const MAX_OTHER_ORDERS = 10;
+/** Two card charges of one amount, this close together, are what a customer calls a double charge. */
+const LOOKALIKE_WINDOW_MS = 24 * 3_600_000;
+
+const paymentColumns = {
+  id: payments.id,
+  orderId: payments.orderId,
+  status: payments.status,
+  amount: payments.amount,
+  creditAmount: payments.creditAmount,
+  intentId: payments.intentId,
+  chargeId: payments.chargeId,
+  cancelReason: payments.cancelReason,
+  reviewReason: payments.reviewReason,
+  createdAt: iso(payments.createdAt),
+};
+
+/** All that is known about an order, apart from its access token and what was sent to Stripe. */
+export async function inspectOrder({ db, config }: Runtime, orderId: string) {
+  // One snapshot, so that its totals, its lines and its refunds agree.
+  const details = await db.transaction((tx) => readDetails(tx, orderId), {
+    isolationLevel: "repeatable read",
+  });
+  return { ...details, isMailOn: config.mail.transport !== "off" };
+}
+
+async function readDetails(db: Database, orderId: string) {
+  const [found] = await db
+    .select({
+      order: orders,
+      payment: payments,
+      summary: orderSummary,
+      terms: breakdownColumns,
+      shown: paymentColumns,
+    })
+    .from(orders)
+    .innerJoin(payments, eq(payments.orderId, orders.id))
+    .where(eq(orders.id, orderId));
+  if (!found) throw orderNotFound();
+  const { order, payment } = found;
+
+  const [shop, lines, parcels, refunds, timeline, accountId, related, problems] = await Promise.all(
+    [
+      readShop(db),
+      readOrderLines(db, [orderId]),
+      readParcels(db, [orderId]),
+      readRefunds(db, payment.id),
+      readTimeline(db, payment.id).limit(MAX_TIMELINE_ENTRIES + 1),
+      findAccountCustomerId(db, order.customerId),
+      readRelated(db, order, payment),
+      readProblems(db, payment),
+    ],
+  );
+  return {
+    order: {
+      ...found.summary,
+      ...found.terms,
+      requiresShipping: order.requiresShipping,
+      isInShopCurrency: order.currency === shop.currency,
+      hasAccount: accountId !== undefined,
+    },
+    lines: withRefunds(lines, refunds, order.currency),
+    parcels: parcels.map(presentParcel),
+    payment: found.shown,
+    refunds: refunds.map(presentRefund),
+    refundSums: refundSums(payment, refunds),
+    timeline: timeline
+      .slice(0, MAX_TIMELINE_ENTRIES)
+      .map((entry) => ({ ...entry, at: entry.at.toISOString() })),
+    isTimelineCut: timeline.length > MAX_TIMELINE_ENTRIES,
+    ...related,
+    ...problems,
+  };
+}
+
+/** Wherever else a second charge could be. */
+async function readRelated(db: Database, order: Order, { id, cartId, amount }: Payment) {
+  const sameCustomer = {
+    customerIds: [...new Set([order.customerId, ...(await findLinkedCustomers(db, order))])],
+    broad: [eq(orders.email, order.email)],
+    limit: MAX_OTHER_ORDERS,
+  };
+  const otherOrders = (...conditions: Parameters<typeof and>) =>
+    db
+      .select(orderSummary)
+      .from(orders)
+      .where(
+        isAmongNewest(db, { ...sameCustomer, filter: and(ne(orders.id, order.id), ...conditions) }),
+      )
+      .orderBy(desc(orders.createdAt))
+      .limit(MAX_OTHER_ORDERS);
+  const near = (ms: number) => new Date(order.createdAt.getTime() + ms);
+
+  const [cartPayments, recentOrders, lookalikes] = await Promise.all([
+    cartId
+      ? db
+          .select(paymentColumns)
+          .from(payments)
+          .where(and(eq(payments.cartId, cartId), ne(payments.id, id)))
+          // A cart's one unfailed payment is its last, so the limit never hides it.
+          .orderBy(desc(payments.createdAt))
+          .limit(PAGE_SIZE)
+      : [],
+    otherOrders(),
+    amount > 0
+      ? otherOrders(
+          eq(orders.status, "paid"),
+          eq(orders.currency, order.currency),
+          between(orders.createdAt, near(-LOOKALIKE_WINDOW_MS), near(LOOKALIKE_WINDOW_MS)),
+          sql`(select amount from ${payments} where order_id = ${orders.id}) = ${amount}`,
+        )
+      : [],
+  ]);
+  return { cartPayments, recentOrders, lookalikes };
+}
+
+/** The guests who have signed in to the same account. */
+async function findLinkedCustomers(db: Database, { customerId }: Order): Promise<string[]> {
+  const linked = alias(customers, "linked");
+  const rows = await db
+    .select({ id: linked.id })
+    .from(customers)
+    .innerJoin(linked, eq(linked.userId, customers.userId))
+    .where(eq(customers.id, customerId))
+    .orderBy(desc(linked.createdAt))
+    .limit(PAGE_SIZE);
+  return rows.map((row) => row.id);
+}
+
+async function readProblems(db: Database, { id, orderId }: Payment) {
+  const [disputeRows, alarmRows, mailRows] = await Promise.all([
+    db.select(disputeColumns).from(disputes).where(eq(disputes.paymentId, id)).limit(PAGE_SIZE),
+    db.select(alarmColumns).from(alarms).where(eq(alarms.paymentId, id)).limit(PAGE_SIZE),
+    db
+      .select(mailColumns)
+      .from(mails)
+      .where(eq(mails.orderId, orderId))
+      .orderBy(desc(mails.createdAt))
+      .limit(PAGE_SIZE),
+  ]);
+  return { disputes: disputeRows, alarms: alarmRows, mails: mailRows };
+}

@@ -1,0 +1,147 @@
+import { and, desc, eq, gt, isNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
+import { RESEND_WINDOW_MS } from "@/lib/protocol";
+import { type Customer, findAccountCustomerId } from "../auth/customers";
+import { customers } from "../auth/schema";
+import { readShop } from "../catalog/shop";
+import type { Database } from "../db/client";
+import { orders } from "../orders/schema";
+import { needsCustomer, type Payment, paymentKeys, payments } from "../payments/schema";
+import { preconditionFailed } from "../refusal";
+import { walletEntries } from "./schema";
+
+const PAGE_SIZE = 50;
+
+type Entry = Pick<typeof walletEntries.$inferInsert, "kind" | "sourceId" | "amount">;
+type Occasion = Pick<Payment, "customerId" | "orderId" | "currency">;
+
+/**
+ * The balance after the newest entry in each currency. It steps from one currency to the next, so
+ * with an index in this order it reads one row for each, however long the ledger is.
+ */
+async function readBalances(db: Database, walletId: string) {
+  const { customerId, currency, id, balanceAfter } = walletEntries;
+  const newest = (condition?: SQL) =>
+    db
+      .select({ currency, balanceAfter })
+      .from(walletEntries)
+      .where(and(eq(customerId, walletId), condition))
+      .orderBy(desc(currency), desc(id))
+      .limit(1);
+  const rows = await db.execute<{ currency: string; balance_after: string }>(sql`
+    with recursive balances as (
+      ${newest()}
+      union all
+      select next.* from balances, lateral ${newest(lt(currency, sql`balances.currency`))} as next
+    )
+    select * from balances`);
+  return rows.map((row) => ({ currency: row.currency, balance: Number(row.balance_after) }));
+}
+
+const balanceIn = (balances: { currency: string; balance: number }[], currency: string) =>
+  balances.find((it) => it.currency === currency)?.balance ?? 0;
+
+/** Locks the wallet of a payment's account until the transaction ends. Always before stock. */
+export async function lockWallet(tx: Database, { customerId, orderId, currency }: Occasion) {
+  const walletId = await findAccountCustomerId(tx, customerId);
+  if (!walletId) {
+    throw preconditionFailed(
+      "no_account",
+      "Store credit needs an account, and this customer is a guest.",
+    );
+  }
+  await tx
+    .select({ id: customers.id })
+    .from(customers)
+    .where(eq(customers.id, walletId))
+    .for("no key update");
+  const balance = balanceIn(await readBalances(tx, walletId), currency);
+
+  return {
+    balance,
+    /** One entry for each lock. The table refuses one that would take the balance below zero. */
+    async add(entry: Entry): Promise<void> {
+      if (entry.amount === 0) return;
+      const balanceAfter = balance + entry.amount;
+      await tx
+        .insert(walletEntries)
+        .values({ ...entry, customerId: walletId, orderId, currency, balanceAfter });
+    },
+  };
+}
+
+export async function addToWallet(tx: Database, payment: Occasion, entry: Entry): Promise<void> {
+  if (entry.amount !== 0) await (await lockWallet(tx, payment)).add(entry);
+}
+
+/** `cursor` is the id of the last entry on the page before. */
+export function getWallet(db: Database, customer: Customer, cursor?: number | null) {
+  // One snapshot, or a top-up could show as paid beside the balance from before it.
+  return db.transaction((tx) => readWallet(tx, customer, cursor), {
+    isolationLevel: "repeatable read",
+  });
+}
+
+async function readWallet(db: Database, customer: Customer, cursor?: number | null) {
+  const { id, kind, amount, balanceAfter, orderId, createdAt } = walletEntries;
+  const [{ currency }, balances, rows, [topUp]] = await Promise.all([
+    readShop(db),
+    readBalances(db, customer.id),
+    db
+      .select({
+        id,
+        kind,
+        amount,
+        balanceAfter,
+        currency: walletEntries.currency,
+        orderId,
+        createdAt,
+      })
+      .from(walletEntries)
+      .where(and(eq(walletEntries.customerId, customer.id), cursor ? lt(id, cursor) : undefined))
+      .orderBy(desc(id))
+      // One more than a page, to learn whether there is another.
+      .limit(PAGE_SIZE + 1),
+    findLatestTopUp(db, customer),
+  ]);
+  const entries = rows.slice(0, PAGE_SIZE);
+  return {
+    balance: balanceIn(balances, currency),
+    currency,
+    /** Credit from before the shop changed its currency. It is still owed, but cannot be spent. */
+    otherBalances: balances.filter((it) => it.currency !== currency && it.balance > 0),
+    entries: entries.map((entry) => ({ ...entry, createdAt: entry.createdAt.toISOString() })),
+    nextCursor: (rows.length > PAGE_SIZE && entries.at(-1)?.id) || null,
+    topUp: topUp ?? null,
+  };
+}
+
+/** A live or just-finished top-up, which a new tab must show before it offers another. */
+function findLatestTopUp(db: Database, customer: Customer) {
+  // Not `fromNow`: PostgreSQL can neither search an index for that clock, nor estimate by it.
+  const isRecent = gt(payments.settledAt, sql`now() - ${RESEND_WINDOW_MS} * interval '1 ms'`);
+  return db
+    .select({
+      idempotencyKey: paymentKeys.key,
+      orderId: orders.id,
+      status: payments.status,
+      needsCustomer,
+      amount: orders.total,
+    })
+    .from(orders)
+    .innerJoin(payments, eq(payments.orderId, orders.id))
+    .innerJoin(paymentKeys, eq(paymentKeys.paymentId, payments.id))
+    .where(
+      and(
+        eq(payments.customerId, customer.id),
+        or(isNull(payments.settledAt), isRecent),
+        ne(payments.status, "failed"),
+        eq(orders.kind, "top_up"),
+      ),
+    )
+    .orderBy(
+      sql`${payments.status} = 'pending' desc`,
+      desc(orders.createdAt),
+      paymentKeys.createdAt,
+    )
+    .limit(1);
+}
