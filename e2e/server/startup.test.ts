@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
+import { readMigrations } from "@/server/db/migrate";
 import { openDatabase } from "@/server/db/open";
 import { openEmbeddedDatabase } from "@/server/dev/embedded-database";
 import { readSettings } from "@/server/runtime/settings";
@@ -39,9 +40,7 @@ test.skipIf(!hasPostgres)("servers that start together migrate once", async () =
   const connections = await inParallel(6, () => openDatabase(settings));
   const applied = await connections[0].db.execute(sql`select from drizzle.__drizzle_migrations`);
   await Promise.all(connections.map((it) => it.close()));
-  expect(applied).toHaveLength(
-    JSON.parse(readFileSync("drizzle/meta/_journal.json")).entries.length,
-  );
+  expect(applied).toHaveLength(readMigrations("drizzle").length);
 });
 
 test.skipIf(!hasPostgres)("`npm run migrate` migrates and exits", async () => {
