@@ -4,11 +4,10 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import type { Lab } from "@/lib/lab";
-import { guardNextServer } from "./admission/door";
+import { guardNextServer } from "./admission/listener";
 import { judgeRequests } from "./auth/own-machine";
 import { loadDemoCatalogIfEmpty } from "./catalog/demo/seed";
 import { openDatabase } from "./db/open";
-import { tuneHeap } from "./heap";
 import { createReconciler } from "./jobs/reconciler";
 import { registerInstallation } from "./payments/installation";
 import { createConfig, readStripeConfig, type StripeConfig } from "./runtime/config";
@@ -26,16 +25,15 @@ export async function boot(): Promise<void> {
     started ??= start().catch(exitWithError);
     return started;
   };
-  // There Next calls this in the function for proxy.ts too, which must need no database.
+  // On Vercel this also runs in the function for proxy.ts, which must need no database.
   if (!process.env.VERCEL) await processState.payonceRuntime();
 }
 
 async function start(): Promise<Runtime> {
-  tuneHeap();
   const settings = readSettings(process.env);
   const log = createLogger(settings.LOG_LEVEL);
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();
-  const { db, patientDb, checkReadiness } = await openDatabase(settings);
+  const { db, pool, patientDb, checkReadiness } = await openDatabase(settings);
   if (!settings.DATABASE_URL) await loadDemoCatalogIfEmpty(db);
 
   // Next sets PORT once it listens.
@@ -45,6 +43,7 @@ async function start(): Promise<Runtime> {
   const runtime: Runtime = {
     config,
     db,
+    pool,
     patientDb,
     checkReadiness,
     log,

@@ -1,4 +1,3 @@
-import { tuneHeap } from "@/server/heap";
 import { type Open, onPlainDrizzle, openBare, type Servers } from "./contender";
 import { actAsTwin, timeDuplicates } from "./duplicates";
 import { openField } from "./field";
@@ -25,7 +24,6 @@ export type Results = Record<
 /** The program behind the `middleware` scenario. It prints its `Results` as JSON. */
 export async function runContest(peers: Record<"steadykey" | "nodeIdempotency", Open>) {
   // As the server does. The peers run in this process, and so get the same settings.
-  tuneHeap();
   const servers: Servers = JSON.parse(String(process.argv[2]));
   const entries: Record<string, Open> = {
     bare: onPlainDrizzle(openBare),

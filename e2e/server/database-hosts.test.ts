@@ -42,23 +42,6 @@ test.skipIf(!hasPostgres || !findPgBouncer())(
   },
 );
 
-test("statements that wait their turn keep their order, and commit or fail as one", async () => {
-  const database = await createDatabase();
-  const { db, close } = connect(database.url, { poolSize: 1, isDirect: false });
-  onTestFinished(() => close().then(database.drop));
-  await db.execute(sql`create table notes (id serial, count int check (count > 0))`);
-  const add = "insert into notes (count) values ($1)";
-  const addAll = (counts, last) =>
-    db.$client.begin((tx) =>
-      Promise.all([...counts.map((count) => tx.unsafe(add, [count])), tx.commitAfter(add, [last])]),
-    );
-  await expect(addAll([7, 8], 0)).rejects.toThrow("check constraint");
-  await expect(addAll([7, 0, 8], 9)).rejects.toThrow("check constraint");
-  await addAll([1, 2], 3);
-  const rows = await db.execute(sql`select count from notes order by id`);
-  expect(rows.map((row) => row.count)).toEqual([1, 2, 3]);
-});
-
 describe.skipIf(!hasPostgres)("an old primary that stays up, read-only", () => {
   async function setUp({ env = {}, isPooled = false }) {
     const old = await startPostgres();

@@ -4,8 +4,7 @@ import type { AddressInfo } from "node:net";
 import type { AnyTRPCRouter } from "@trpc/server";
 import { incomingMessageToRequest } from "@trpc/server/adapters/node-http";
 import { sql } from "drizzle-orm";
-import type { Sql } from "postgres";
-import { withAdmission } from "@/server/admission/door";
+import { withAdmission } from "@/server/admission/listener";
 import { serveDemoStaff } from "@/server/auth/demo-staff";
 import { serveAuth } from "@/server/auth/http";
 import { saveStaffLogin } from "@/server/auth/staff";
@@ -99,8 +98,7 @@ export async function startBackend({
       return found;
     },
     reconcile: () => createReconciler(services).pass(),
-    passTime: (ms: number) =>
-      passTime((services.db as unknown as { $client: Sql }).$client, simulator, ms),
+    passTime: (ms: number) => passTime(services.pool, simulator, ms),
     /** A new member of staff, signed in. */
     async staff() {
       const email = uniqueEmail();

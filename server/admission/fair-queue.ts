@@ -5,11 +5,11 @@ import { createNamedQueues } from "../runtime/concurrency";
 export interface QueueLimits {
   /** Requests that may be waiting or running. */
   places: number;
-  /** Requests that may have a turn at once. */
+  /** The concurrency limit. */
   turns: number;
-  /** A request that takes longer is waiting for something. It goes on, and gives up its turn. */
+  /** After this a request is probably waiting for I/O, and frees its slot while it carries on. */
   turnMs: number;
-  /** Also counts requests that have outlasted their turn. */
+  /** Also counts requests that have run for longer than `turnMs`. */
   runningPerNetwork: number;
   maxWaitMs: number;
 }
@@ -21,11 +21,11 @@ export interface Caller {
 }
 
 // A request is queued as if it had come this much later for each one that its caller already has
-// here. Newcomers thus pass a flood, and nobody is passed for ever.
+// here. New callers thus overtake a flood, and nobody starves.
 const DELAY_PER_NETWORK_REQUEST_MS = 20;
 const DELAY_PER_OWN_REQUEST_MS = 200;
 
-/** Above this share of its time at work, the event loop is what requests are waiting for. */
+/** Above this event loop utilization, the CPU is the bottleneck. */
 const BUSY_UTILIZATION = 0.85;
 const MAX_TURN_STRETCH = 4;
 
@@ -44,7 +44,7 @@ export function createFairQueue(limits: QueueLimits) {
     }
   }
 
-  /** False if `work` was never started: there was no place, the wait was too long, or `left` came. */
+  /** False if `work` never started: the queue was full, the wait timed out, or the client left. */
   return async function run(
     { network, credential }: Caller,
     work: () => Promise<void>,

@@ -23,7 +23,7 @@ export const KINDS = {
 
 export type Kind = keyof typeof KINDS;
 
-/** A balancer must hear from a busy instance. */
+/** Health checks skip the queues, so that a busy instance still answers its load balancer. */
 const PROBE = /^\/api\/health(\/live)?(\?|$)/;
 
 /** Matched against the method and the path. The first that fits decides. */
@@ -40,7 +40,7 @@ const RULES: [RegExp, Kind][] = [
   [/^\w+ \/api\//, "writes"],
 ];
 
-/** As loosely as any router reads it, so that no other spelling gets costly work a cheaper queue. */
+/** Normalizes the path, so that another spelling cannot put costly work in a cheaper queue. */
 export function pathOf(target: string): string {
   const base = "http://localhost";
   const path = URL.canParse(target, base) ? new URL(target, base).pathname : "/";

@@ -2,27 +2,27 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import { anonymous } from "better-auth/plugins/anonymous";
 import { bearer } from "better-auth/plugins/bearer";
+import { drizzle } from "drizzle-orm/postgres-js";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import type { Outbox } from "../mail/outbox";
 import type { Runtime } from "../runtime/runtime";
 import { resignSession } from "./bearer";
 import { queuedHashing } from "./logins";
 import { passwordChanges } from "./password-changes";
-import { accounts, sessions, twoFactors, users, verifications } from "./schema";
+import * as schema from "./schema";
 import { twoFactorPlugin } from "./two-factor";
 
 const DAY_SECONDS = 86_400;
 
-export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
+export function createAuth({ db, pool, config, log }: Runtime, outbox: Outbox) {
   return betterAuth({
     baseURL: config.publicUrl,
     // `serveAuth` has refused every foreign Origin by now. Under `next dev` there are several own ones.
     trustedOrigins: (request) => [request?.headers.get("origin")],
     secret: config.appSecret,
-    database: drizzleAdapter(db, {
+    database: drizzleAdapter(drizzle({ client: pool, schema, casing: "snake_case" }), {
       provider: "pg",
       usePlural: true,
-      schema: { accounts, sessions, twoFactors, users, verifications },
     }),
     user: { additionalFields: { isStaff: { type: "boolean", input: false, defaultValue: false } } },
     emailAndPassword: {
@@ -51,7 +51,11 @@ export function createAuth({ db, config, log }: Runtime, outbox: Outbox) {
     session: { expiresIn: 90 * DAY_SECONDS, updateAge: DAY_SECONDS },
     // Its limiter counts in one instance's memory, and too low for a shared address. See `serveAuth`.
     rateLimit: { enabled: false },
-    advanced: { cookiePrefix: "payonce", useSecureCookies: config.publicUrl.startsWith("https:") },
+    advanced: {
+      database: { joins: true },
+      cookiePrefix: "payonce",
+      useSecureCookies: config.publicUrl.startsWith("https:"),
+    },
     telemetry: { enabled: false },
     logger: { log: (level, message, err) => log[level]({ err }, message) },
     // Thrown to `serveAuth`, since its own report would print the failed query's parameters.

@@ -1,8 +1,8 @@
-import { and, eq, not, sql } from "drizzle-orm";
+import { and, eq, not } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { v5 as nameBasedId } from "uuid";
 import type { Database } from "../db/client";
-import { statement } from "../db/statement";
+import { prepared } from "../db/sql";
 import { Refusal } from "../refusal";
 import { customers, users } from "./schema";
 
@@ -23,17 +23,12 @@ interface User {
   isStaff?: boolean | null;
 }
 
-const selectCustomers = statement((db) =>
-  db
-    .select()
-    .from(customers)
-    .where(eq(customers.userId, sql.placeholder("userId")))
-    .orderBy(customers.id),
-);
-
 /** Makes the user's own row on first use. The unique index lets only one of many racers do so. */
 export async function customerOf(db: Database, user: User): Promise<Customer> {
-  const read = () => selectCustomers(db, { userId: user.id });
+  const read = () =>
+    prepared(
+      db.select().from(customers).where(eq(customers.userId, user.id)).orderBy(customers.id),
+    );
   const isOwn = (row: typeof customers.$inferSelect) => row.firstUserId === user.id;
   let rows = await read();
   if (!rows.some(isOwn)) {
@@ -92,12 +87,14 @@ export async function linkGuest(db: Database, guest: Customer, account: User): P
 /** The own row of the account that a customer belongs to. Undefined for a guest. */
 export async function findAccountCustomerId(db: Database, customerId: string) {
   const own = alias(customers, "own");
-  const [account] = await db
-    .select({ id: own.id })
-    .from(customers)
-    .innerJoin(users, and(eq(users.id, customers.userId), not(users.isAnonymous)))
-    .innerJoin(own, eq(own.firstUserId, users.id))
-    .where(eq(customers.id, customerId));
+  const [account] = await prepared(
+    db
+      .select({ id: own.id })
+      .from(customers)
+      .innerJoin(users, and(eq(users.id, customers.userId), not(users.isAnonymous)))
+      .innerJoin(own, eq(own.firstUserId, users.id))
+      .where(eq(customers.id, customerId)),
+  );
   return account?.id;
 }
 

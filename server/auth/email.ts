@@ -5,7 +5,7 @@ import { withoutInvisible } from "@/lib/invisible";
 const EMAIL_RULE = "Enter an email address, such as name@example.com.";
 const LOGIN_RULE = "An account can't use this email address. Try one with only unaccented letters.";
 
-// Any script is welcome. What could start a second address or header in a mail is not.
+// Allows any script, but no character that could inject an address or a header into a mail.
 const EMAIL = /^[^\s\p{C}@",;:<>()\\]+@([\p{L}\p{M}\p{N}-]+\.)+[\p{L}\p{M}\p{N}-]{2,}$/u;
 
 /** An address that a receipt can go to. */

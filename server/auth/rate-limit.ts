@@ -3,6 +3,7 @@ import { getTableName, sql } from "drizzle-orm";
 import ipaddr from "ipaddr.js";
 import { RateLimiterPostgres, RateLimiterRes } from "rate-limiter-flexible";
 import type { Database } from "../db/client";
+import { prepared } from "../db/sql";
 import { tooManyRequests } from "../refusal";
 import type { Config } from "../runtime/config";
 import { rateLimits } from "./schema";
@@ -80,10 +81,14 @@ function asNodePostgres(db: Database) {
   return {
     async query({ text, values }: { text: string; values: unknown[] }) {
       const parts = text
+        .replace(/;\s*$/, "")
         .split(/\$(\d+)/)
         .map((part, index) => (index % 2 ? sql`${values[Number(part) - 1]}` : sql.raw(part)));
-      const rows = await db.execute(sql.join(parts));
-      return { rows, rowCount: rows.count };
+      // As a WITH query, because Drizzle cannot prepare bare SQL.
+      const { points, expire } = rateLimits;
+      const counter = db.$with("counter", { points, expire }).as(sql.join(parts));
+      const rows = await prepared(db.with(counter).select().from(counter));
+      return { rows, rowCount: rows.length };
     },
   };
 }

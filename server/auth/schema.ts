@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { relations, sql } from "drizzle-orm";
 import { bigint, boolean, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { createdAt, instant } from "../db/schema";
 
@@ -108,3 +108,13 @@ export const customerId = () =>
   uuid()
     .notNull()
     .references(() => customers.id);
+
+// With these, better-auth reads a session and its user in one query.
+
+export const userRelations = relations(users, ({ many }) => ({ accounts: many(accounts) }));
+export const sessionRelations = relations(sessions, ({ one }) => ({
+  user: one(users, { fields: [sessions.userId], references: [users.id] }),
+}));
+export const accountRelations = relations(accounts, ({ one }) => ({
+  user: one(users, { fields: [accounts.userId], references: [users.id] }),
+}));

@@ -28,7 +28,7 @@ export async function reencryptTwoFactorSecrets({ db, config, log }: Runtime, us
     await db
       .update(twoFactors)
       .set({ secret, backupCodes })
-      // Or a recovery code that was used meanwhile would come back.
+      // Conditional, so that a recovery code that was used meanwhile stays used.
       .where(and(eq(twoFactors.id, row.id), eq(twoFactors.backupCodes, row.backupCodes)));
   }
 }

@@ -37,7 +37,7 @@ export async function takeSetupStep(
   // Turning it on or off replaces the caller's session.
   const token = sessionTokenOf(response);
   await requireLoginUnchanged(deps.db, { ...login, hasTwoFactor: IS_ON_AFTER[step] }, token);
-  // The others were opened with the password alone.
+  // Ends the other sessions, which were opened with the password alone.
   if (isConfirming && !login.hasTwoFactor) await endSessions(deps.db, login.userId, token);
   return response;
 }

@@ -15,10 +15,10 @@ const USED_CODE_MS = 3_600_000;
 export function twoFactorPlugin({ publicUrl }: Config) {
   return twoFactor({
     issuer: new URL(publicUrl).hostname,
-    // It counts a guess after checking it, so parallel guesses would all pass. See `checkCode`.
+    // The plugin counts a guess after checking it, so parallel guesses would all pass. See `checkCode`.
     accountLockout: { enabled: false },
     backupCodeOptions: {
-      // Its own mix cases and digits, which are easy to misread on paper.
+      // The plugin's codes mix cases and digits, which are easy to misread on paper.
       customBackupCodesGenerate: () =>
         Array.from({ length: 10 }, () => generateRandomString(12, "a-z")),
     },

@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import { giveWay } from "../runtime/concurrency";
+import { yieldToRequests } from "../runtime/concurrency";
 import type { Logger } from "../runtime/log";
 
 /** Text is escaped if a spreadsheet would run it as a formula. A number may start with a minus. */
@@ -36,7 +36,7 @@ export async function streamCsv(log: Logger, source: CsvSource): Promise<Readabl
     try {
       for (let page = await pages.next(); !page.done; page = await pages.next()) {
         if (page.value.length > 0) yield toCsv(page.value);
-        await giveWay();
+        await yieldToRequests();
       }
     } catch (err) {
       log.error({ err }, "An export failed");

@@ -1,6 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { figuresOf, type Movement } from "@/lib/books";
 import type { Database } from "../db/client";
+import { prepared } from "../db/sql";
 import { orders } from "../orders/schema";
 import type { Payment } from "../payments/schema";
 import { movements } from "./schema";
@@ -12,7 +13,7 @@ export async function recordMovement(
   movement: Movement & { sourceId: string },
 ): Promise<void> {
   const { refunded, chargedBack } = figuresOf([movement]);
-  await tx.insert(movements).values({ ...movement, orderId, currency });
+  await prepared(tx.insert(movements).values({ ...movement, orderId, currency }));
   if (refunded === 0 && chargedBack === 0) return;
   await tx
     .update(orders)

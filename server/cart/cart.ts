@@ -6,18 +6,16 @@ import { products } from "../catalog/schema";
 import { readShop, type Shop } from "../catalog/shop";
 import { availableStock } from "../catalog/stock";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
-import { statement } from "../db/statement";
+import { inOrder, isAnyOf, onlyRow, prepared } from "../db/sql";
 import { orderLines, orders } from "../orders/schema";
 import { needsCustomer, paymentKeys, payments } from "../payments/schema";
-import { Refusal } from "../refusal";
 import { cartItems, carts } from "./schema";
 
 export const MAX_CART_LINES = 100;
 
-export type CartLine = Awaited<ReturnType<typeof readLines>>[number];
+type LineRow = Awaited<ReturnType<typeof selectLines>>[number];
 
-const selectLines = statement((db) =>
+export const selectLines = (db: Database, cartId: string) =>
   db
     .select({
       productId: products.id,
@@ -30,17 +28,14 @@ const selectLines = statement((db) =>
     })
     .from(cartItems)
     .innerJoin(products, eq(products.id, cartItems.productId))
-    .where(eq(cartItems.cartId, sql.placeholder("cartId")))
-    .orderBy(cartItems.createdAt, products.id),
-);
+    .where(eq(cartItems.cartId, cartId))
+    .orderBy(cartItems.createdAt, products.id);
 
-async function readLines(db: Database, cartId: string) {
-  const rows = await selectLines(db, { cartId });
-  return rows.map((row) => ({ ...row, pictureUrl: pictureUrl(row.productId) }));
-}
+export const withPictures = (lines: LineRow[]) =>
+  lines.map((line) => ({ ...line, pictureUrl: pictureUrl(line.productId) }));
 
 /** The payment that has frozen the cart or paid for it, with the key that started it. */
-const selectUnfailedPayment = statement((db) =>
+export const selectUnfailedPayment = (db: Database, cartId: string) =>
   db
     .select({
       idempotencyKey: paymentKeys.key,
@@ -50,32 +45,23 @@ const selectUnfailedPayment = statement((db) =>
     })
     .from(payments)
     .innerJoin(paymentKeys, eq(paymentKeys.paymentId, payments.id))
-    .where(and(eq(payments.cartId, sql.placeholder("cartId")), ne(payments.status, "failed")))
+    .where(and(eq(payments.cartId, cartId), ne(payments.status, "failed")))
     .orderBy(paymentKeys.createdAt)
-    .limit(1),
-);
+    .limit(1);
 
-export async function findUnfailedPayment(db: Database, cartId: string) {
-  const [payment] = await selectUnfailedPayment(db, { cartId });
-  return payment;
-}
-
-type CartPayment = Awaited<ReturnType<typeof findUnfailedPayment>>;
+type CartPayment = Awaited<ReturnType<typeof selectUnfailedPayment>>[number];
 
 /** Before any address or code is known. `checkout.quote` has the price with them. */
-function present<Id>(id: Id, shop: Shop, given: CartLine[], payment?: CartPayment) {
-  const { lines, total } = priceOrder(given, shop);
+export function presentCart<Id>(id: Id, shop: Shop, rows: LineRow[], payment?: CartPayment) {
+  const { lines, total } = priceOrder(withPictures(rows), shop);
   return { id, lines, total, currency: shop.currency, payment: payment ?? null };
 }
-
-export const presentCart = async (tx: Database, cartId: string) =>
-  present(cartId, ...(await Promise.all([readShop(tx), readLines(tx, cartId)])));
 
 /**
  * An account can have several until `mergeCarts` has made one of them. The one in use is the one
  * being paid for, or else the one last edited.
  */
-export function findCurrentCart(db: Database, customer: Customer) {
+export function selectCurrentCart(db: Database, customer: Customer) {
   const isBeingPaid = exists(
     db
       .select({ id: payments.id })
@@ -93,24 +79,22 @@ export function findCurrentCart(db: Database, customer: Customer) {
 export async function getCart(db: Database, customer: Customer | undefined) {
   const [shop, [cart]] = await Promise.all([
     readShop(db),
-    customer ? findCurrentCart(db, customer) : [],
+    customer ? prepared(selectCurrentCart(db, customer)) : [],
   ]);
-  if (!cart) return present<string | null>(null, shop, []);
-  const [lines, payment] = await Promise.all([
-    readLines(db, cart.id),
-    findUnfailedPayment(db, cart.id),
-  ]);
-  if (!payment) return present<string | null>(cart.id, shop, lines);
-  if (payment.status === "succeeded") return present<string | null>(null, shop, [], payment);
+  if (!cart) return presentCart<string | null>(null, shop, []);
+  const [lines, [payment]] = await inOrder(
+    db,
+    selectLines(db, cart.id),
+    selectUnfailedPayment(db, cart.id),
+  );
+  if (!payment) return presentCart<string | null>(cart.id, shop, lines);
+  if (payment.status === "succeeded") return presentCart<string | null>(null, shop, [], payment);
 
   // The catalog may have changed since, and a frozen cart shows what is being paid.
   const { currency, prices } = await readOrderedPrices(db, payment.orderId);
   const ordered = lines.map((line) => ({ ...line, ...prices.get(line.productId) }));
-  return present<string | null>(cart.id, { ...shop, currency }, ordered, payment);
+  return presentCart<string | null>(cart.id, { ...shop, currency }, ordered, payment);
 }
-
-const isCartOf = (customer: Customer, cartId: string) =>
-  and(eq(carts.id, cartId), inArray(carts.customerId, customer.ids));
 
 /** False for a cart that does not exist, as after a lost commit. */
 export async function isOthersCart(db: Database, customer: Customer, cartId: string) {
@@ -118,35 +102,14 @@ export async function isOthersCart(db: Database, customer: Customer, cartId: str
   return (await db.$count(carts, isOthers)) > 0;
 }
 
-const selectOwn = (db: Database, customer: Customer, cartId: string) =>
-  db.select({ id: carts.id }).from(carts).where(isCartOf(customer, cartId));
-
-async function readLinesIfFound(db: Database, cartId: string, search: Promise<unknown[]>) {
-  const [found, lines] = await Promise.all([search, readLines(db, cartId)]);
-  if (found.length === 0)
-    throw new Refusal("NOT_FOUND", "That cart was not found.", { reason: "unknown_cart" });
-  return lines;
-}
-
-export function readOwnCart(db: Database, customer: Customer, cartId: string): Promise<CartLine[]> {
-  return readLinesIfFound(db, cartId, selectOwn(db, customer, cartId).execute());
-}
-
-/** Keeps edits out until the transaction ends. The lines are read after the lock is held. */
-export function lockCartForPayment(
-  tx: Database,
-  customer: Customer,
-  cartId: string,
-): Promise<CartLine[]> {
-  return readLinesIfFound(
-    tx,
-    cartId,
-    selectOwn(tx, customer, cartId).for("no key update").execute(),
-  );
-}
+export const selectOwnCart = (db: Database, customer: Customer, cartId: string) =>
+  db
+    .select({ id: carts.id })
+    .from(carts)
+    .where(and(eq(carts.id, cartId), isAnyOf(carts.customerId, customer.ids)));
 
 /** Each product's name and price as a purchase was placed, by product id. */
-export async function readOrderedPrices(db: Database, orderId: string) {
+async function readOrderedPrices(db: Database, orderId: string) {
   const { productId, name, unitPrice } = orderLines;
   const rows = await db
     .select({ productId, price: { name, unitPrice }, currency: orders.currency })

@@ -1,38 +1,58 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Customer } from "../auth/customers";
+import { selectShop } from "../catalog/shop";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
-import { Refusal } from "../refusal";
-import { findCurrentCart, findUnfailedPayment, MAX_CART_LINES, presentCart } from "./cart";
+import { inOrder, onlyRow, prepared, type Query } from "../db/sql";
+import { preconditionFailed, Refusal } from "../refusal";
+import {
+  MAX_CART_LINES,
+  presentCart,
+  selectCurrentCart,
+  selectLines,
+  selectUnfailedPayment,
+} from "./cart";
 import { mergeCarts } from "./merge";
 import { cartItems, carts } from "./schema";
 
 /** Finds or starts the customer's cart, and edits it under the lock that a payment also takes. */
-async function editCart<Result>(
+async function editCart(
   db: Database,
   customer: Customer,
-  edit: (tx: Database, cartId: string) => Promise<Result>,
-): Promise<Result> {
+  edit: (tx: Database, cartId: string) => Query,
+) {
   await mergeCarts(db, customer);
   return db.transaction(async (tx) => {
-    const [current] = customer.ids.length > 1 ? await findCurrentCart(tx, customer) : [];
-    return edit(tx, await lockCartOf(tx, current?.customerId ?? customer.id));
+    const [current] =
+      customer.ids.length > 1 ? await prepared(selectCurrentCart(tx, customer)) : [];
+    const cartId = await lockCartOf(tx, current?.customerId ?? customer.id);
+    const [, lines, shop] = await inOrder(
+      tx,
+      edit(tx, cartId),
+      selectLines(tx, cartId),
+      selectShop(tx),
+    );
+    if (lines.length > MAX_CART_LINES) {
+      throw preconditionFailed("cart_full", `A cart holds up to ${MAX_CART_LINES} products.`);
+    }
+    return presentCart(cartId, onlyRow(shop), lines);
   });
 }
 
 async function lockCartOf(tx: Database, customerId: string): Promise<string> {
   const cart = onlyRow(
-    await tx
-      .insert(carts)
-      .values({ customerId })
-      .onConflictDoUpdate({
-        target: carts.customerId,
-        targetWhere: isNull(carts.replacedAt),
-        set: { editedAt: sql`now()` },
-      })
-      .returning({ id: carts.id }),
+    await prepared(
+      tx
+        .insert(carts)
+        .values({ customerId })
+        .onConflictDoUpdate({
+          target: carts.customerId,
+          targetWhere: isNull(carts.replacedAt),
+          set: { editedAt: sql`now()` },
+        })
+        .returning({ id: carts.id }),
+    ),
   );
-  const payment = await findUnfailedPayment(tx, cart.id);
+  const [payment] = await prepared(selectUnfailedPayment(tx, cart.id));
   if (!payment) return cart.id;
   if (payment.status === "pending") {
     throw new Refusal(
@@ -52,26 +72,18 @@ export function setCartItem(
   customer: Customer,
   { productId, quantity }: { productId: string; quantity: number },
 ) {
-  return editCart(db, customer, async (tx, cartId) => {
-    await tx
+  return editCart(db, customer, (tx, cartId) =>
+    tx
       .insert(cartItems)
       .values({ cartId, productId, quantity })
-      .onConflictDoUpdate({ target: [cartItems.cartId, cartItems.productId], set: { quantity } });
-    const cart = await presentCart(tx, cartId);
-    if (cart.lines.length > MAX_CART_LINES) {
-      throw new Refusal("PRECONDITION_FAILED", `A cart holds up to ${MAX_CART_LINES} products.`, {
-        reason: "cart_full",
-      });
-    }
-    return cart;
-  });
+      .onConflictDoUpdate({ target: [cartItems.cartId, cartItems.productId], set: { quantity } }),
+  );
 }
 
 export function removeCartItem(db: Database, customer: Customer, productId: string) {
-  return editCart(db, customer, async (tx, cartId) => {
-    await tx
+  return editCart(db, customer, (tx, cartId) =>
+    tx
       .delete(cartItems)
-      .where(and(eq(cartItems.cartId, cartId), eq(cartItems.productId, productId)));
-    return presentCart(tx, cartId);
-  });
+      .where(and(eq(cartItems.cartId, cartId), eq(cartItems.productId, productId))),
+  );
 }

@@ -1,6 +1,7 @@
 import { and, desc, eq, inArray, isNull, ne, sql } from "drizzle-orm";
 import type { Customer } from "../auth/customers";
 import type { Database } from "../db/client";
+import { inOrder } from "../db/sql";
 import { payments } from "../payments/schema";
 import { MAX_CART_LINES } from "./cart";
 import { cartItems, carts } from "./schema";
@@ -53,7 +54,8 @@ export async function mergeCarts(db: Database, customer: Customer): Promise<void
 /** The last edited comes first. `status` is that of its payment, or null if it is open. */
 async function readCarts(tx: Database, ids: string[]) {
   const { status, settledAt } = payments;
-  const [rows, items] = await Promise.all([
+  const [rows, items] = await inOrder(
+    tx,
     tx
       .select({ id: carts.id, editedAt: carts.editedAt, status, settledAt })
       .from(carts)
@@ -61,7 +63,7 @@ async function readCarts(tx: Database, ids: string[]) {
       .where(inArray(carts.id, ids))
       .orderBy(desc(carts.editedAt)),
     tx.select().from(cartItems).where(inArray(cartItems.cartId, ids)).orderBy(cartItems.createdAt),
-  ]);
+  );
   return rows.map((cart) => ({ ...cart, items: items.filter((it) => it.cartId === cart.id) }));
 }
 

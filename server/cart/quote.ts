@@ -1,12 +1,15 @@
 import type { Address } from "@/lib/address";
 import { priceOrder } from "@/lib/pricing";
-import { findDiscount } from "../catalog/discount-codes";
+import type { Customer } from "../auth/customers";
+import { discountOf, selectCode } from "../catalog/discount-codes";
 import { findAddressProblems, findRegionCode, needsPostalCode, regionsOf } from "../catalog/places";
-import { readShippingRates } from "../catalog/shipping-rates";
-import type { Shop } from "../catalog/shop";
-import { readTaxRates } from "../catalog/tax-rates";
+import { selectShippingRates } from "../catalog/shipping-rates";
+import { selectShop } from "../catalog/shop";
+import { selectTaxRates } from "../catalog/tax-rates";
 import type { Database } from "../db/client";
-import type { CartLine } from "./cart";
+import { inOrder, onlyRow } from "../db/sql";
+import { Refusal } from "../refusal";
+import { selectLines, selectOwnCart, withPictures } from "./cart";
 import { digestOfQuote } from "./digest";
 
 /** What the customer has chosen or typed that bears on the price. */
@@ -17,20 +20,47 @@ export interface Choices {
   discountCode?: string;
 }
 
-export type Quote = Awaited<ReturnType<typeof quoteCart>>;
+export type Quote = ReturnType<typeof quoteCart>;
+
+/** All that a quote needs. With `isPaying`, edits of the cart wait until the transaction ends. */
+export async function readPrices(
+  db: Database,
+  customer: Customer,
+  { cartId, address, discountCode }: Choices & { cartId: string },
+  { isPaying = false } = {},
+) {
+  const cart = selectOwnCart(db, customer, cartId);
+  const [shop, found, lines, taxes, shippingRates, code] = await inOrder(
+    db,
+    // Before any price, so that its version shows a change of currency among them.
+    selectShop(db),
+    isPaying ? cart.for("no key update") : cart,
+    selectLines(db, cartId),
+    selectTaxRates(db, address?.country ?? ""),
+    selectShippingRates(db, address?.country ?? ""),
+    selectCode(db, discountCode ?? ""),
+  );
+  if (found.length === 0) {
+    throw new Refusal("NOT_FOUND", "That cart was not found.", { reason: "unknown_cart" });
+  }
+  return {
+    ...{ shop: onlyRow(shop), lines: withPictures(lines), taxes, shippingRates },
+    code: discountCode ? discountOf(code) : undefined,
+  };
+}
 
 /**
  * Prices a cart. The page shows this as the customer types, and the payment works it out again
  * under the cart's lock. `problems` are by field, and any of them stops a payment.
  */
-export async function quoteCart(db: Database, shop: Shop, lines: CartLine[], choices: Choices) {
-  const { address, shippingRateId, discountCode } = choices;
+export function quoteCart(
+  { shop, lines, taxes, shippingRates, code }: Awaited<ReturnType<typeof readPrices>>,
+  { address, shippingRateId, discountCode }: Choices,
+) {
   const isShipped = lines.some((line) => line.requiresShipping);
-  const [taxes, rates, code] = await Promise.all([
-    readTaxRates(db, address?.country),
-    isShipped && address ? readShippingRates(db, address.country) : [],
-    discountCode ? findDiscount(db, discountCode) : undefined,
-  ]);
+  // A country's own rates replace those for everywhere else.
+  const ownRates = shippingRates.filter((rate) => rate.country);
+  const rates = isShipped && address ? (ownRates.length > 0 ? ownRates : shippingRates) : [];
 
   const applicable = taxes.filter((rate) => isShipped || rate.appliesToDownloads);
   const isInCountry = (rate: (typeof taxes)[number]) => rate.country === address?.country;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { getTableColumns, gt, or, type SQL } from "drizzle-orm";
+import { getTableColumns, gt, type SQL } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { amountStep, formatMoney } from "@/lib/money";
 import type { Database } from "../db/client";
@@ -36,12 +36,14 @@ export function checkVersion(
 
 /** Whether a change of currency has anything to convert. Zero is zero at any rate. */
 export async function hasPrices(db: Database): Promise<boolean> {
-  const counts = await Promise.all([
-    db.$count(products, gt(products.price, 0)),
-    db.$count(shippingRates, or(gt(shippingRates.price, 0), gt(shippingRates.freeFrom, 0))),
-    db.$count(discountCodes, gt(discountCodes.amount, 0)),
-  ]);
-  return counts.some(Boolean);
+  const prices = [
+    products.price,
+    shippingRates.price,
+    shippingRates.freeFrom,
+    discountCodes.amount,
+  ];
+  for (const price of prices) if (await db.$count(price.table, gt(price, 0))) return true;
+  return false;
 }
 
 /**

@@ -35,7 +35,7 @@ export async function servePicture(db: Database, request: Request, id: string): 
   const { type, bytes } = stored || PLACEHOLDER;
   const headers = {
     "Content-Type": type,
-    // Kept, but asked about at each use, so that a new picture shows at once.
+    // Cached, but revalidated at each use, so that a new picture shows at once.
     "Cache-Control": "public, no-cache",
     ETag: `"${createHash("sha256").update(bytes).digest("base64url")}"`,
     // An SVG that is opened directly could otherwise run scripts as the shop.

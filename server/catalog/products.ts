@@ -1,7 +1,6 @@
 import { and, eq, ne, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
-import { onOneCore } from "../db/one-core";
-import { onlyRow } from "../db/sql";
+import { onlyRow, prepared } from "../db/sql";
 import { orderLines, orders } from "../orders/schema";
 import { preconditionFailed, Refusal } from "../refusal";
 import { checkPrices, checkVersion, isSavedAs, type Resendable } from "./edits";
@@ -37,7 +36,9 @@ export async function listProducts(db: Database, page?: number | null) {
     .where(isOnSale)
     .orderBy(products.position, id);
   // One more than a page, to learn whether there is another.
-  const rows = await (page ? onSale.limit(PAGE_SIZE + 1).offset((page - 1) * PAGE_SIZE) : onSale);
+  const rows = await prepared(
+    page ? onSale.limit(PAGE_SIZE + 1).offset((page - 1) * PAGE_SIZE) : onSale,
+  );
   const nextPage = page && rows.length > PAGE_SIZE ? page + 1 : null;
   const listed = nextPage ? rows.slice(0, PAGE_SIZE) : rows;
   return { products: listed.map((row) => ({ ...row, pictureUrl: pictureUrl(row.id) })), nextPage };
@@ -45,10 +46,12 @@ export async function listProducts(db: Database, page?: number | null) {
 
 /** With `units`, that many must be in stock too. */
 export async function requireProduct(db: Database, productId: string, units = 0): Promise<void> {
-  const [product] = await db
-    .select({ stock: availableStock })
-    .from(products)
-    .where(and(eq(products.id, productId), isOnSale));
+  const [product] = await prepared(
+    db
+      .select({ stock: availableStock })
+      .from(products)
+      .where(and(eq(products.id, productId), isOnSale)),
+  );
   if (!product) {
     throw new Refusal("NOT_FOUND", "That product is not in the catalog.", {
       reason: "unknown_product",
@@ -122,13 +125,13 @@ async function stockAfter(
   if (current.stock === null)
     return {
       stock: typed,
-      unitsStocked: typed + (await onOneCore(tx, (it) => countHeld(it, current.id))),
+      unitsStocked: typed + (await countHeld(tx, current.id)),
     };
   const stock = Math.max(current.stock + typed - (seen ?? current.stock), 0);
   return { stock, unitsStocked: current.unitsStocked + stock - current.stock };
 }
 
-/** Units that orders took during an earlier spell of limited stock, and may still return. */
+/** Units that orders took when the product's stock was last limited, and may still return. */
 async function countHeld(tx: Database, productId: string): Promise<number> {
   const units = sql`coalesce(sum(${orderLines.quantity} - ${orderLines.restocked}), 0)`.mapWith(
     Number,

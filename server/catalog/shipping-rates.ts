@@ -5,15 +5,13 @@ import { checkPrices, saveEntry } from "./edits";
 import { listCountries } from "./places";
 import { shippingRates } from "./schema";
 
-/** A country's own rates replace those for everywhere else. */
-export async function readShippingRates(db: Database, country: string) {
-  const rates = await db
+/** The country's rates, and those for everywhere else. */
+export const selectShippingRates = (db: Database, country: string) =>
+  db
     .select()
     .from(shippingRates)
     .where(or(eq(shippingRates.country, country), isNull(shippingRates.country)))
     .orderBy(shippingRates.price, shippingRates.id);
-  return rates.some((rate) => rate.country) ? rates.filter((rate) => rate.country) : rates;
-}
 
 /** Every country, each marked with whether the shop ships there. */
 export async function listDestinations(db: Database, locale: string) {

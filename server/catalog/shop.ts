@@ -3,8 +3,7 @@ import type { PgColumn } from "drizzle-orm/pg-core";
 import { RETIRED_CURRENCIES } from "@/lib/currencies";
 import { amountStep, MAX_PRICE, stripeDecimals } from "@/lib/money";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
-import { statement } from "../db/statement";
+import { onlyRow, prepared } from "../db/sql";
 import { fieldRefusal } from "../refusal";
 import { isExpired } from "./discount-codes";
 import { checkVersion, hasPrices, isSavedAs, type Resendable } from "./edits";
@@ -13,10 +12,10 @@ import { discountCodes, products, shippingRates, shopSettings, taxRates } from "
 
 export type Shop = typeof shopSettings.$inferSelect;
 
-const selectShop = statement((db) => db.select().from(shopSettings));
+export const selectShop = (db: Database) => db.select().from(shopSettings);
 
 export async function readShop(db: Database): Promise<Shop> {
-  return onlyRow(await selectShop(db));
+  return onlyRow(await prepared(selectShop(db)));
 }
 
 /** A field that is left out keeps its value. */
@@ -84,12 +83,8 @@ async function convertPrices(
   exchangeRate: number,
 ): Promise<void> {
   const convert = converter(from, to, exchangeRate);
-  const countTooLarge = (price: PgColumn) =>
-    tx.$count(price.table, sql`${convert(price)} > ${MAX_PRICE}`);
-  const counts = await Promise.all(
-    [products.price, shippingRates.price, discountCodes.amount].map(countTooLarge),
-  );
-  if (counts.some(Boolean)) {
+  for (const price of [products.price, shippingRates.price, discountCodes.amount]) {
+    if ((await tx.$count(price.table, sql`${convert(price)} > ${MAX_PRICE}`)) === 0) continue;
     throw fieldRefusal("price_too_large", {
       exchangeRate: "At that rate a price would be more than Stripe can charge.",
     });

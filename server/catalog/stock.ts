@@ -1,9 +1,7 @@
 import { and, eq, gte, isNull, or, sql } from "drizzle-orm";
 import { type Units, unitsOf } from "@/lib/units";
-import type { CartLine } from "../cart/cart";
 import type { Database } from "../db/client";
 import { orderLines } from "../orders/schema";
-import { preconditionFailed } from "../refusal";
 import { products } from "./schema";
 
 // A pending payment holds its stock and its use of a code. After five minutes the hold is stale: what
@@ -23,29 +21,18 @@ export const availableStock = sql<number | null>`case when ${products}.stock is 
   then ${products}.stock + coalesce((${staleUnits} ->> ${products}.id)::int, 0) end`;
 
 /** Everyone locks products in this order, so that two orders cannot deadlock. */
-function inLockOrder<Line extends { productId: string }>(lines: Line[]): Line[] {
+export function inLockOrder<Line extends { productId: string }>(lines: Line[]): Line[] {
   return lines.toSorted((a, b) => (a.productId < b.productId ? -1 : 1));
 }
 
-/** Unlimited products are not touched, so their buyers never queue on one row. */
-export async function takeStock(
-  tx: Database,
-  lines: Pick<CartLine, "productId" | "name" | "quantity" | "stock">[],
-): Promise<void> {
-  for (const line of inLockOrder(lines.filter((it) => it.stock !== null))) {
-    const hasEnough = or(gte(products.stock, line.quantity), isNull(products.stock));
-    const { count } = await tx
-      .update(products)
-      .set({ stock: sql`${products.stock} - ${line.quantity}` })
-      .where(and(eq(products.id, line.productId), hasEnough));
-    if (count === 0) {
-      throw preconditionFailed(
-        "out_of_stock",
-        `There is not enough of “${line.name}” left in stock. You have not been charged.`,
-      );
-    }
-  }
-}
+/** Changes no row if there are too few. */
+export const takeStock = (tx: Database, { productId, quantity }: Units) =>
+  tx
+    .update(products)
+    .set({ stock: sql`${products.stock} - ${quantity}` })
+    .where(
+      and(eq(products.id, productId), or(gte(products.stock, quantity), isNull(products.stock))),
+    );
 
 /** The order's lines that still hold stock, each with the number of units that it holds. */
 async function readHeld(tx: Database, orderId: string): Promise<Units[]> {

@@ -5,16 +5,12 @@ import { type Resendable, saveEntry } from "./edits";
 import { findRegionCode } from "./places";
 import { taxRates } from "./schema";
 
-export const readTaxRates = (db: Database, country?: string) =>
+/** The country's rates, and any that make a cart of downloads need a country. */
+export const selectTaxRates = (db: Database, country: string) =>
   db
     .select()
     .from(taxRates)
-    .where(
-      or(
-        eq(taxRates.appliesToDownloads, true),
-        country ? eq(taxRates.country, country) : undefined,
-      ),
-    );
+    .where(or(eq(taxRates.appliesToDownloads, true), eq(taxRates.country, country)));
 
 const isTaxFor = ({ country, region }: { country: string; region: string }) =>
   and(eq(taxRates.country, country), eq(taxRates.region, region));

@@ -19,6 +19,6 @@ export async function runCommand(command: () => Promise<number>): Promise<void> 
     `Database: ${DATABASE_URL.replace(/\?.*$/, "").replace(/^.*@/, "") || "the embedded one"}`,
   );
   const exitCode = await command().catch(exitWithError);
-  // After what was printed has left, which on a pipe is not at once.
+  // Waits for stdout to flush, which is asynchronous on a pipe.
   process.stdout.write("", () => process.exit(exitCode));
 }

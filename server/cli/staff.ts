@@ -37,7 +37,7 @@ await runCommand(async () => {
 async function readPassword(): Promise<string> {
   const { isTTY } = process.stdin;
   if (isTTY) process.stderr.write("Password: ");
-  // On a terminal readline does the echoing, and here it echoes to nowhere.
+  // Discards readline's echo, so that the password is not shown.
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
   const lines = createInterface({ input: process.stdin, output, terminal: isTTY });
   const { value: password = "" } = await lines[Symbol.asyncIterator]().next();

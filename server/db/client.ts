@@ -1,31 +1,22 @@
+import { once } from "node:events";
+import { createConnection } from "node:net";
 import { sql } from "drizzle-orm";
 import type { PgDatabase } from "drizzle-orm/pg-core";
 import { drizzle, type PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
-import { createDriver } from "./driver";
-import { socketsWithTimeout } from "./socket";
 import { needsVerifiedTls } from "./tls";
 
 /** The pool or a transaction. */
-export type Database = PgDatabase<PostgresJsQueryResultHKT>;
+export type Database = PgDatabase<PostgresJsQueryResultHKT> & { canPipeline?: boolean };
 
-export interface Connection {
-  db: Database;
-  close(): Promise<void>;
-}
-
-export interface ConnectOptions {
+/** A timeout that is left out means none. */
+interface ConnectOptions {
   poolSize: number;
-  /** With no pooler in between, a session can keep settings, and statements with their plans. */
+  /** With no pooler in between, a session keeps its settings and prepared statements. */
   isDirect?: boolean;
-  /** How long a transaction may sit idle before PostgreSQL ends it. Unset means for ever. */
   idleTransactionMs?: number;
-  /** When to give up on a statement, as on a database that has gone silent. Unset means never. */
   querySeconds?: number;
-  /** When to close a connection that is not in use. Unset means never. */
   idleSeconds?: number;
-  /** Called when a write fails because the server is read-only. */
-  onReadOnly?(): void;
   socketPath?: string;
 }
 
@@ -33,63 +24,58 @@ export interface ConnectOptions {
 const WAKE_SECONDS = 30;
 const CANCEL_SECONDS = 2;
 
-/**
- * A plan that is kept outlives the small table that it was made for. Without this, a quiet shop's
- * first rush would scan for every key until the next ANALYZE. JIT is off because a scan that has no
- * alternative then looks costly enough to compile.
- */
-const PLAN_FOR_GROWTH = { enable_seqscan: "off", jit: "off" };
-
 export function connect(url: string, options: ConnectOptions) {
   const { isDirect = false, idleTransactionMs: idleMs, idleSeconds, querySeconds } = options;
-  // So that a paused process cannot hold row locks for ever. A lock wait outlasts the idle timeout,
-  // and so survives a paused holder.
+  // A paused process must not hold locks for ever, and whoever waits for one outlasts it.
   const timeouts = idleMs
     ? { idle_in_transaction_session_timeout: idleMs, lock_timeout: idleMs * 2 }
     : {};
-  // SET LOCAL is the one form that a pooler respects.
-  const setLocal = Object.entries(timeouts).map(([name, ms]) => `set local ${name} = ${ms}`);
-  const silenceSeconds =
+  const silence =
     idleSeconds && querySeconds && Math.max(idleSeconds, querySeconds) + 2 * CANCEL_SECONDS;
   const pool = postgres(url, {
     prepare: isDirect,
-    connection: isDirect ? { ...timeouts, ...PLAN_FOR_GROWTH } : {},
-    // Supabase's pooler hangs on a statement that is sent before the last has been answered.
+    connection: isDirect ? timeouts : {},
+    // Supabase's pooler hangs on a pipelined statement. In a transaction, `canPipeline` decides.
     max_pipeline: isDirect ? undefined : 1,
-    // Not through a pooler, which may greet a client with what it remembers of an earlier server.
+    // Not through a pooler, which may report the state of an earlier server.
     target_session_attrs: isDirect ? "read-write" : undefined,
     ssl: needsVerifiedTls(url) ? "verify-full" : undefined,
     max: options.poolSize,
     path: options.socketPath,
-    socket: silenceSeconds ? socketsWithTimeout(silenceSeconds) : undefined,
+    socket: silence ? socketsWithTimeout(silence) : undefined,
     fetch_types: false,
     connect_timeout: querySeconds ?? WAKE_SECONDS,
     idle_timeout: idleSeconds,
     queue_timeout: querySeconds,
     query_timeout: querySeconds,
     cancel_timeout: CANCEL_SECONDS,
-    // The driver's own back-off grows to 20 s, and would prolong an outage by as much.
+    // The default grows to 20 s, and would prolong an outage by as much.
     backoff: () => 0.1 + Math.random() * 0.2,
     onnotice: () => {},
   });
-  const driver = createDriver(pool, ["begin", ...(isDirect ? [] : setLocal)], {
-    canPipeline: isDirect,
-    onReadOnly: options.onReadOnly,
+
+  const db: Database = Object.assign(drizzle({ client: pool, casing: "snake_case" }), {
+    canPipeline: true,
   });
-  const client = { ...driver, options: pool.options } as postgres.Sql;
-  return {
-    db: drizzle({ client, casing: "snake_case" }) as Database,
-    /** Closes each connection once its work is done. Later statements open new ones. */
-    reconnect: () => void pool.close(),
-    close: () => pool.end({ timeout: 5 }),
-  };
+  const begin = db.transaction.bind(db);
+  // SET LOCAL is the only kind of setting that a pooler keeps apart from other clients'.
+  const setLocal = Object.entries(timeouts).map(([name, ms]) => `set local ${name} = ${ms};`);
+  db.transaction = (work, config) =>
+    begin(async (tx) => {
+      if (idleMs && !isDirect) await tx.execute(sql.raw(setLocal.join("")));
+      return work(Object.assign(tx, { canPipeline: isDirect }));
+    }, config);
+  return { db, pool, close: () => pool.end({ timeout: 5 }) };
 }
 
-/**
- * Whether the session that answers is the one that was connected to. A transaction pooler makes up
- * a process id for the connection.
- */
-export async function isDirectConnection(db: Database): Promise<boolean> {
-  const result = await db.execute(sql`select pg_backend_pid() as pid`);
-  return result[0]?.pid === result.state.pid;
-}
+/** A closing connection stays in the pool until the server answers, which a lost host never does. */
+const socketsWithTimeout =
+  (seconds: number) =>
+  async ({ path }: { path?: string | false }, host: string, port: number) => {
+    const socket = createConnection(path ? { path } : { host, port }).setNoDelay();
+    socket.setTimeout(seconds * 1000, () => {
+      socket.destroy(Object.assign(new Error("The database is silent"), { code: "ETIMEDOUT" }));
+    });
+    await once(socket, "connect");
+    return socket;
+  };

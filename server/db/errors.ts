@@ -1,5 +1,5 @@
 const UNAVAILABLE_CODES = [
-  // The socket, and the driver's words for it.
+  // Network errors, and the driver's own codes for them.
   /^(ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH|CONNECT.*|QUE(UE|RY)_TIMEOUT)$/,
   // Connection failure, no resources, and shutdown or start-up.
   /^(08|53|57P)/,
@@ -15,5 +15,3 @@ function hasCode(error: unknown, codes: RegExp[]): boolean {
 
 /** True when the database could not do the work just now, and a later try may succeed. */
 export const isDatabaseUnavailable = (error: unknown) => hasCode(error, UNAVAILABLE_CODES);
-
-export const isReadOnlyError = (error: unknown) => hasCode(error, [/^25006$/]);

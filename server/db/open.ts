@@ -1,6 +1,9 @@
-import { createReadinessProbe, type Readiness } from "../runtime/health";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { sql } from "drizzle-orm";
+import { createReadinessProbe, endStalledSessions } from "../runtime/health";
+import type { Runtime } from "../runtime/runtime";
 import { DATA_DIRECTORY, type Settings, SetupError } from "../runtime/settings";
-import { connect, type Database, isDirectConnection } from "./client";
+import { connect } from "./client";
 import { migrate } from "./migrate";
 import { explainTlsFailure } from "./tls";
 
@@ -11,13 +14,14 @@ const PROBE_SECONDS = 3;
 /** A database that scales to zero may stay awake for as long as any connection is open. */
 const IDLE_SECONDS = 20;
 
-export interface OpenDatabase {
-  db: Database;
-  /** With no time limit, for migrations and the audit. */
-  patientDb: Database;
-  checkReadiness(): Promise<Readiness>;
+/** Where postgres.js reports each failed query, and the two SQLSTATEs that need more than a retry. */
+const QUERY_ERRORS = "tracing:postgres:query:error";
+const READ_ONLY = "25006";
+const LOCK_TIMEOUT = "55P03";
+
+type OpenDatabase = Pick<Runtime, "db" | "pool" | "patientDb" | "checkReadiness"> & {
   close(): Promise<void>;
-}
+};
 
 /** Opens PostgreSQL, or the embedded database when there is no `DATABASE_URL`, and migrates. */
 export async function openDatabase(
@@ -43,11 +47,13 @@ async function openPostgres(
   { DATABASE_POOL_SIZE: poolSize, IDEMPOTENCY_LEASE_MS }: Settings,
 ): Promise<OpenDatabase> {
   const first = connect(url, { poolSize: 1 });
-  const isDirect = await isDirectConnection(first.db).finally(first.close);
+  const found = await first.db.execute(sql`select pg_backend_pid() as pid`).finally(first.close);
+  // A transaction pooler makes up the process id that it gives in the handshake.
+  const isDirect = found[0]?.pid === found.state.pid;
 
   // Below the lease, so that a paused owner's locks are gone by the time its key is free.
   const idleTransactionMs = Math.round((IDEMPOTENCY_LEASE_MS * 2) / 3);
-  const common = { poolSize: 1, idleSeconds: IDLE_SECONDS, idleTransactionMs, onReadOnly };
+  const common = { poolSize: 1, idleSeconds: IDLE_SECONDS, idleTransactionMs };
   const main = connect(url, { ...common, poolSize, isDirect, querySeconds: QUERY_SECONDS });
   // A pool size of 1 is for a server that allows only one connection.
   const isShared = poolSize === 1;
@@ -58,14 +64,24 @@ async function openPostgres(
 
   /** After a failover the old primary can stay up. A new connection looks the name up again. */
   function onReadOnly(): void {
-    for (const pool of pools) pool.reconnect();
+    for (const { pool } of pools) void pool.close();
   }
+
+  function onQueryError(message: unknown): void {
+    const { code } = (message as { error: { code?: string } }).error;
+    if (code === READ_ONLY) onReadOnly();
+    // If this fails, the next lock timeout tries again.
+    if (code === LOCK_TIMEOUT) endStalledSessions(probe.db, idleTransactionMs).catch(() => {});
+  }
+  subscribe(QUERY_ERRORS, onQueryError);
 
   return {
     db: main.db,
+    pool: main.pool,
     patientDb: patient.db,
     checkReadiness: createReadinessProbe(probe.db, { isShared, onReadOnly }),
     async close() {
+      unsubscribe(QUERY_ERRORS, onQueryError);
       await Promise.all(pools.map((pool) => pool.close()));
     },
   };
@@ -75,9 +91,9 @@ async function openEmbedded(): Promise<OpenDatabase> {
   // A constant in a production build, which keeps PGlite out of it.
   if (process.env.NODE_ENV !== "production") {
     const { openEmbeddedDatabase } = await import("../dev/embedded-database");
-    const { db, close } = await openEmbeddedDatabase(DATA_DIRECTORY);
+    const { db, pool, close } = await openEmbeddedDatabase(DATA_DIRECTORY);
     const checkReadiness = createReadinessProbe(db, { isShared: true });
-    return { db, patientDb: db, checkReadiness, close };
+    return { db, pool, patientDb: db, checkReadiness, close };
   }
   throw new SetupError("DATABASE_URL is not set");
 }

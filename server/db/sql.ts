@@ -1,5 +1,6 @@
 import { type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
+import type { Database } from "./client";
 
 /** A moment on the database's clock, which is the only clock that all servers share. */
 export function fromNow(ms: number | Placeholder): SQL<Date> {
@@ -19,10 +20,31 @@ export function onlyRow<Row>(rows: Row[]): Row {
   return row;
 }
 
-/** A list as one parameter, in PostgreSQL's notation for an array. */
-export const arrayOf = (values: string[]) =>
-  `{${values.map((value) => `"${value.replace(/["\\]/g, "\\$&")}"`)}}`;
-
-/** As `inArray`, but the same statement for a list of any length, so that only one is prepared. */
+/** As `inArray`, but one parameter and one statement for a list of any length. */
 export const isAnyOf = (column: PgColumn, values: string[]): SQL =>
-  sql`${column} = any(${arrayOf(values)})`;
+  sql`${column} = any(${sql.param(values)})`;
+
+export type Query<Result = unknown> = { prepare(name: string): { execute(): Promise<Result> } };
+
+/** Runs a query in one round trip. Unprepared, one with parameters takes two on postgres.js. */
+export const prepared = <Result>(query: Query<Result>) => query.prepare("").execute();
+
+/** `Promise.all` for steps that may run in any order. Through a pooler, they run one by one. */
+export async function together<Results extends unknown[]>(
+  db: Database,
+  ...steps: { [Index in keyof Results]: () => Promise<Results[Index]> }
+): Promise<Results> {
+  if (db.canPipeline) return Promise.all(steps.map((step) => step())) as Promise<Results>;
+  const results = [];
+  for (const step of steps) results.push(await step());
+  return results as Results;
+}
+
+/**
+ * Pipelines queries in one round trip. In a transaction they run in this order, so each sees the
+ * locks and rows of those before it.
+ */
+export const inOrder = <Results extends unknown[]>(
+  db: Database,
+  ...queries: { [Index in keyof Results]: Query<Results[Index]> }
+) => together(db, ...queries.map((query) => () => prepared(query))) as Promise<Results>;

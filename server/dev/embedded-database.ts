@@ -3,11 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
-import { type Connection, connect } from "../db/client";
+import { connect } from "../db/client";
 import { SetupError } from "../runtime/settings";
 
 /** PGlite behind a socket, so that development uses production's driver and result shapes. */
-export async function openEmbeddedDatabase(dataDirectory: string): Promise<Connection> {
+export async function openEmbeddedDatabase(dataDirectory: string) {
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
   const lockFile = join(dataDirectory, "database.pid");
   takeLock(lockFile);
@@ -30,7 +30,7 @@ export async function openEmbeddedDatabase(dataDirectory: string): Promise<Conne
   const connection = connect("postgres://postgres@localhost/postgres", { poolSize: 1, socketPath });
 
   return {
-    db: connection.db,
+    ...connection,
     async close() {
       await connection.close();
       await server.stop();

@@ -56,7 +56,7 @@ export function createKeyStore(db: Database, leaseMs: number) {
     storeAnswer: (lease: Lease, answer: string, mayBeLost: boolean): Promise<boolean> =>
       (mayBeLost ? answerUnflushed : answerWith)(db, { answer, ...lease }).then(
         () => true,
-        (error) => (error.code === FENCED_OUT ? false : Promise.reject(error)),
+        (error) => (error.cause?.code === FENCED_OUT ? false : Promise.reject(error)),
       ),
 
     /** Compare-and-set, so that of many retries exactly one gets a free key. */

@@ -10,7 +10,7 @@ import type { StripeEvent } from "../stripe/event";
 import { hasRecentPayment, IDLE_INTERVAL_MS, IDLE_TURN, READ_EVENTS_JOB } from "./read-events";
 import { jobs } from "./schema";
 
-/** Requests come in runs, and the next may go to an instance that then dies. */
+/** Requests come in bursts, and the next may go to an instance that then crashes. */
 const AWAKE_AFTER_REQUEST_MS = 30_000;
 const CHECK_INTERVAL_MS = 1_000;
 /** For pruning, the audit, and a dead instance's work that left no event at Stripe. */
@@ -39,7 +39,7 @@ export function createIdlePause({ db, stripe, config }: Services, isWorking: () 
           isPending,
           untilNextReadMs,
           isRecent: hasRecentPayment,
-          place: jobs.cursor,
+          cursor: jobs.cursor,
           nowMs: databaseTimeMs,
         })
         .from(installation)
@@ -51,17 +51,17 @@ export function createIdlePause({ db, stripe, config }: Services, isWorking: () 
   async function waitForWork(signal: AbortSignal): Promise<void> {
     const wait = (milliseconds: number) =>
       pTimeout(new Promise(() => {}), { milliseconds, message: false, signal });
-    const { isPending, untilNextReadMs, isRecent, place, nowMs } = await readState();
+    const { isPending, untilNextReadMs, isRecent, cursor, nowMs } = await readState();
     if (isPending || untilNextReadMs <= 0) return;
     const deadline = performance.now() + LONGEST_PAUSE_MS;
     await wait(untilNextReadMs);
-    if (isRecent || !place || place.after || place.stuck) return;
+    if (isRecent || !cursor || cursor.after || cursor.stuck) return;
     // An intent from after the look above may be that of an instance which has died.
     const isNews = ({ type, created }: StripeEvent) =>
       type !== NEW_INTENT || created * 1000 > nowMs - CLOCK_MARGIN_MS;
     // Stripe is asked about lost webhooks without the database, which is woken only for news.
     while (performance.now() < deadline) {
-      const page = await stripe.listEvents(place.since + 1, undefined, [NEW_INTENT]);
+      const page = await stripe.listEvents(cursor.since + 1, undefined, [NEW_INTENT]);
       if (page.kind === "ok" && page.value.items.some(isNews)) return;
       await wait(IDLE_INTERVAL_MS);
     }

@@ -12,7 +12,7 @@ import { prune } from "./prune";
 import { READ_EVENTS_JOB, readEvents } from "./read-events";
 
 const TICK_MS = 1_000;
-/** A job that runs seldom asks for its turn this often, in case its last runner has gone. */
+/** How often an instance checks whether a rare job is due, in case its last runner has gone. */
 const MAX_ASKING_INTERVAL_MS = 5_000;
 /** Leaves time to finish within the minute that hosts commonly allow a request. */
 const PASS_LIMIT_MS = 25_000;

@@ -1,8 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { and, desc, eq, sql } from "drizzle-orm";
 import { mailboxOf } from "../auth/email";
 import { spendHourly } from "../auth/rate-limit";
 import { users } from "../auth/schema";
 import type { Database } from "../db/client";
+import { prepared, together } from "../db/sql";
 import type { Config } from "../runtime/config";
 import { mails } from "./schema";
 
@@ -25,7 +27,7 @@ export function createOutbox({ mail, publicUrl }: Config) {
       tx: Database,
       message: Message & { recipient: string; orderId?: string; id?: string },
     ) {
-      if (isOn) await tx.insert(mails).values(message);
+      if (isOn) await prepared(tx.insert(mails).values(message));
     },
 
     /**
@@ -34,15 +36,16 @@ export function createOutbox({ mail, publicUrl }: Config) {
      */
     async queueReceipt(tx: Database, receipt: Message & { recipient: string; orderId: string }) {
       if (!isOn) return;
-      const left = await spendHourly(
+      const id = randomUUID();
+      // Queued before the count is known, which saves nearly every payment a round trip.
+      const [left] = await together(
         tx,
-        "receipts",
-        RECEIPTS_PER_HOUR,
-        mailboxOf(receipt.recipient),
+        () => spendHourly(tx, "receipts", RECEIPTS_PER_HOUR, mailboxOf(receipt.recipient)),
+        () => prepared(tx.insert(mails).values({ ...receipt, id })),
       );
-      if (left < 0) return;
-      const body = left === 0 ? `${receipt.body}\n\n${LAST_RECEIPT}` : receipt.body;
-      await tx.insert(mails).values({ ...receipt, body });
+      const body = `${receipt.body}\n\n${LAST_RECEIPT}`;
+      if (left === 0) await tx.update(mails).set({ body }).where(eq(mails.id, id));
+      if (left < 0) await tx.delete(mails).where(eq(mails.id, id));
     },
 
     /** False if the mail may have left already. */
@@ -53,8 +56,11 @@ export function createOutbox({ mail, publicUrl }: Config) {
 
     async queueForStaff(tx: Database, { subject, body }: Message) {
       if (!isOn) return;
-      await tx.execute(sql`insert into ${mails} (recipient, subject, body)
-        select ${users.email}, ${subject}, ${body} from ${users} where ${users.isStaff}`);
+      // Drizzle's own insert from a select needs a value for every column.
+      const queued = tx.$with("queued", { id: mails.id }).as(sql`
+        insert into ${mails} (recipient, subject, body)
+        select ${users.email}, ${subject}, ${body} from ${users} where ${users.isStaff} returning id`);
+      await prepared(tx.with(queued).select().from(queued));
     },
   };
 }

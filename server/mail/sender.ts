@@ -74,7 +74,7 @@ export function createMailSender({
 export async function requeueMail(db: Database, id: string): Promise<void> {
   await db
     .update(mails)
-    // Not 0 checks, which would mean that it has never left.
+    // Not 0 checks, which would mean that it was never sent.
     .set({ status: "queued", lastError: null, unanswered: 0, checks: 1, nextCheckAt: sql`now()` })
     .where(and(eq(mails.id, id), notInArray(mails.status, ["queued", "sent"])));
 }

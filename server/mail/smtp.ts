@@ -8,7 +8,7 @@ export const LONGEST_SEND_MS = 12 * 60_000;
 
 export interface SendFailure {
   /**
-   * `not_taken` can be mended or pass, and nothing was delivered. After `no_reply` and `cut_off` the
+   * `not_taken` is temporary, and nothing was delivered. After `no_reply` and `cut_off` the
    * server had the whole mail, and gave no answer.
    */
   kind: "bad_address" | "not_taken" | "no_reply" | "cut_off";

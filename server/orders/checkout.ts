@@ -2,18 +2,17 @@ import { findGaps } from "@/lib/address";
 import { amountStep, chargeLimits, formatMoney } from "@/lib/money";
 import { type Customer, signInRequired } from "../auth/customers";
 import type { Visitor } from "../auth/visitor";
-import { lockCartForPayment } from "../cart/cart";
 import { digestOfPayment, matchesDigest } from "../cart/digest";
-import { type Choices, type Quote, quoteCart } from "../cart/quote";
-import { takeUse } from "../catalog/discount-codes";
+import { type Choices, type Quote, quoteCart, readPrices } from "../cart/quote";
 import { readShop, type Shop } from "../catalog/shop";
-import { takeStock } from "../catalog/stock";
 import type { Database } from "../db/client";
+import { together } from "../db/sql";
 import type { Purchase } from "../payments/charge";
 import type { Payment } from "../payments/schema";
 import { fieldRefusal, preconditionFailed, Refusal } from "../refusal";
 import { lockWallet } from "../wallet/wallet";
 import { recordOrder } from "./forgotten";
+import { holdGoods } from "./holds";
 import { nameGoods } from "./lines";
 import { insertOrder } from "./orders";
 
@@ -45,10 +44,9 @@ export async function purchaseOfCart(
   input: CheckoutInput,
 ): Promise<Purchase> {
   const { customer, origin, locale, visitor } = buyer;
-  const { cartId, credit = 0, email, confirmationToken } = input;
-  const shop = await readShop(tx);
-  const cartLines = await lockCartForPayment(tx, customer, cartId);
-  const quote = await quoteCart(tx, shop, cartLines, input);
+  const { credit = 0, email, confirmationToken } = input;
+  const prices = await readPrices(tx, customer, input, { isPaying: true });
+  const quote = quoteCart(prices, input);
   const { total, currency } = quote;
   const address = quote.needs === "nothing" ? undefined : input.address;
   const { lines, subtotal, discount, shipping, tax, isTaxIncluded, discountCode } = quote;
@@ -69,11 +67,14 @@ export async function purchaseOfCart(
     async placeOrder(payment) {
       checkQuote(quote, input, locale);
       if (payment.amount > 0) checkCardAmount(payment.amount, currency, locale);
-      await Promise.all([checkShopUnchanged(tx, shop), insertOrder(tx, payment, lines, details)]);
+      // The wallet is locked before the code and the products.
       if (credit > 0) await spendCredit(tx, payment, locale);
-      // Last, because every buyer with this code or a limited product waits for these locks.
-      if (discountCode) await takeUse(tx, discountCode);
-      await takeStock(tx, lines);
+      await together(
+        tx,
+        () => checkShopUnchanged(tx, prices.shop),
+        () => insertOrder(tx, payment, lines, details),
+        () => holdGoods(tx, discountCode, lines),
+      );
     },
   };
 }

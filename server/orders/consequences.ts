@@ -3,10 +3,10 @@ import { recordMovement } from "../books/movements";
 import { returnUse } from "../catalog/discount-codes";
 import { returnStock } from "../catalog/stock";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
+import { onlyRow, prepared, together } from "../db/sql";
 import type { AlarmDependencies } from "../payments/alarms";
 import type { Consequences } from "../payments/dependencies";
-import { describeFailure } from "../payments/failure";
+import { describeFailure } from "../payments/outcome";
 import type { Payment } from "../payments/schema";
 import { addToWallet } from "../wallet/wallet";
 import { followChargeback } from "./chargebacks";
@@ -43,7 +43,9 @@ export function createConsequences(deps: AlarmDependencies): Consequences {
 }
 
 async function updateOrder(tx: Database, { orderId }: Payment, changes: Partial<Order>) {
-  return onlyRow(await tx.update(orders).set(changes).where(eq(orders.id, orderId)).returning());
+  return onlyRow(
+    await prepared(tx.update(orders).set(changes).where(eq(orders.id, orderId)).returning()),
+  );
 }
 
 async function completeOrder(
@@ -53,22 +55,25 @@ async function completeOrder(
   isAccepted: boolean,
 ) {
   const { id: sourceId, amount: card, creditAmount } = payment;
-  const [order, more] = await Promise.all([
-    updateOrder(tx, payment, { status: "paid" }),
-    readMailFacts(tx, payment.orderId),
-  ]);
+  const [order, more] = await together(
+    tx,
+    () => updateOrder(tx, payment, { status: "paid" }),
+    () => readMailFacts(tx, payment.orderId),
+  );
   if (payment.reviewReason === "forgotten")
     await holdForgottenOrder(tx, payment, order, isAccepted);
   const isTopUp = order.kind === "top_up";
   if (isTopUp) await addToWallet(tx, payment, { kind: "top_up", sourceId, amount: card });
-  await Promise.all([
-    recordMovement(tx, payment, {
-      ...{ kind: isTopUp ? "top_up" : "sale", sourceId, card },
-      credit: isTopUp ? card : -creditAmount,
-    }),
-    outbox.queueReceipt(tx, receiptMail(outbox, { order, ...more }, payment)),
-    outbox.queueForStaff(tx, newOrderMail(outbox, { order, ...more })),
-  ]);
+  await together(
+    tx,
+    () =>
+      recordMovement(tx, payment, {
+        ...{ kind: isTopUp ? "top_up" : "sale", sourceId, card },
+        credit: isTopUp ? card : -creditAmount,
+      }),
+    () => outbox.queueReceipt(tx, receiptMail(outbox, { order, ...more }, payment)),
+    () => outbox.queueForStaff(tx, newOrderMail(outbox, { order, ...more })),
+  );
 }
 
 /** Cancels an order that took no money, and gives back the credit, code and stock that it held. */

@@ -3,15 +3,14 @@ import { and, eq, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
 import { findAccountCustomerId } from "../auth/customers";
 import { cartItems, carts } from "../cart/schema";
-import { takeUse } from "../catalog/discount-codes";
 import { discountCodes, products } from "../catalog/schema";
-import { takeStock } from "../catalog/stock";
 import type { Database } from "../db/client";
 import { isAnyOf } from "../db/sql";
 import type { Consequences } from "../payments/dependencies";
 import type { Payment } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
 import { lockWallet } from "../wallet/wallet";
+import { holdGoods } from "./holds";
 import { nameGoods, readOrderLines } from "./lines";
 import { insertOrder, type NewLine, type OrderDetails } from "./orders";
 import { planRefund } from "./refund-plan";
@@ -98,8 +97,6 @@ export async function holdForgottenOrder(
   if (discountCode && isAccepted) {
     const uses = sql`${discountCodes.uses} + 1`;
     await tx.update(discountCodes).set({ uses }).where(eq(discountCodes.code, discountCode));
-  } else if (discountCode) {
-    await takeUse(tx, discountCode);
   }
 
   const lines = await readOrderLines(tx, [id]);
@@ -107,7 +104,7 @@ export async function holdForgottenOrder(
   const limited = lines
     .map((line) => ({ ...line, stock: known.get(line.productId)?.stock ?? null }))
     .filter(({ stock, quantity }) => stock !== null && !(isAccepted && stock < quantity));
-  await takeStock(tx, limited);
+  await holdGoods(tx, isAccepted ? null : discountCode, limited);
   const productIds = limited.map((line) => line.productId);
   await tx
     .update(orderLines)

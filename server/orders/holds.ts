@@ -1,11 +1,13 @@
 import { getTRPCErrorFromUnknown } from "@trpc/server";
 import { and, eq, isNotNull, sql } from "drizzle-orm";
+import type { Units } from "@/lib/units";
 import { cartItems } from "../cart/schema";
-import { findDiscount } from "../catalog/discount-codes";
+import { findDiscount, takeUse, USED_UP } from "../catalog/discount-codes";
 import { discountCodes, products } from "../catalog/schema";
-import { staleOrderIds } from "../catalog/stock";
+import { inLockOrder, staleOrderIds, takeStock } from "../catalog/stock";
 import type { Database } from "../db/client";
-import { isRefusal, Refusal } from "../refusal";
+import { inOrder } from "../db/sql";
+import { fieldRefusal, isRefusal, preconditionFailed, Refusal } from "../refusal";
 import { orderLines, orders } from "./schema";
 
 /** Other buyers may take what a round frees. Past these bounds the customer's retry carries on. */
@@ -20,6 +22,30 @@ interface Wanted {
 interface Dependencies {
   db: Database;
   payments: { releaseHold(orderId: string): Promise<boolean> };
+}
+
+/**
+ * Takes a use of the code and the units of limited products, until the payment fails. Unlimited
+ * products are not touched, so their buyers never queue on one row.
+ */
+export async function holdGoods(
+  tx: Database,
+  discountCode: string | null,
+  lines: (Units & { name: string; stock: number | null })[],
+): Promise<void> {
+  const limited = inLockOrder(lines.filter((line) => line.stock !== null));
+  const use = discountCode ? [takeUse(tx, discountCode)] : [];
+  // Everyone locks the code before the products, so that two orders cannot deadlock.
+  const taken = await inOrder(tx, ...use, ...limited.map((line) => takeStock(tx, line)));
+  const refused = taken.findIndex(({ count }) => count === 0);
+  if (refused === -1) return;
+  const short = limited[refused - use.length];
+  throw short
+    ? preconditionFailed(
+        "out_of_stock",
+        `There is not enough of “${short.name}” left in stock. You have not been charged.`,
+      )
+    : fieldRefusal("code_unusable", { discountCode: USED_UP }, "You have not been charged.");
 }
 
 /**

@@ -13,7 +13,7 @@ export function orderNotFound(): Refusal {
   return new Refusal("NOT_FOUND", "That order was not found.", { reason: "unknown_order" });
 }
 
-export function readOrderLines(db: Database, orderIds: string[]): Promise<OrderLine[]> {
+export function readOrderLines(db: Database, orderIds: string[]) {
   return db
     .select()
     .from(orderLines)

@@ -2,8 +2,9 @@ import { addressLines } from "@/lib/address";
 import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
 import { nameUnits } from "@/lib/units";
-import { readShop, type Shop } from "../catalog/shop";
+import { type Shop, selectShop } from "../catalog/shop";
 import type { Database } from "../db/client";
+import { inOrder, onlyRow } from "../db/sql";
 import type { Outbox } from "../mail/outbox";
 import type { Payment, Refund } from "../payments/schema";
 import { readOrderLines } from "./lines";
@@ -11,8 +12,8 @@ import type { Order, OrderLine, Parcel } from "./schema";
 
 /** What a mail needs beside the order itself. */
 export async function readMailFacts(tx: Database, orderId: string) {
-  const [shop, lines] = await Promise.all([readShop(tx), readOrderLines(tx, [orderId])]);
-  return { shop, lines };
+  const [shop, lines] = await inOrder(tx, selectShop(tx), readOrderLines(tx, [orderId]));
+  return { shop: onlyRow(shop), lines };
 }
 
 interface Facts {

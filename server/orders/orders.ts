@@ -5,7 +5,8 @@ import type { Quote } from "../cart/quote";
 import { pictureUrl } from "../catalog/products";
 import { products } from "../catalog/schema";
 import type { Database } from "../db/client";
-import { describeFailure } from "../payments/failure";
+import { inOrder, prepared } from "../db/sql";
+import { describeFailure } from "../payments/outcome";
 import { readRefunds } from "../payments/refunds/transitions";
 import { needsCustomer, type Payment, payments, type Refund, refunds } from "../payments/schema";
 import { countUnitsToShip, orderNotFound, readOrderLines } from "./lines";
@@ -38,10 +39,8 @@ export async function insertOrder(
     ...{ id: orderId, customerId, total: amount + creditAmount, currency },
     ...{ requiresShipping: unitsToShip > 0, unitsToShip },
   };
-  await Promise.all([
-    tx.insert(orders).values(order).execute(),
-    rows.length > 0 && tx.insert(orderLines).values(rows).execute(),
-  ]);
+  const insertLines = rows.length > 0 ? [tx.insert(orderLines).values(rows)] : [];
+  await inOrder(tx, tx.insert(orders).values(order), ...insertLines);
 }
 
 /** What an order's pending refunds add up to. Drizzle leaves table names out of a lone table's query. */
@@ -102,7 +101,7 @@ export async function listOrders(
     .limit(PAGE_SIZE + 1);
   const page = rows.slice(0, PAGE_SIZE).map((row) => row.order);
   const ids = page.map((order) => order.id);
-  const [lines, parcels] = await Promise.all([readOrderLines(db, ids), readParcels(db, ids)]);
+  const [lines, parcels] = await inOrder(db, readOrderLines(db, ids), readParcels(db, ids));
   return {
     orders: page.map((order) => present(order, lines, parcels)),
     nextCursor: rows.length > PAGE_SIZE ? (page.at(-1)?.id ?? null) : null,
@@ -130,15 +129,17 @@ async function readOrder(
     inArray(orders.customerId, customer?.ids ?? []),
     token ? eq(orders.accessToken, token) : undefined,
   );
-  const [found] = await selectOrders(db).where(and(eq(orders.id, orderId), mayRead));
+  const [found] = await prepared(selectOrders(db).where(and(eq(orders.id, orderId), mayRead)));
   if (!found) throw orderNotFound();
   const { order, payment } = found;
-  const [lines, parcels, refunds, downloads] = await Promise.all([
+  const [lines, parcels, refunds, downloads] = await inOrder(
+    db,
     readOrderLines(db, [orderId]),
     readParcels(db, [orderId]),
     readRefunds(db, payment.id),
-    order.status === "paid" && order.chargedBack === 0 ? readDownloads(db, orderId) : [],
-  ]);
+    selectDownloads(db, orderId),
+  );
+  const isDelivered = order.status === "paid" && order.chargedBack === 0;
   const { subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded } = order;
   const cancelReason = payment.status === "succeeded" ? "canceled_by_shop" : payment.cancelReason;
   return {
@@ -147,7 +148,11 @@ async function readOrder(
     email: order.email,
     address: order.address,
     requiresShipping: order.requiresShipping,
-    downloads,
+    downloads: downloads.flatMap(({ line, url }) =>
+      isDelivered && url && unitsOwed(line) > 0
+        ? { productId: line.productId, name: line.name, url }
+        : [],
+    ),
     cardAmount: payment.amount,
     creditAmount: payment.creditAmount,
     shippedAt: (order.unitsToShip === 0 && parcels.at(-1)?.createdAt.toISOString()) || null,
@@ -156,7 +161,7 @@ async function readOrder(
   };
 }
 
-/** One that Stripe refused on the spot is the shop's affair. Any other was shown while it was pending. */
+/** Hides a refund that Stripe refused at once. Any other failure was shown while pending. */
 const isShownToCustomer = ({ status, stripeRefundId, failureReason }: Refund) =>
   status !== "failed" ||
   stripeRefundId !== null ||
@@ -172,14 +177,11 @@ function presentRefund({ id, status, cardAmount, creditAmount, lines, ...refund 
 }
 
 /** The product's present link, so that staff can mend a broken one for all who bought it. */
-async function readDownloads(db: Database, orderId: string) {
-  const rows = await db
+function selectDownloads(db: Database, orderId: string) {
+  return db
     .select({ line: orderLines, url: products.downloadUrl })
     .from(orderLines)
     .innerJoin(products, eq(products.id, orderLines.productId))
     .where(and(eq(orderLines.orderId, orderId), eq(orderLines.requiresShipping, false)))
     .orderBy(orderLines.position);
-  return rows.flatMap(({ line, url }) =>
-    url && unitsOwed(line) > 0 ? { productId: line.productId, name: line.name, url } : [],
-  );
 }

@@ -1,7 +1,6 @@
 import { and, asc, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
-import { arrayOf } from "../db/sql";
 import { orders } from "./schema";
 
 /**
@@ -54,7 +53,7 @@ export function isAmongNewest(db: Database, search: Search): SQL {
       .orderBy(...by)
       .limit(limit);
   const ofCustomers = sql`(select newest.id
-    from unnest(${arrayOf(customerIds)}::uuid[]) as customer (id),
+    from unnest(${sql.param(customerIds)}::uuid[]) as customer (id),
     lateral ${newest(sql`${orders.customerId} = customer.id`)} as newest)`;
   const all = sql.join(
     [ofCustomers, ...broad.map((it) => newest(it)), ...narrow.map((it) => newest(it, sorted))],

@@ -13,7 +13,7 @@ import { type Order, type OrderLine, type Parcel, parcels } from "./schema";
 type Dependencies = { db: Database; outbox: Outbox };
 type Tracking = Partial<Pick<Parcel, "carrier" | "trackingUrl">>;
 
-export function readParcels(db: Database, orderIds: string[]): Promise<Parcel[]> {
+export function readParcels(db: Database, orderIds: string[]) {
   return db
     .select()
     .from(parcels)

@@ -37,7 +37,7 @@ export async function restoreUnits(tx: Database, orderId: string, lines: RefundL
 
 /**
  * Once all of an order's money is refunded, so are all of its units. Call it whenever `changed`
- * opens or settles. An unsent refund counts only when staff add to it: beside one from Stripe's
+ * opens or settles. An unsent refund counts only when staff open another: beside one from Stripe's
  * dashboard it may be the same money, which Stripe is about to refuse.
  */
 export async function takeRestIfRepaid(tx: Database, payment: Payment, changed: Refund) {

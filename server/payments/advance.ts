@@ -4,11 +4,11 @@ import type { Outcome } from "../stripe/outcome";
 import { describeOutcome } from "../stripe/outcome";
 import type { Timeline } from "./timeline";
 
-/** Why a step taught nothing. `blocked` means that trying again at once is of no use. */
+/** Why a step made no progress. `blocked` means that an immediate retry is useless. */
 export type Setback = "busy" | "unknown" | "blocked";
 
-/** Only a request has someone waiting. The other two are simply called again later. */
-export type Driver = "request" | "reconciler" | "webhook";
+/** Only a request retries, since someone is waiting. The others run again later. */
+export type Trigger = "request" | "reconciler" | "webhook";
 
 /** The rules for one way of moving money. `Known` is its row, and what Stripe last said about it. */
 export interface Protocol<Known> {
@@ -22,7 +22,7 @@ export interface Protocol<Known> {
 const PATIENCE_MS = 3_000;
 /** More would only add to the load on a Stripe that is down or limiting us. */
 const MAX_UNKNOWN_OUTCOMES = 3;
-/** The longest honest path is far shorter. This ends a run if Stripe contradicts itself. */
+/** Far above any real run. It ends the loop if Stripe's answers contradict each other. */
 const MAX_STEPS = 24;
 
 /**
@@ -32,7 +32,7 @@ const MAX_STEPS = 24;
 export async function advance<Known extends object>(
   protocol: Protocol<Known>,
   initial: Known,
-  driver: Driver,
+  trigger: Trigger,
 ): Promise<Known & { setback?: Setback }> {
   const deadline = performance.now() + PATIENCE_MS;
   let known = initial;
@@ -50,7 +50,7 @@ export async function advance<Known extends object>(
     if (result === "unknown") unknownOutcomes++;
     const pauseMs = 100 * 2 ** setbacks++ * (0.5 + Math.random() / 2);
     const shouldRetry =
-      driver === "request" &&
+      trigger === "request" &&
       result !== "blocked" &&
       unknownOutcomes < MAX_UNKNOWN_OUTCOMES &&
       performance.now() + pauseMs < deadline;

@@ -1,18 +1,22 @@
 import { and, eq, ne } from "drizzle-orm";
 import { orderNumber } from "@/lib/protocol";
 import type { Database } from "../db/client";
-import { fromNow } from "../db/sql";
+import { fromNow, prepared } from "../db/sql";
 import type { KeyedRequest, ScopedKey } from "../idempotency/key";
+import type { KeyedContext } from "../idempotency/middleware";
 import { Refusal } from "../refusal";
 import { intentParams, type PurchaseSummary } from "../stripe/intent";
 import type { Clock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
-import { paymentFailed } from "./failure";
-import { checkFailureLimit } from "./failure-limit";
+import { checkFailureLimit, createInFlightWait } from "./failure-limit";
 import type { PaymentRecord } from "./forgotten";
 import { deriveId } from "./installation";
 import { bindKey, rebindKey } from "./keys";
+import { outcomeOf, type PaymentAnswer, paymentFailed } from "./outcome";
 import { type Payment, paymentKeys, payments } from "./schema";
+import type { Progress } from "./steps";
+import { startIfSwept } from "./sweep";
+import { carryOn } from "./transitions";
 
 /** Each key that joins is a permanent row. */
 const MAX_KEYS_PER_PAYMENT = 500;
@@ -43,24 +47,48 @@ export interface Purchase extends PurchaseSummary {
   placeOrder(payment: Payment): Promise<void>;
 }
 
+/** Makes the body of a keyed mutation that takes money. A failed payment is thrown, as a 402. */
+export function createCharge(
+  deps: PaymentDependencies,
+  advance: (payment: Payment, clock: Clock) => Promise<Progress>,
+) {
+  const whenAllowed = createInFlightWait(deps.config.idempotency.waitMs);
+
+  return async function charge(
+    { request, transaction }: Pick<KeyedContext, "request" | "transaction">,
+    checkout: Checkout,
+  ): Promise<PaymentAnswer> {
+    const start = () => transaction((tx) => startPayment(deps, tx, request, checkout));
+    const { payment, clock } = await whenAllowed(() => startIfSwept(deps, start));
+    deps.timeline.record(payment.id, { kind: "attempt", key: request.key });
+    // Another tab's key must not revive a payment that its own tab may have seen canceled.
+    const isOwn = payment.id === paymentIdOf(deps.installationId, request, checkout.cartId);
+    const progress = await advance(isOwn ? await carryOn(deps.db, payment) : payment, clock);
+    const outcome = outcomeOf(progress);
+    if (outcome.status === "failed") throw paymentFailed(progress.payment);
+    const hasOtherDetails =
+      payment.digest !== null && checkout.isAskedFor?.(payment.digest) === false;
+    return hasOtherDetails ? { ...outcome, hasOtherDetails } : outcome;
+  };
+}
+
 /** By the cart where there is one, since a sign-in between two tries changes the customer. */
-export const paymentIdOf = (installationId: string, scope: ScopedKey, cartId: string | null) =>
+const paymentIdOf = (installationId: string, scope: ScopedKey, cartId: string | null) =>
   deriveId(installationId, "payment", cartId ?? scope.customerId, scope.key);
 
 /**
  * Returns the key's payment: the one it had, the one its cart already has, or a new one. Two
  * unique indexes decide, so this holds with no middleware in front.
  */
-export async function startPayment(
+async function startPayment(
   { installationId, config }: PaymentDependencies,
   tx: Database,
   request: KeyedRequest,
   { cartId, price }: Checkout,
-  sweptClock: Promise<Clock>,
 ): Promise<{ payment: Payment; clock: Clock }> {
   const { customerId, key, fingerprint } = request;
   const id = paymentIdOf(installationId, request, cartId);
-  const [clock, earlier] = await Promise.all([sweptClock, bindKey(tx, request, { paymentId: id })]);
+  const { clock, earlier } = await bindKey(tx, request, { paymentId: id });
   if (earlier?.payment) return { payment: earlier.payment, clock };
   if (earlier) throw paymentFailed();
 
@@ -69,19 +97,21 @@ export async function startPayment(
   const orderId = deriveId(installationId, "order", id);
   const facts = { id, orderId, customerId, cartId, amount, creditAmount, currency, digest };
   const record: PaymentRecord = { ...facts, key, fingerprint, order };
-  const [payment] = await tx
-    .insert(payments)
-    .values({
-      ...{ ...facts, mode: config.mode, clientHash },
-      // Until then the request that made it is taken to be at work on it.
-      nextCheckAt: fromNow(config.idempotency.leaseMs),
-      stripeParams: intentParams({
-        ...{ ...purchase, paymentId: id, orderId, cartId, installationId, record },
-        description: `Order ${orderNumber(orderId)}: ${purchase.description}`,
-      }),
-    })
-    .onConflictDoNothing()
-    .returning();
+  const [payment] = await prepared(
+    tx
+      .insert(payments)
+      .values({
+        ...{ ...facts, mode: config.mode, clientHash },
+        // The reconciler leaves it to this request until then.
+        nextCheckAt: fromNow(config.idempotency.leaseMs),
+        stripeParams: intentParams({
+          ...{ ...purchase, paymentId: id, orderId, cartId, installationId, record },
+          description: `Order ${orderNumber(orderId)}: ${purchase.description}`,
+        }),
+      })
+      .onConflictDoNothing()
+      .returning(),
+  );
   if (!payment) return { payment: await joinPayment(tx, request, cartId), clock };
 
   await purchase.placeOrder(payment);

@@ -22,7 +22,7 @@ const OVERLAP_SECONDS = 60;
 const GIVE_UP_AFTER_MS = 3_600_000;
 
 /** Times are Stripe's, in seconds. The list is newest first, so `since` moves only at its end. */
-export interface EventListPlace {
+export interface EventCursor {
   since: number;
   after?: string;
   newest?: number;
@@ -60,8 +60,8 @@ export function createEvents(deps: PaymentDependencies) {
     return events.filter((event) => !handled.has(event.id));
   }
 
-  /** False if the event should be tried again. */
-  async function handleListed(event: StripeEvent, { stuck }: EventListPlace, clock: Clock) {
+  /** False if the event should be retried. */
+  async function handleListed(event: StripeEvent, { stuck }: EventCursor, clock: Clock) {
     const isHandled = await handle(event, "listed_event").catch((err) => {
       log.error({ err, eventId: event.id }, "A listed event failed");
       return false;
@@ -91,34 +91,34 @@ export function createEvents(deps: PaymentDependencies) {
       }
     },
 
-    /** Handles listed events for a while, and returns the place to go on from. */
-    async catchUp(place: EventListPlace): Promise<EventListPlace> {
+    /** Handles listed events until a time limit, and returns the cursor to continue from. */
+    async catchUp(cursor: EventCursor): Promise<EventCursor> {
       const deadline = performance.now() + CATCH_UP_LIMIT_MS;
       const clock = await readClock(db);
-      let { after, newest = place.since, oldestFailed } = place;
+      let { after, newest = cursor.since, oldestFailed } = cursor;
       do {
-        const page = await stripe.listEvents(place.since - OVERLAP_SECONDS, after);
+        const page = await stripe.listEvents(cursor.since - OVERLAP_SECONDS, after);
         // A refusal means that Stripe no longer has the event that marked our page.
-        if (page.kind === "refused") return { since: place.since };
+        if (page.kind === "refused") return { since: cursor.since };
         if (page.kind !== "ok") break;
         newest = Math.max(newest, ...page.value.items.map((event) => event.created));
         for (const event of await withoutHandled(page.value.items)) {
-          if (await handleListed(event, place, clock)) continue;
+          if (await handleListed(event, cursor, clock)) continue;
           oldestFailed = { id: event.id, created: event.created };
         }
         after = page.value.next;
-        if (!after) return oldestFailed ? placeAt(oldestFailed, place, clock) : { since: newest };
+        if (!after) return oldestFailed ? cursorAt(oldestFailed, cursor, clock) : { since: newest };
         await sleep(REST_BETWEEN_PAGES_MS);
       } while (performance.now() < deadline);
-      return { ...place, after, newest, oldestFailed };
+      return { ...cursor, after, newest, oldestFailed };
     },
   };
 }
 
-function placeAt(
+function cursorAt(
   { id, created }: { id: string; created: number },
-  { stuck }: EventListPlace,
+  { stuck }: EventCursor,
   clock: Clock,
-): EventListPlace {
+): EventCursor {
   return { since: created, stuck: stuck?.id === id ? stuck : { id, sinceMs: clock().getTime() } };
 }

@@ -2,7 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, gt, isNull, ne, notInArray, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
+import { inOrder, onlyRow } from "../db/sql";
 import { Refusal, tooManyRequests } from "../refusal";
 import { createNamedQueues } from "../runtime/concurrency";
 import type { Config } from "../runtime/config";
@@ -38,26 +38,29 @@ export async function checkFailureLimit(
   const ofCustomer = eq(payments.customerId, customerId);
   const ofNetwork = eq(payments.clientHash, clientHash);
   const isMadeUp = eq(payments.cancelReason, "token_invalid");
-  const others = (...conditions: SQL[]) =>
+  const inFlight = (...conditions: SQL[]) =>
     tx.$count(payments, and(isInFlight, ne(payments.id, id), ...conditions));
-  const failures = (...conditions: SQL[]) => sql`array(
+  // Each failure as the number of seconds for which it still counts, newest first.
+  const failures = (...conditions: SQL[]) => sql<number[]>`to_json(array(
     select ceil(extract(epoch from ${payments.settledAt} - (${HOUR_AGO})))::int from ${payments}
-    where ${and(isRecentFailure, ...conditions)} order by ${payments.settledAt} desc)`;
+    where ${and(isRecentFailure, ...conditions)} order by ${payments.settledAt} desc))`;
 
-  // Two statements, so that the count sees what was committed while the lock was awaited.
-  const [, rows] = await Promise.all([
-    tx.execute(sql`select ${lockOn(customerId)}, ${lockOn(clientHash)}`).execute(),
+  // Two statements, so that the counts see what was committed while the locks were awaited.
+  const [, rows] = await inOrder(
+    tx,
+    tx.select({ customer: lockOn(customerId), network: lockOn(clientHash) }).from(ONE_ROW),
     tx
-      .execute<Counts>(sql`select
-        to_json(${failures(ofCustomer)}) as "ownFailures",
-        to_json(${failures(ofCustomer, isMadeUp)}) as "ownMadeUp",
-        to_json(${failures(ofNetwork, sql`not ${isMadeUp}`)}) as "networkFailures",
-        to_json(${failures(ofNetwork, isMadeUp)}) as "networkMadeUp",
-        ${others(ofCustomer)}::int as "ownInFlight",
-        ${others(ofCustomer, needsCustomer)}::int as "ownChallenged",
-        ${others(ofNetwork, sql`not ${needsCustomer}`)}::int as "networkInFlight"`)
-      .execute(),
-  ]);
+      .select({
+        ownFailures: failures(ofCustomer),
+        ownMadeUp: failures(ofCustomer, isMadeUp),
+        networkFailures: failures(ofNetwork, sql`not ${isMadeUp}`),
+        networkMadeUp: failures(ofNetwork, isMadeUp),
+        ownInFlight: inFlight(ofCustomer),
+        ownChallenged: inFlight(ofCustomer, needsCustomer),
+        networkInFlight: inFlight(ofNetwork, sql`not ${needsCustomer}`),
+      })
+      .from(ONE_ROW),
+  );
   const counts = onlyRow(rows);
   const { ownFailures, ownMadeUp, networkFailures, networkMadeUp } = counts;
 
@@ -83,10 +86,7 @@ export async function checkFailureLimit(
     throw new TooManyInFlight(clientHash);
 }
 
-/** Each failure is the number of seconds for which it still counts, newest first. */
-type Counts = Record<"ownFailures" | "ownMadeUp" | "networkFailures" | "networkMadeUp", number[]> &
-  Record<"ownInFlight" | "ownChallenged" | "networkInFlight", number>;
-
+const ONE_ROW = sql`(select) as one`;
 const lockOn = (name: string) => sql`pg_advisory_xact_lock(hashtextextended(${name}, 0))`;
 
 const isInFlight = and(
@@ -105,10 +105,10 @@ const isRecentFailure = and(
 
 /**
  * Starts a payment again while too many others are in flight, for up to `waitMs`. Only the first in
- * each line asks the database, and none holds a connection meanwhile.
+ * each queue polls the database, and none holds a connection meanwhile.
  */
 export function createInFlightWait(waitMs: number) {
-  const lineOf = createNamedQueues(1);
+  const queueOf = createNamedQueues(1);
 
   return async function whenAllowed<Started>(start: () => Promise<Started>): Promise<Started> {
     const deadline = performance.now() + waitMs;
@@ -117,7 +117,7 @@ export function createInFlightWait(waitMs: number) {
 
     const first = await tryStart();
     if (!(first instanceof TooManyInFlight)) return first;
-    return lineOf(first.owner).add(
+    return queueOf(first.owner).add(
       AsyncResource.bind(async () => {
         while (performance.now() < deadline) {
           const started = await tryStart();

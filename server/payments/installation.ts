@@ -4,6 +4,7 @@ import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
 import type { PaymentMode } from "../runtime/config";
 import { SetupError } from "../runtime/settings";
+import { databaseTimeMs } from "./clock";
 import { installation, payments } from "./schema";
 
 /**
@@ -17,6 +18,11 @@ export const thisDatabase = sql<string>`concat_ws(' ',
 
 /** False from a possible loss of commits until the database has been compared with Stripe. */
 export const isSwept = sql<boolean>`exists (select from ${installation} where swept_database = ${thisDatabase})`;
+
+export const selectSweepState = (db: Database) =>
+  db.select({ isSwept, nowMs: databaseTimeMs }).from(installation);
+
+export class SweepIsDue extends Error {}
 
 /** The same for the same names, and unique across the shops that share a Stripe account. */
 export const deriveId = (installationId: string, ...names: string[]) =>

@@ -2,14 +2,17 @@ import { and, eq, inArray, sql } from "drizzle-orm";
 import { unionAll } from "drizzle-orm/pg-core";
 import type { Customer } from "../auth/customers";
 import type { Database } from "../db/client";
+import { inOrder, onlyRow, prepared } from "../db/sql";
 import { type KeyedRequest, keyReused, type ScopedKey } from "../idempotency/key";
 import { idempotencyKeys } from "../idempotency/schema";
+import { clockFrom } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
+import { SweepIsDue, selectSweepState } from "./installation";
 import { paymentKeys, payments, refunds } from "./schema";
 
 // The permanent record of what each key did. It holds with no middleware in front.
 
-/** A key as its holder names it, not knowing which of an account's customers first used it. */
+/** A key with all of an account's customer ids, since any of them may have used it. */
 export interface HeldKey {
   customerIds: string[];
   key: string;
@@ -36,33 +39,45 @@ export async function findKeyOwner(db: Database, customer: Customer, key: string
 
 /** Undefined for a key that was never used. One that was abandoned has a null payment. */
 export async function findKeyUse(db: Database, held: HeldKey) {
-  const [use] = await db
-    .select({ fingerprint: paymentKeys.fingerprint, payment: payments, refund: refunds })
-    .from(paymentKeys)
-    .leftJoin(payments, eq(payments.id, paymentKeys.paymentId))
-    .leftJoin(refunds, eq(refunds.id, paymentKeys.refundId))
-    .where(isHeld(paymentKeys, held))
-    .orderBy(sql`${paymentKeys.paymentId} nulls last`)
-    .limit(1);
+  const [use] = await prepared(
+    db
+      .select({ fingerprint: paymentKeys.fingerprint, payment: payments, refund: refunds })
+      .from(paymentKeys)
+      .leftJoin(payments, eq(payments.id, paymentKeys.paymentId))
+      .leftJoin(refunds, eq(refunds.id, paymentKeys.refundId))
+      .where(isHeld(paymentKeys, held))
+      .orderBy(sql`${paymentKeys.paymentId} nulls last`)
+      .limit(1),
+  );
   return use;
 }
 
-/** Undefined if the key is new and now stands for `ids`. Otherwise, its earlier use. */
+/**
+ * Makes a new key stand for `ids`, or returns its `earlier` use. The check for a sweep is in the same
+ * transaction, so that no failover can come between the two.
+ */
 export async function bindKey(
   tx: Database,
   request: KeyedRequest,
   ids: { paymentId: string; refundId?: string },
 ) {
-  const { count: isNew } = await tx
-    .insert(paymentKeys)
-    .values({ ...request, ...ids })
-    .onConflictDoNothing();
-  if (isNew) return undefined;
+  const [state, { count: isNew }] = await inOrder(
+    tx,
+    selectSweepState(tx),
+    tx
+      .insert(paymentKeys)
+      .values({ ...request, ...ids })
+      .onConflictDoNothing(),
+  );
+  const { isSwept, nowMs } = onlyRow(state);
+  if (!isSwept) throw new SweepIsDue();
+  const clock = clockFrom(nowMs);
+  if (isNew) return { clock };
   const earlier = await findKeyUse(tx, { customerIds: [request.customerId], key: request.key });
   if (!earlier) throw new Error("A key's permanent row has gone");
   // A key that was only ever abandoned has no request to compare with.
   if (earlier.fingerprint && earlier.fingerprint !== request.fingerprint) throw keyReused();
-  return earlier;
+  return { clock, earlier };
 }
 
 export async function rebindKey(tx: Database, { customerId, key }: ScopedKey, paymentId: string) {

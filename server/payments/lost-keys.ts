@@ -9,7 +9,7 @@ import { findKeyUse, type HeldKey, rebindKey } from "./keys";
 import { installation, type Payment, payments } from "./schema";
 import { findPaymentByIntent } from "./transitions";
 
-/** What the holder of a key knows of the request that it was for. */
+/** What the client remembers of the request that it sent under a key. */
 export interface Clues {
   cartId?: string;
   confirmationToken?: string;

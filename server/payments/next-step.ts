@@ -1,6 +1,6 @@
 import { RESEND_WINDOW_MS } from "@/lib/protocol";
 import type { Intent } from "../stripe/intent";
-import { type FailureReason, failureReasonOf } from "./failure";
+import { type FailureReason, failureReasonOf } from "./outcome";
 import type { Payment } from "./schema";
 
 /** How long after the click a customer may take over 3-D Secure. */

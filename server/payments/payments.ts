@@ -1,47 +1,20 @@
 import { eq, sql } from "drizzle-orm";
 import { RateLimiterMemory } from "rate-limiter-flexible";
-import { z } from "zod";
 import { keyReused } from "../idempotency/key";
-import type { KeyedContext } from "../idempotency/middleware";
 import { preconditionFailed, Refusal, unavailable } from "../refusal";
 import { createSharing } from "../runtime/concurrency";
 import { withLogFields } from "../runtime/log";
 import { takeDueRows } from "../runtime/work-list";
-import { type Checkout, paymentIdOf, startPayment } from "./charge";
+import { createCharge } from "./charge";
 import type { Clock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
-import { describeFailure, paymentFailed } from "./failure";
-import { createInFlightWait } from "./failure-limit";
 import { closeKey, findKeyUse, type HeldKey } from "./keys";
 import { type Clues, findJoinedPayment, findLostPayment } from "./lost-keys";
+import { failedOutcome, outcomeOf, type PaymentOutcome } from "./outcome";
 import { acceptCharge } from "./review";
 import { type Payment, payments } from "./schema";
 import { advancePayment, type Progress } from "./steps";
-import { startIfSwept } from "./sweep";
-import { carryOn, giveUp, updatePending } from "./transitions";
-
-export const paymentAnswer = z.object({
-  orderId: z.string(),
-  paymentId: z.string(),
-  status: z.enum(["succeeded", "requires_action", "pending"]),
-  clientSecret: z.string().optional(),
-  hasOtherDetails: z
-    .literal(true)
-    .optional()
-    .describe("The cart already had this payment, and its details are not this request's."),
-});
-
-type PaymentAnswer = z.infer<typeof paymentAnswer>;
-
-export type PaymentOutcome =
-  | PaymentAnswer
-  | {
-      orderId: string | null;
-      paymentId: string | null;
-      status: "failed";
-      reason: string;
-      message: string;
-    };
+import { giveUp, updatePending } from "./transitions";
 
 // A retry is never refused, but one client asking in a loop must not use up the whole shop's rate
 // limit at Stripe. Past this it is told "pending" from the row.
@@ -51,7 +24,6 @@ const RUN_WINDOW_SECONDS = 5;
 export function createPayments(deps: PaymentDependencies) {
   const { db, timeline } = deps;
   const share = createSharing<Progress>();
-  const whenAllowed = createInFlightWait(deps.config.idempotency.waitMs);
   const runBudget = new RateLimiterMemory({
     points: MAX_RUNS_IN_WINDOW,
     duration: RUN_WINDOW_SECONDS,
@@ -76,26 +48,7 @@ export function createPayments(deps: PaymentDependencies) {
   }
 
   return {
-    /** The body of a keyed mutation that takes money. A failed payment is thrown, as a 402. */
-    async charge(
-      ctx: Pick<KeyedContext, "request" | "transaction">,
-      checkout: Checkout,
-    ): Promise<PaymentAnswer> {
-      const { payment, clock } = await whenAllowed(() =>
-        startIfSwept(deps, ctx.transaction, (tx, sweptClock) =>
-          startPayment(deps, tx, ctx.request, checkout, sweptClock),
-        ),
-      );
-      timeline.record(payment.id, { kind: "attempt", key: ctx.request.key });
-      // Another tab's key must not revive a payment that its own tab may have seen canceled.
-      const isOwn = payment.id === paymentIdOf(deps.installationId, ctx.request, checkout.cartId);
-      const progress = await advanceTogether(isOwn ? await carryOn(db, payment) : payment, clock);
-      const outcome = outcomeOf(progress);
-      if (outcome.status === "failed") throw paymentFailed(progress.payment);
-      const hasOtherDetails =
-        payment.digest !== null && checkout.isAskedFor?.(payment.digest) === false;
-      return hasOtherDetails ? { ...outcome, hasOtherDetails } : outcome;
-    },
+    charge: createCharge(deps, advanceTogether),
 
     /** For a tab that knows a payment's key but not its input. */
     async resume(held: HeldKey): Promise<PaymentOutcome> {
@@ -105,7 +58,9 @@ export function createPayments(deps: PaymentDependencies) {
       if (!found) {
         throw new Refusal("NOT_FOUND", "No payment has this key.", { reason: "unknown_key" });
       }
-      return found.payment ? outcomeOf(await advanceTogether(found.payment, clock)) : failure();
+      return found.payment
+        ? outcomeOf(await advanceTogether(found.payment, clock))
+        : failedOutcome();
     },
 
     /** Cancels if Stripe still can, and reports what is true either way. */
@@ -114,7 +69,7 @@ export function createPayments(deps: PaymentDependencies) {
       if (use?.refund) throw keyReused();
       const clock = await deps.sweep();
       const payment = use?.payment ?? (await findLostPayment(deps, held, clues));
-      if (!payment) return failure();
+      if (!payment) return failedOutcome();
       timeline.record(payment.id, { kind: "abandon", key: held.key });
       // Its own run: one that is under way may be stuck in the very call that is to be canceled.
       return outcomeOf(await advanceWithinBudget(await giveUp(deps, payment, "canceled"), clock));
@@ -179,20 +134,3 @@ export function createPayments(deps: PaymentDependencies) {
 }
 
 export type Payments = ReturnType<typeof createPayments>;
-
-function outcomeOf({ payment, clientSecret }: Progress): PaymentOutcome {
-  if (payment.status === "failed") return failure(payment);
-  const ids = { orderId: payment.orderId, paymentId: payment.id };
-  return clientSecret
-    ? { ...ids, status: "requires_action", clientSecret }
-    : { ...ids, status: payment.status };
-}
-
-function failure(payment?: Payment): PaymentOutcome {
-  return {
-    orderId: payment?.orderId ?? null,
-    paymentId: payment?.id ?? null,
-    status: "failed",
-    ...describeFailure(payment?.cancelReason ?? null),
-  };
-}

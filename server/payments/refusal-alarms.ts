@@ -3,7 +3,7 @@ import type { StripeGateway } from "../stripe/gateway";
 import { PERMISSIONS, type StripeCall } from "../stripe/gateway";
 import type { Outcome, StripeProblem } from "../stripe/outcome";
 import { type AlarmDependencies, raiseAlarm } from "./alarms";
-import { failureReasonOf } from "./failure";
+import { failureReasonOf } from "./outcome";
 
 /** The same gateway, which also tells staff when Stripe refuses a call for a fault of the shop's. */
 export function withRefusalAlarms(

@@ -20,7 +20,7 @@ import { createdAt, instant, money } from "../db/schema";
 import type { PaymentMode } from "../runtime/config";
 import { checkSchedule } from "../runtime/work-list";
 import type { IntentParams } from "../stripe/intent";
-import type { FailureReason } from "./failure";
+import type { FailureReason } from "./outcome";
 import type { TimelineEvent } from "./timeline";
 
 export const payments = pgTable(
@@ -151,7 +151,7 @@ export const refunds = pgTable(
 
 export type Refund = typeof refunds.$inferSelect;
 
-/** Any other status, also one that Stripe adds later, counts as open. */
+/** Any other status, including one that Stripe adds later, counts as open. */
 export const isOpenDispute = (status: PgColumn) =>
   sql`${status} not in ('won', 'lost', 'warning_closed', 'prevented')`;
 

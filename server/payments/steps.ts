@@ -1,11 +1,11 @@
 import type { Intent } from "../stripe/intent";
 import { KEY_CONFLICT, type Outcome } from "../stripe/outcome";
-import { advance, askStripe, type Driver, type Setback } from "./advance";
+import { advance, askStripe, type Setback, type Trigger } from "./advance";
 import { raiseAlarm } from "./alarms";
 import type { Clock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
-import { failureReasonOf } from "./failure";
 import { nextStep, type Step } from "./next-step";
+import { failureReasonOf } from "./outcome";
 import { reviewCharge } from "./review";
 import type { Payment } from "./schema";
 import {
@@ -34,7 +34,7 @@ export interface Progress extends Knowledge {
 export async function advancePayment(
   deps: PaymentDependencies,
   payment: Payment,
-  driver: Driver,
+  trigger: Trigger,
   clock: Clock,
 ): Promise<Progress> {
   let clientSecret: string | undefined;
@@ -44,14 +44,15 @@ export async function advancePayment(
         const step = nextStep(known.payment, known.intent, clock());
         if (step.do === "challenge") clientSecret = known.intent?.clientSecret;
         // A webhook reports what has happened. It never causes a charge.
-        const isOffLimits = driver === "webhook" && (step.do === "create" || step.do === "confirm");
+        const isOffLimits =
+          trigger === "webhook" && (step.do === "create" || step.do === "confirm");
         if (step.do === "stop" || step.do === "challenge" || isOffLimits) return undefined;
-        return perform(deps, step, known, driver);
+        return perform(deps, step, known, trigger);
       },
       reload: async () => ({ payment: await reload(deps.db, payment) }),
     },
     { payment },
-    driver,
+    trigger,
   );
   const isChallenged = clientSecret !== undefined;
   const { status, isChallenged: wasChallenged } = progress.payment;
@@ -66,7 +67,7 @@ async function perform(
   deps: PaymentDependencies,
   step: Exclude<Step, { do: "stop" | "challenge" }>,
   { payment, intent, isInherited }: Knowledge,
-  driver: Driver,
+  trigger: Trigger,
 ): Promise<Knowledge | Setback> {
   const { stripe } = deps;
   const ask = <T>(send: () => Promise<Outcome<T>>) => askStripe(deps, payment.id, step.do, send);
@@ -132,7 +133,7 @@ async function perform(
     case "succeed":
     case "review": {
       if (intent && (step.do === "review" || isInherited)) {
-        const mayAdopt = driver === "request";
+        const mayAdopt = trigger === "request";
         return reviewCharge(deps, payment, intent, { mayAdopt });
       }
       const ending = { status: "succeeded", chargeId: intent?.chargeId } as const;

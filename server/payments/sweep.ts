@@ -1,15 +1,15 @@
 import { and, eq, isNull, not, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Database } from "../db/client";
-import { fromNow, isAnyOf, onlyRow } from "../db/sql";
+import { fromNow, isAnyOf, onlyRow, prepared } from "../db/sql";
 import { unavailable } from "../refusal";
 import { createSharing } from "../runtime/concurrency";
 import type { Intent } from "../stripe/intent";
 import type { StripeRefund } from "../stripe/refund";
-import { type Clock, clockFrom, databaseTimeMs, readClock } from "./clock";
+import { type Clock, clockFrom, readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { recoverIntent } from "./forgotten";
-import { isSwept, thisDatabase } from "./installation";
+import { isSwept, SweepIsDue, selectSweepState, thisDatabase } from "./installation";
 import { listForgotten } from "./list-forgotten";
 import { recordStripeRefunds } from "./refunds/transitions";
 import { installation, payments, refunds } from "./schema";
@@ -27,33 +27,17 @@ const RETRY_GRACE_MS = 30_000;
 
 const seconds = (time: unknown) => sql`floor(extract(epoch from ${time}))`.mapWith(Number);
 
-/** Undefined if a sweep is due. */
-export async function readSweptClock(db: Database): Promise<Clock | undefined> {
-  const row = onlyRow(await db.select({ isSwept, nowMs: databaseTimeMs }).from(installation));
-  return row.isSwept ? clockFrom(row.nowMs) : undefined;
-}
-
-/**
- * Runs a transaction that starts a payment or a refund. The check is part of it, so that a failover
- * cannot come between the two, and it costs no round trip of its own.
- */
+/** Runs a transaction that binds a key, and again after the sweep if `bindKey` finds one due. */
 export async function startIfSwept<Started>(
   { sweep }: PaymentDependencies,
-  transaction: <T>(work: (tx: Database) => Promise<T>) => Promise<T>,
-  start: (tx: Database, sweptClock: Promise<Clock>) => Promise<Started>,
+  start: () => Promise<Started>,
 ): Promise<Started> {
-  const sweepIsDue = unavailable();
-  const attempt = () =>
-    transaction((tx) =>
-      start(
-        tx,
-        readSweptClock(tx).then((clock) => clock ?? Promise.reject(sweepIsDue)),
-      ),
-    );
-  return attempt().catch(async (error) => {
-    if (error !== sweepIsDue) throw error;
+  return start().catch(async (error) => {
+    if (!(error instanceof SweepIsDue)) throw error;
     await sweep();
-    return attempt();
+    return start().catch((again) =>
+      Promise.reject(again instanceof SweepIsDue ? unavailable() : again),
+    );
   });
 }
 
@@ -63,8 +47,8 @@ export function createSweep(given: Omit<PaymentDependencies, "sweep">): () => Pr
   const share = createSharing<void>();
   return async () => {
     for (;;) {
-      const clock = await readSweptClock(deps.db);
-      if (clock) return clock;
+      const { isSwept, nowMs } = onlyRow(await prepared(selectSweepState(deps.db)));
+      if (isSwept) return clockFrom(nowMs);
       await share("sweep", () => sweep(deps)).result;
     }
   };

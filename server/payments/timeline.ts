@@ -17,9 +17,9 @@ export type TimelineEvent =
   | { kind: "reconciler_check" | "staff_cancel" | "staff_accept" | "rebuilt" }
   | { kind: "settled"; outcome: string };
 
-/** Long enough to gather a burst into one insert. It is also all that a kill -9 can lose. */
+/** Long enough to batch a burst into one insert. It is also all that a kill -9 can lose. */
 const FLUSH_DELAY_MS = 25;
-/** While the database is away, entries wait in memory. Past this, the oldest go. */
+/** While the database is down, entries wait in memory. Past this, the oldest are dropped. */
 const MAX_WAITING_ENTRIES = 10_000;
 /** Retries cost a client nothing, and must not be a way to fill the disk. Outcomes still go in. */
 const MAX_ENTRIES_PER_PAYMENT = 1_000;
@@ -83,7 +83,7 @@ export function createTimeline(db: Database, log: Logger) {
       add({ customerId, key }, { kind, key });
     },
 
-    /** Resolves once everything recorded so far has had its try at being written. */
+    /** Resolves after the next flush, whether or not that succeeds. */
     flushed: () => lastFlush,
   };
 }

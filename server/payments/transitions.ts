@@ -1,18 +1,18 @@
 import { and, eq, isNull, not, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
+import { onlyRow, prepared } from "../db/sql";
 import { resolveAlarms } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
-import type { FailureReason } from "./failure";
 import { isSwept } from "./installation";
+import type { FailureReason } from "./outcome";
 import { isBeingReturned, type Payment, payments } from "./schema";
 
 // Each change to a payment is a conditional update, so any number of workers may race on one.
 // Each returns the row as it then stands, whoever won.
 
 export async function findPayment(db: Database, id: string): Promise<Payment | undefined> {
-  const [payment] = await db.select().from(payments).where(eq(payments.id, id));
+  const [payment] = await prepared(db.select().from(payments).where(eq(payments.id, id)));
   return payment;
 }
 
@@ -20,12 +20,14 @@ export async function findPaymentByIntent(
   db: Database,
   intentId: string,
 ): Promise<Payment | undefined> {
-  const [payment] = await db.select().from(payments).where(eq(payments.intentId, intentId));
+  const [payment] = await prepared(
+    db.select().from(payments).where(eq(payments.intentId, intentId)),
+  );
   return payment;
 }
 
 export async function reload(db: Database, { id }: Payment): Promise<Payment> {
-  return onlyRow(await db.select().from(payments).where(eq(payments.id, id)));
+  return onlyRow(await prepared(db.select().from(payments).where(eq(payments.id, id))));
 }
 
 export async function updatePending(
@@ -34,11 +36,13 @@ export async function updatePending(
   condition: SQL,
   changes: PgUpdateSetSource<typeof payments>,
 ): Promise<Payment | undefined> {
-  const [updated] = await db
-    .update(payments)
-    .set(changes)
-    .where(and(eq(payments.id, payment.id), eq(payments.status, "pending"), condition))
-    .returning();
+  const [updated] = await prepared(
+    db
+      .update(payments)
+      .set(changes)
+      .where(and(eq(payments.id, payment.id), eq(payments.status, "pending"), condition))
+      .returning(),
+  );
   return updated;
 }
 
@@ -47,8 +51,8 @@ const hasSameIntent = ({ intentId }: Payment) =>
   sql`${payments.intentId} is not distinct from ${intentId}`;
 
 /**
- * For the two decisions that a lost commit could make wrong: a charge that was forgotten may be
- * this payment's, or its cart's. Until the sweep has looked, the row is returned unchanged.
+ * An update that a lost commit could make wrong, since a forgotten charge may be this payment's or
+ * its cart's. If a sweep is due, it runs instead and the row is returned unchanged.
  */
 async function decide(
   { db, sweep }: PaymentDependencies,

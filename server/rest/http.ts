@@ -40,7 +40,7 @@ export function createRestApi(procedures: AnyTRPCRouter) {
       type: route.type,
       ctx: createContext(services, request.headers, responseHeaders),
       getRawInput: async () => input,
-      // Not the client's: a payment goes on when its customer has gone.
+      // Without the client's abort signal: a payment carries on after a disconnect.
       signal: undefined,
       batchIndex: 0,
     });

@@ -2,7 +2,7 @@ import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 
-/** Callers who ask under one name while its work is still running all get that one result. */
+/** Single flight: concurrent calls with one name share one run and its result. */
 export function createSharing<Result>() {
   const running = new Map<string, Promise<Result>>();
   return function share(name: string, work: () => Promise<Result>) {
@@ -27,20 +27,20 @@ export function createNamedQueues(concurrency: number): (name: string) => PQueue
   };
 }
 
-const NAP_MS = 3;
-/** So that long work still ends on a server that is never idle. */
-const MAX_NAPS = 12;
-/** The share of a nap that the process may spend working, and still count as idle. */
+const PAUSE_MS = 3;
+/** So that long work still finishes on a server that is never idle. */
+const MAX_PAUSES = 12;
+/** Below this event loop utilization, the process counts as idle. */
 const IDLE_UTILIZATION = 0.1;
 
 /**
- * For between the steps of long work: waits while the process has anything else to do. A payment
+ * Yields between the steps of long work until the event loop is idle. A payment
  * takes dozens of turns of the event loop, and would otherwise wait for one step at each of them.
  */
-export async function giveWay(): Promise<void> {
-  for (let naps = 0; naps < MAX_NAPS; naps++) {
+export async function yieldToRequests(): Promise<void> {
+  for (let pauses = 0; pauses < MAX_PAUSES; pauses++) {
     const before = performance.eventLoopUtilization();
-    await sleep(NAP_MS);
+    await sleep(PAUSE_MS);
     if (performance.eventLoopUtilization(before).utilization < IDLE_UTILIZATION) return;
   }
 }

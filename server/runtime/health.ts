@@ -1,17 +1,17 @@
 import { sql } from "drizzle-orm";
 import pTimeout from "p-timeout";
 import type { Database } from "../db/client";
-import { onlyRow } from "../db/sql";
+import { fromNow, onlyRow } from "../db/sql";
 import { createSharing } from "./concurrency";
 
 export type Readiness = "ready" | "database_unreachable" | "database_read_only";
 
-/** A load balancer should hear from us before its own probe times out. */
+/** Shorter than a load balancer's own timeout. */
 const PROBE_TIMEOUT_MS = 2_000;
 const SHARED_PROBE_TIMEOUT_MS = 500;
 
 interface ProbeOptions {
-  /** Requests use this connection too, so a slow answer may only mean that they are ahead. */
+  /** Requests use this connection too, so a slow answer may only mean a queue. */
   isShared: boolean;
   onReadOnly?(): void;
 }
@@ -37,4 +37,16 @@ export function createReadinessProbe(db: Database, { isShared, onReadOnly }: Pro
       milliseconds: isShared ? SHARED_PROBE_TIMEOUT_MS : PROBE_TIMEOUT_MS,
       fallback: (): Readiness => (isShared ? last : "database_unreachable"),
     });
+}
+
+/**
+ * Ends this app's sessions that hold locks and have stopped between the two round trips of a
+ * statement, as in a paused process. The idle-transaction timeout runs only between statements.
+ */
+export async function endStalledSessions(db: Database, stalledMs: number): Promise<void> {
+  await db.execute(sql`select pg_terminate_backend(pid) from pg_stat_activity
+    where datname = current_database() and usename = current_user
+      and application_name = current_setting('application_name') and query not ilike 'copy%'
+      and backend_xid is not null and wait_event = 'ClientRead' and state = 'active'
+      and state_change < ${fromNow(-stalledMs)}`);
 }

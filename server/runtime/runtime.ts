@@ -1,3 +1,4 @@
+import type { Sql } from "postgres";
 import type { Lab } from "@/lib/lab";
 import type { Database } from "../db/client";
 import type { Config } from "./config";
@@ -8,7 +9,9 @@ import type { Logger } from "./log";
 export interface Runtime {
   config: Config;
   db: Database;
-  /** With no time limit on a statement. */
+  /** The postgres.js client under `db`. */
+  pool: Sql;
+  /** With no time limit on a statement, for migrations and the audit. */
   patientDb: Database;
   checkReadiness(): Promise<Readiness>;
   /** Only where the reconciler runs in this process. */

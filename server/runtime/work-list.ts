@@ -4,7 +4,7 @@ import type { Database } from "../db/client";
 import { createdAt } from "../db/schema";
 import { fromNow } from "../db/sql";
 
-/** The columns that make a table its own work list, with no second queue to disagree with it. */
+/** The columns that make a table its own job queue, so that no separate queue can disagree. */
 export const checkSchedule = () => ({
   nextCheckAt: createdAt(),
   checks: integer().notNull().default(0),
@@ -12,7 +12,7 @@ export const checkSchedule = () => ({
 
 type WorkList = PgTable & Record<"id" | "nextCheckAt" | "checks", PgColumn>;
 
-/** An hour of checks. What is still open then is unlikely to change, and Stripe meters reads. */
+/** An hour of checks. A row that is still open then is unlikely to change, and Stripe meters reads. */
 const FREQUENT_CHECKS = 120;
 
 /** Checks are 2, 4, 8, 16 and then 30 seconds apart, and later ten minutes. */

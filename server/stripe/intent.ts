@@ -75,7 +75,7 @@ export function intentParams(
 }
 
 function toShipping({ name = "", line1, line2, city, region, postalCode, country }: Address) {
-  // To Stripe, an empty string is an order to unset a field.
+  // Stripe reads an empty string as "unset this field".
   const [second, state, postal_code] = [line2, region, postalCode].map((it) => it || undefined);
   return { name, address: { line1, line2: second, city, state, postal_code, country } };
 }

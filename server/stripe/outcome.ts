@@ -1,14 +1,14 @@
 import Stripe from "stripe";
 
 /**
- * What one call to Stripe taught us. None of these says anything about an earlier send, since the
+ * The result of one call to Stripe. None of these says anything about an earlier send, since the
  * SDK resends after a reset even with retries off.
  */
 export type Outcome<Value> = { requestId?: string } & (
   | { kind: "ok"; value: Value; isReplay: boolean }
   /** Stripe will not do this, however often it is asked under this key. */
   | { kind: "refused"; error: StripeProblem }
-  /** The same key is running, or the object is locked. It will be over in a moment. */
+  /** A request with the same key is running, or the object is locked. Retry shortly. */
   | { kind: "busy" }
   /** It may or may not have happened. */
   | { kind: "unknown"; cause: string }
@@ -46,7 +46,7 @@ export function outcomeOfError(error: unknown): Outcome<never> {
   return { kind: "unknown", cause: status ? `HTTP ${status}` : error.type, requestId };
 }
 
-/** In a few words that hold nothing secret. */
+/** A short summary for logs, with no secrets. */
 export function describeOutcome(outcome: Outcome<unknown>): string {
   if (outcome.kind === "ok") return outcome.isReplay ? "replayed" : "ok";
   if (outcome.kind === "unknown") return `unknown (${outcome.cause})`;

@@ -2,8 +2,9 @@ import { and, desc, eq, gt, isNull, lt, ne, or, type SQL, sql } from "drizzle-or
 import { RESEND_WINDOW_MS } from "@/lib/protocol";
 import { type Customer, findAccountCustomerId } from "../auth/customers";
 import { customers } from "../auth/schema";
-import { readShop } from "../catalog/shop";
+import { selectShop } from "../catalog/shop";
 import type { Database } from "../db/client";
+import { inOrder, onlyRow, prepared } from "../db/sql";
 import { orders } from "../orders/schema";
 import { needsCustomer, type Payment, paymentKeys, payments } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
@@ -18,7 +19,7 @@ type Occasion = Pick<Payment, "customerId" | "orderId" | "currency">;
  * The balance after the newest entry in each currency. It steps from one currency to the next, so
  * with an index in this order it reads one row for each, however long the ledger is.
  */
-async function readBalances(db: Database, walletId: string) {
+function selectBalances(db: Database, walletId: string) {
   const { customerId, currency, id, balanceAfter } = walletEntries;
   const newest = (condition?: SQL) =>
     db
@@ -27,14 +28,14 @@ async function readBalances(db: Database, walletId: string) {
       .where(and(eq(customerId, walletId), condition))
       .orderBy(desc(currency), desc(id))
       .limit(1);
-  const rows = await db.execute<{ currency: string; balance_after: string }>(sql`
+  const columns = { currency: sql<string>`currency`, balance: sql`balance_after`.mapWith(Number) };
+  return db.select(columns).from(sql`(
     with recursive balances as (
       ${newest()}
       union all
       select next.* from balances, lateral ${newest(lt(currency, sql`balances.currency`))} as next
     )
-    select * from balances`);
-  return rows.map((row) => ({ currency: row.currency, balance: Number(row.balance_after) }));
+    select * from balances) as balances`);
 }
 
 const balanceIn = (balances: { currency: string; balance: number }[], currency: string) =>
@@ -49,12 +50,9 @@ export async function lockWallet(tx: Database, { customerId, orderId, currency }
       "Store credit needs an account, and this customer is a guest.",
     );
   }
-  await tx
-    .select({ id: customers.id })
-    .from(customers)
-    .where(eq(customers.id, walletId))
-    .for("no key update");
-  const balance = balanceIn(await readBalances(tx, walletId), currency);
+  const lock = tx.select().from(customers).where(eq(customers.id, walletId)).for("no key update");
+  const [, balances] = await inOrder(tx, lock, selectBalances(tx, walletId));
+  const balance = balanceIn(balances, currency);
 
   return {
     balance,
@@ -62,9 +60,11 @@ export async function lockWallet(tx: Database, { customerId, orderId, currency }
     async add(entry: Entry): Promise<void> {
       if (entry.amount === 0) return;
       const balanceAfter = balance + entry.amount;
-      await tx
-        .insert(walletEntries)
-        .values({ ...entry, customerId: walletId, orderId, currency, balanceAfter });
+      await prepared(
+        tx
+          .insert(walletEntries)
+          .values({ ...entry, customerId: walletId, orderId, currency, balanceAfter }),
+      );
     },
   };
 }
@@ -83,9 +83,10 @@ export function getWallet(db: Database, customer: Customer, cursor?: number | nu
 
 async function readWallet(db: Database, customer: Customer, cursor?: number | null) {
   const { id, kind, amount, balanceAfter, orderId, createdAt } = walletEntries;
-  const [{ currency }, balances, rows, [topUp]] = await Promise.all([
-    readShop(db),
-    readBalances(db, customer.id),
+  const [shop, balances, rows, [topUp]] = await inOrder(
+    db,
+    selectShop(db),
+    selectBalances(db, customer.id),
     db
       .select({
         id,
@@ -101,8 +102,9 @@ async function readWallet(db: Database, customer: Customer, cursor?: number | nu
       .orderBy(desc(id))
       // One more than a page, to learn whether there is another.
       .limit(PAGE_SIZE + 1),
-    findLatestTopUp(db, customer),
-  ]);
+    selectLatestTopUp(db, customer),
+  );
+  const { currency } = onlyRow(shop);
   const entries = rows.slice(0, PAGE_SIZE);
   return {
     balance: balanceIn(balances, currency),
@@ -116,7 +118,7 @@ async function readWallet(db: Database, customer: Customer, cursor?: number | nu
 }
 
 /** A live or just-finished top-up, which a new tab must show before it offers another. */
-function findLatestTopUp(db: Database, customer: Customer) {
+function selectLatestTopUp(db: Database, customer: Customer) {
   // Not `fromNow`: PostgreSQL can neither search an index for that clock, nor estimate by it.
   const isRecent = gt(payments.settledAt, sql`now() - ${RESEND_WINDOW_MS} * interval '1 ms'`);
   return db

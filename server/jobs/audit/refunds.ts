@@ -100,7 +100,7 @@ async function compare(db: Database, page: StripeRefund[]) {
   return page.flatMap((refund) => {
     const payment = ours.find((it) => it.intentId === refund.intentId);
     const row = rows.find((it) => it.stripeRefundId === refund.id);
-    // A charge that has no paid order is the other audit's business.
+    // `auditCharges` reports a charge that has no paid order.
     if (
       !payment ||
       payment.status === "failed" ||

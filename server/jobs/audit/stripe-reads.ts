@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { giveWay } from "../../runtime/concurrency";
+import { yieldToRequests } from "../../runtime/concurrency";
 import { SetupError } from "../../runtime/settings";
 import type { Page } from "../../stripe/gateway";
 import type { Outcome } from "../../stripe/outcome";
@@ -33,7 +33,7 @@ export async function* pagesOf<T extends { id: string }>(
     const page: Page<T> | undefined = await readPatiently(() => list(after));
     if (!page && !after) return;
     if (!page) {
-      // The object that marked our place has been erased. The one before it marks the same place.
+      // The cursor's object has been erased. The one before it gives the same next page.
       after = earlierIds.pop();
       if (!after) throw new SetupError("The audit is incomplete. Stripe lost its place in a list.");
       continue;
@@ -41,7 +41,7 @@ export async function* pagesOf<T extends { id: string }>(
     yield page.items;
     earlierIds = page.items.slice(0, -1).map((item) => item.id);
     after = page.next;
-    if (after) await giveWay();
+    if (after) await yieldToRequests();
   } while (after);
 }
 

@@ -1,9 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
-import { onOneCore } from "../../db/one-core";
 import { takenByDispute } from "../../payments/disputes";
 import type { AuditDependencies, Difference } from "./audit";
 
-/** Past this the cause is one fault, and a longer list would only cost memory. */
+/** More differences of one kind share a cause, and listing them would only cost memory. */
 const MAX_LISTED_PER_KIND = 10_000;
 
 /** Each query is one snapshot, and returns a subject and a message for each row that is off. */
@@ -171,10 +170,8 @@ export async function* auditSums({
 }: AuditDependencies): AsyncGenerator<Difference> {
   for (const [kind, query] of Object.entries(CHECKS)) {
     onProgress(`Checking for ${kind}`);
-    const rows = await onOneCore(db, (tx) =>
-      tx.execute<{ subject: string; message: string }>(
-        sql`select * from (${query}) as found (subject, message) limit ${MAX_LISTED_PER_KIND}`,
-      ),
+    const rows = await db.execute<{ subject: string; message: string }>(
+      sql`select * from (${query}) as found (subject, message) limit ${MAX_LISTED_PER_KIND}`,
     );
     for (const row of rows) yield { kind, ...row };
     if (rows.length === MAX_LISTED_PER_KIND) {

@@ -1,7 +1,6 @@
 import { and, between, count, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Database } from "../../db/client";
-import { onOneCore } from "../../db/one-core";
 
 const PREFIX_LENGTH = 4;
 
@@ -21,13 +20,11 @@ export function createTally(db: Database, id: PgColumn, isExpected: SQL | undefi
 
     /** For each short group, the condition that selects its rows. */
     async shortGroups(): Promise<(SQL | undefined)[]> {
-      const groups = await onOneCore(db, (tx) =>
-        tx
-          .select({ prefix: sql<string>`left(${id}::text, ${PREFIX_LENGTH})`, size: count() })
-          .from(id.table)
-          .where(isExpected)
-          .groupBy(sql`1`),
-      );
+      const groups = await db
+        .select({ prefix: sql<string>`left(${id}::text, ${PREFIX_LENGTH})`, size: count() })
+        .from(id.table)
+        .where(isExpected)
+        .groupBy(sql`1`);
       return groups
         .filter(({ prefix, size }) => size !== met[groupOf(prefix)])
         .map(({ prefix }) =>

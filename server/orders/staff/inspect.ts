@@ -2,8 +2,9 @@ import { and, between, desc, eq, ne, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { findAccountCustomerId } from "../../auth/customers";
 import { customers } from "../../auth/schema";
-import { readShop } from "../../catalog/shop";
+import { selectShop } from "../../catalog/shop";
 import type { Database } from "../../db/client";
+import { inOrder } from "../../db/sql";
 import { mails } from "../../mail/schema";
 import { refundSums } from "../../payments/refunds/sums";
 import { readRefunds } from "../../payments/refunds/transitions";
@@ -68,25 +69,21 @@ async function readDetails(db: Database, orderId: string) {
   if (!found) throw orderNotFound();
   const { order, payment } = found;
 
-  const [shop, lines, parcels, refunds, timeline, accountId, related, problems] = await Promise.all(
-    [
-      readShop(db),
-      readOrderLines(db, [orderId]),
-      readParcels(db, [orderId]),
-      readRefunds(db, payment.id),
-      readTimeline(db, payment.id).limit(MAX_TIMELINE_ENTRIES + 1),
-      findAccountCustomerId(db, order.customerId),
-      readRelated(db, order, payment),
-      readProblems(db, payment),
-    ],
+  const [[shop], lines, parcels, refunds, timeline] = await inOrder(
+    db,
+    selectShop(db),
+    readOrderLines(db, [orderId]),
+    readParcels(db, [orderId]),
+    readRefunds(db, payment.id),
+    readTimeline(db, payment.id).limit(MAX_TIMELINE_ENTRIES + 1),
   );
   return {
     order: {
       ...found.summary,
       ...found.terms,
       requiresShipping: order.requiresShipping,
-      isInShopCurrency: order.currency === shop.currency,
-      hasAccount: accountId !== undefined,
+      isInShopCurrency: order.currency === shop?.currency,
+      hasAccount: (await findAccountCustomerId(db, order.customerId)) !== undefined,
     },
     lines: withRefunds(lines, refunds, order.currency),
     parcels: parcels.map(presentParcel),
@@ -97,8 +94,8 @@ async function readDetails(db: Database, orderId: string) {
       .slice(0, MAX_TIMELINE_ENTRIES)
       .map((entry) => ({ ...entry, at: entry.at.toISOString() })),
     isTimelineCut: timeline.length > MAX_TIMELINE_ENTRIES,
-    ...related,
-    ...problems,
+    ...(await readRelated(db, order, payment)),
+    ...(await readProblems(db, payment)),
   };
 }
 
@@ -120,26 +117,25 @@ async function readRelated(db: Database, order: Order, { id, cartId, amount }: P
       .limit(MAX_OTHER_ORDERS);
   const near = (ms: number) => new Date(order.createdAt.getTime() + ms);
 
-  const [cartPayments, recentOrders, lookalikes] = await Promise.all([
-    cartId
-      ? db
-          .select(paymentColumns)
-          .from(payments)
-          .where(and(eq(payments.cartId, cartId), ne(payments.id, id)))
-          // A cart's one unfailed payment is its last, so the limit never hides it.
-          .orderBy(desc(payments.createdAt))
-          .limit(PAGE_SIZE)
-      : [],
-    otherOrders(),
+  const cartPayments = cartId
+    ? await db
+        .select(paymentColumns)
+        .from(payments)
+        .where(and(eq(payments.cartId, cartId), ne(payments.id, id)))
+        // A cart's one unfailed payment is its last, so the limit never hides it.
+        .orderBy(desc(payments.createdAt))
+        .limit(PAGE_SIZE)
+    : [];
+  const recentOrders = await otherOrders();
+  const lookalikes =
     amount > 0
-      ? otherOrders(
+      ? await otherOrders(
           eq(orders.status, "paid"),
           eq(orders.currency, order.currency),
           between(orders.createdAt, near(-LOOKALIKE_WINDOW_MS), near(LOOKALIKE_WINDOW_MS)),
           sql`(select amount from ${payments} where order_id = ${orders.id}) = ${amount}`,
         )
-      : [],
-  ]);
+      : [];
   return { cartPayments, recentOrders, lookalikes };
 }
 
@@ -157,7 +153,8 @@ async function findLinkedCustomers(db: Database, { customerId }: Order): Promise
 }
 
 async function readProblems(db: Database, { id, orderId }: Payment) {
-  const [disputeRows, alarmRows, mailRows] = await Promise.all([
+  const [disputeRows, alarmRows, mailRows] = await inOrder(
+    db,
     db.select(disputeColumns).from(disputes).where(eq(disputes.paymentId, id)).limit(PAGE_SIZE),
     db.select(alarmColumns).from(alarms).where(eq(alarms.paymentId, id)).limit(PAGE_SIZE),
     db
@@ -166,6 +163,6 @@ async function readProblems(db: Database, { id, orderId }: Payment) {
       .where(eq(mails.orderId, orderId))
       .orderBy(desc(mails.createdAt))
       .limit(PAGE_SIZE),
-  ]);
+  );
   return { disputes: disputeRows, alarms: alarmRows, mails: mailRows };
 }

@@ -66,8 +66,8 @@ export function createRefunds(deps: PaymentDependencies) {
       ctx: Pick<KeyedContext, "request" | "transaction">,
       input: RefundRequest,
     ): Promise<RefundAnswer> {
-      const { payment, refund, clock } = await startIfSwept(deps, ctx.transaction, (tx, swept) =>
-        startRefund(deps, tx, ctx.request, input, swept),
+      const { payment, refund, clock } = await startIfSwept(deps, () =>
+        ctx.transaction((tx) => startRefund(deps, tx, ctx.request, input)),
       );
       timeline.record(payment.id, {
         kind: "refund_attempt",

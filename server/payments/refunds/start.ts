@@ -53,13 +53,9 @@ export async function startRefund(
   tx: Database,
   request: KeyedRequest,
   { paymentId, destination, expectedRefunded, staffEmail, describe }: RefundRequest,
-  sweptClock: Promise<Clock>,
 ): Promise<{ payment: Payment; refund: Refund; clock: Clock }> {
   const refundId = refundIdOf(deps.installationId, request.customerId, request.key);
-  const [clock, earlier] = await Promise.all([
-    sweptClock,
-    bindKey(tx, request, { paymentId, refundId }),
-  ]);
+  const { clock, earlier } = await bindKey(tx, request, { paymentId, refundId });
   if (earlier?.payment && earlier.refund) {
     return { payment: earlier.payment, refund: earlier.refund, clock };
   }

@@ -1,5 +1,5 @@
 import type { StripeRefund } from "../../stripe/refund";
-import { advance, askStripe, type Driver, type Setback } from "../advance";
+import { advance, askStripe, type Setback, type Trigger } from "../advance";
 import { raiseAlarm } from "../alarms";
 import type { Clock } from "../clock";
 import type { PaymentDependencies, RefundRecord } from "../dependencies";
@@ -11,7 +11,7 @@ export function advanceRefund(
   deps: PaymentDependencies,
   payment: Payment,
   refund: Refund,
-  driver: Driver,
+  trigger: Trigger,
   clock: Clock,
 ) {
   return advance<RefundKnowledge>(
@@ -23,7 +23,7 @@ export function advanceRefund(
       reload: async () => ({ refund: await reloadRefund(deps.db, refund.id) }),
     },
     { refund },
-    driver,
+    trigger,
   );
 }
 

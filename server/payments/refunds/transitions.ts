@@ -11,7 +11,7 @@ import { type Payment, payments, type Refund, refunds } from "../schema";
 
 // A payment's refunds change one at a time, under a lock on the payment.
 
-export function readRefunds(db: Database, paymentId: string): Promise<Refund[]> {
+export function readRefunds(db: Database, paymentId: string) {
   return db
     .select()
     .from(refunds)

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { paymentAnswer } from "../../payments/payments";
+import { paymentAnswer } from "../../payments/outcome";
 import { failure, money, text } from "./fields";
 import { cartLine } from "./shop";
 

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { signInRequired } from "../../auth/customers";
-import { isOthersCart, readOwnCart } from "../../cart/cart";
+import { isOthersCart } from "../../cart/cart";
 import { asksForPayment } from "../../cart/digest";
-import { quoteCart } from "../../cart/quote";
+import { quoteCart, readPrices } from "../../cart/quote";
 import { findDiscount } from "../../catalog/discount-codes";
-import { readShop } from "../../catalog/shop";
 import { purchaseOfCart } from "../../orders/checkout";
 import { payPastStaleHolds } from "../../orders/holds";
 import { findKeyUse } from "../../payments/keys";
@@ -56,13 +55,11 @@ export const checkout = router({
     .input(z.object({ ...choices, cartId: z.uuid() }))
     .output(quoteOutput)
     .mutation(async ({ ctx, input }) => {
-      const { db } = ctx.services;
-      const [lines, shop] = await Promise.all([
-        readOwnCart(db, ctx.customer, input.cartId),
-        readShop(db),
+      const [prices] = await Promise.all([
+        readPrices(ctx.services.db, ctx.customer, input),
         limitCodeGuesses(ctx, input.discountCode),
       ]);
-      return quoteCart(db, shop, lines, input);
+      return quoteCart(prices, input);
     }),
 
   pay: idempotentProcedure({
@@ -71,10 +68,10 @@ export const checkout = router({
     rebuildsOutput: true,
     rest: { path: "/payments", summary: "Pay for a cart", location: orderLocation },
   }).mutation(async ({ ctx, input }) => {
-    // The retry of a payment that exists is never refused.
-    if (input.discountCode && !(await findKeyUse(ctx.services.db, held(ctx.customer, input)))) {
-      await limitCodeGuesses(ctx, input.discountCode);
-    }
+    await limitCodeGuesses(ctx, input.discountCode).catch(async (error) => {
+      // The retry of a payment that exists is never refused.
+      if (!(await findKeyUse(ctx.services.db, held(ctx.customer, input)))) throw error;
+    });
     return payPastStaleHolds(ctx.services, input, () =>
       ctx.services.payments.charge(ctx, {
         cartId: input.cartId,
@@ -143,9 +140,13 @@ export const payments = router({
  * Counts a network's unknown discount codes. Past the limit a right code is refused like a wrong
  * one, or the refusal would still tell them apart. Never call it inside a transaction.
  */
-export async function limitCodeGuesses({ services, visitor }: Context, code: string | undefined) {
+async function limitCodeGuesses({ services, visitor }: Context, code: string | undefined) {
   if (!code) return;
   const { unknownCodes } = services.limits;
-  const { isUnknown } = await findDiscount(services.db, code);
-  await (isUnknown ? unknownCodes : unknownCodes.check)(visitor.clientHash());
+  const network = visitor.clientHash();
+  const [{ isUnknown }] = await Promise.all([
+    findDiscount(services.db, code),
+    unknownCodes.check(network),
+  ]);
+  if (isUnknown) await unknownCodes(network);
 }

@@ -100,11 +100,11 @@ export const cart = router({
     )
     .output(editedCartOutput)
     .mutation(async ({ ctx, input }) => {
-      await requireProduct(
-        ctx.services.db,
-        input.productId,
-        input.requireStock ? input.quantity : 0,
-      );
+      // The session is read meanwhile, but no guest is started for an unknown product.
+      await Promise.all([
+        requireProduct(ctx.services.db, input.productId, input.requireStock ? input.quantity : 0),
+        ctx.visitor.findCustomer(),
+      ]);
       return setCartItem(ctx.services.db, await ctx.visitor.ensureCustomer(), input);
     }),
 
@@ -130,7 +130,7 @@ const MAX_PRODUCTS_PER_BATCH = 1_000;
 const batches = new WeakMap<Headers, { calls: number; list: ReturnType<typeof listProducts> }>();
 
 /** A batch is answered as one string, so twenty copies of a large catalog would fill the heap. */
-export async function listWholeCatalog({ services, requestHeaders }: Context) {
+async function listWholeCatalog({ services, requestHeaders }: Context) {
   const batch = batches.get(requestHeaders) ?? { calls: 0, list: listProducts(services.db) };
   batches.set(requestHeaders, batch);
   const copies = ++batch.calls;

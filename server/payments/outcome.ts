@@ -1,5 +1,7 @@
+import { z } from "zod";
 import { Refusal } from "../refusal";
 import type { StripeProblem } from "../stripe/outcome";
+import type { Payment } from "./schema";
 
 const MESSAGES = {
   declined: "Your card was declined. You have not been charged.",
@@ -57,4 +59,50 @@ export function paymentFailed(payment?: {
     orderId: payment?.orderId ?? null,
     paymentId: payment?.id ?? null,
   });
+}
+
+export const paymentAnswer = z.object({
+  orderId: z.string(),
+  paymentId: z.string(),
+  status: z.enum(["succeeded", "requires_action", "pending"]),
+  clientSecret: z.string().optional(),
+  hasOtherDetails: z
+    .literal(true)
+    .optional()
+    .describe("The cart already had this payment, and its details are not this request's."),
+});
+
+export type PaymentAnswer = z.infer<typeof paymentAnswer>;
+
+export type PaymentOutcome =
+  | PaymentAnswer
+  | {
+      orderId: string | null;
+      paymentId: string | null;
+      status: "failed";
+      reason: string;
+      message: string;
+    };
+
+export function outcomeOf({
+  payment,
+  clientSecret,
+}: {
+  payment: Payment;
+  clientSecret?: string;
+}): PaymentOutcome {
+  if (payment.status === "failed") return failedOutcome(payment);
+  const ids = { orderId: payment.orderId, paymentId: payment.id };
+  return clientSecret
+    ? { ...ids, status: "requires_action", clientSecret }
+    : { ...ids, status: payment.status };
+}
+
+export function failedOutcome(payment?: Payment): PaymentOutcome {
+  return {
+    orderId: payment?.orderId ?? null,
+    paymentId: payment?.id ?? null,
+    status: "failed",
+    ...describeFailure(payment?.cancelReason ?? null),
+  };
 }

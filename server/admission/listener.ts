@@ -4,7 +4,7 @@ import pTimeout from "p-timeout";
 import { clientHashOf } from "../auth/rate-limit";
 import { Refusal } from "../refusal";
 import { problemResponse } from "../rest/problem";
-import { giveWay } from "../runtime/concurrency";
+import { yieldToRequests } from "../runtime/concurrency";
 import { plainError } from "../runtime/http";
 import type { Runtime } from "../runtime/runtime";
 import { count } from "../runtime/telemetry";
@@ -16,7 +16,7 @@ type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
 type Dependencies = Pick<Runtime, "config" | "log">;
 
 const RETRY_AFTER_SECONDS = 2;
-/** How long work keeps its place after its client has gone, in case it never reports its end. */
+/** How long a request still counts after its client disconnects, in case it never ends. */
 const MAX_ORPHAN_MS = 60_000;
 
 /**
@@ -45,10 +45,10 @@ export function withAdmission(deps: Dependencies, serve: Listener): Listener {
 
   let runningPayments = 0;
 
-  /** Payments first: while one runs, other work starts only after a short wait for a lull. */
+  /** While a payment runs, other requests first wait briefly for an idle event loop. */
   async function serveInOrder(kind: Kind, ...exchange: Parameters<Listener>) {
     if (kind !== "payments") {
-      if (runningPayments > 0) await giveWay();
+      if (runningPayments > 0) await yieldToRequests();
       return serve(...exchange);
     }
     runningPayments++;
@@ -68,7 +68,7 @@ export function withAdmission(deps: Dependencies, serve: Listener): Listener {
     const work = async () => {
       const served = serveInOrder(kind, request, response);
       await Promise.race([closed, served.then(() => closed)]);
-      // Hanging up does not free a place, or a caller could start any amount of work.
+      // A disconnect frees no slot, or a caller could start any amount of work.
       await pTimeout(served, { milliseconds: MAX_ORPHAN_MS, message: false });
     };
     if (await queues[kind](callerOf(deps, request), work, closed)) return;
@@ -80,7 +80,7 @@ export function withAdmission(deps: Dependencies, serve: Listener): Listener {
   };
 }
 
-/** The socket too, since a pipelined response that never got it does not hear of its end. */
+/** Watches the socket too: a queued, pipelined response gets no `close` event. */
 function whenClosed({ socket }: IncomingMessage, response: ServerResponse): Promise<void> {
   return new Promise((resolve) => {
     function onClose() {
@@ -100,7 +100,7 @@ function callerOf({ config }: Dependencies, { headers, socket }: IncomingMessage
   };
 }
 
-/** In the form that the path's own errors have. */
+/** In the error format of the API that the path belongs to. */
 function refusalResponse({ log }: Dependencies, kind: Kind, path: string): Response {
   const data = { reason: "busy", retryAfterSeconds: RETRY_AFTER_SECONDS };
   // Anything else may be a retry, which a 429 would make the browser cancel.
