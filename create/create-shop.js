@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { lockfileFor, manifestFor, packageNameFor } from "./manifest.js";
+import { startHistory } from "./history.js";
+import { lockfileFor, manifestFor, packageNameFor, toJson } from "./manifest.js";
 
 const source = fileURLToPath(new URL("..", import.meta.url));
 
@@ -18,12 +19,13 @@ const INVISIBLE_NAMES = [".git", ".DS_Store"];
 /**
  * Makes a shop in a new or empty folder. After a failure, the folder is as it was.
  * @param {string} folder An absolute path.
+ * @returns {Promise<string>} What to tell the owner about its git history.
  */
 export async function createShop(folder) {
   await refuseUnlessEmpty(folder);
   const firstCreated = await mkdir(folder, { recursive: true });
   try {
-    await writeShop(folder);
+    return startHistory(folder, await writeShop(folder, packageNameFor(basename(folder))));
   } catch (error) {
     const written = (await contentsOf(folder)).map((name) => join(folder, name));
     for (const path of firstCreated ? [firstCreated] : written) await rm(path, { recursive: true });
@@ -45,8 +47,12 @@ async function contentsOf(folder) {
   return (await readdir(folder)).filter((name) => !INVISIBLE_NAMES.includes(name));
 }
 
-/** @param {string} folder */
-async function writeShop(folder) {
+/**
+ * @param {string} folder
+ * @param {string} name
+ * @returns {Promise<string>} The version of this release.
+ */
+export async function writeShop(folder, name) {
   const manifest = JSON.parse(await readSource("package.json"));
   // npm packs no lockfile, unless it is the package's `main`.
   const lockfile = JSON.parse(await readSource(manifest.main));
@@ -56,13 +62,13 @@ async function writeShop(folder) {
     await cp(locate(path), join(folder, path), { recursive: true, filter: belongsInShop });
   }
 
-  const name = packageNameFor(basename(folder));
   const written = {
     "package.json": toJson(manifestFor(name, manifest)),
     "package-lock.json": toJson(lockfileFor(name, lockfile)),
     "README.md": `# ${name}\n\n${await readSource("create/shop-readme.md")}`,
   };
   for (const [path, text] of Object.entries(written)) await writeFile(join(folder, path), text);
+  return manifest.version;
 }
 
 /**
@@ -82,9 +88,4 @@ function belongsInShop(path) {
 /** @param {string} path */
 function readSource(path) {
   return readFile(join(source, path), "utf8");
-}
-
-/** @param {object} value */
-function toJson(value) {
-  return `${JSON.stringify(value, null, 2)}\n`;
 }

@@ -24,7 +24,7 @@ const newFolder = () => fs.mkdtempSync(join(sandbox, "cwd-"));
 const filesIn = (folder) =>
   fs
     .readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((path) => fs.statSync(join(folder, path)).isFile())
+    .filter((path) => !path.startsWith(".git/") && fs.statSync(join(folder, path)).isFile())
     .sort();
 
 function write(path, text = "private") {
@@ -110,7 +110,7 @@ describe("a new shop", () => {
     const shared = { name: "zoes-cafe", version: "0.1.0", dependencies, devDependencies, engines };
     expect(manifest).toMatchObject({ ...shared, private: true });
     for (const field of ["bin", "main", "files"]) expect(manifest).not.toHaveProperty(field);
-    expect(JSON.stringify(manifest)).not.toMatch(/create\/|payonce/i);
+    expect(JSON.stringify(manifest)).not.toContain("create/");
 
     const lockfile = readJson(projectRoot, "package-lock.json");
     expect(readJson(shop, "package-lock.json")).toEqual({
@@ -129,6 +129,12 @@ describe("a new shop", () => {
     expect(links.filter((path) => !fs.existsSync(join(shop, path)))).toEqual([]);
   });
 
+  test("is committed whole, and the same release from a clone has nothing to merge", () => {
+    expect(outputOf("git", "-C", shop, "status", "--short", "--ignored")).toBe("");
+    const stdout = expect.stringContaining("already has");
+    expect(create(["--update"], shop, clone)).toMatchObject({ status: 0, stdout });
+  });
+
   test("is the same when made from a clone that has been worked in", () => {
     const folder = newFolder();
     expect(create(["."], folder, clone).status).toBe(0);
@@ -142,7 +148,8 @@ test("`.` fills an empty repository, and needs no cd", () => {
   const { status, stdout } = create(["."], folder);
   expect(status).toBe(0);
   expect(stdout).not.toContain("  cd ");
-  expect(filesIn(folder)).toEqual(expect.arrayContaining([".git/HEAD", "package.json"]));
+  expect(filesIn(folder)).toContain("package.json");
+  expect(read(folder, ".git/HEAD")).toBe("private");
 });
 
 test.each([
@@ -152,6 +159,8 @@ test.each([
   [[], "Name a folder"],
   [[" "], "Name a folder"],
   [["My", "Shop"], "Put quotes around spaces: 'My Shop'"],
+  [["taken", "--update"], "taken is not a PayOnce shop"],
+  [["shop", "--from", "taken"], "--from needs an address, and --update"],
   [["shop", "--force"], 'no option named "force"'],
 ])("%j is refused, and changes nothing", (args, reason) => {
   const folder = newFolder();

@@ -1,4 +1,5 @@
 import { isBuiltin } from "node:module";
+import { mergeJson } from "../server/cli/merge-json.js";
 
 const FIRST_VERSION = "0.1.0";
 const MAX_NAME_LENGTH = 214;
@@ -29,11 +30,11 @@ export function packageNameFor(folderName) {
 
 /**
  * @param {string} name
- * @param {{ scripts: object }} manifest
+ * @param {{ scripts: object, version: string }} manifest
  */
 export function manifestFor(name, manifest) {
   const scripts = omit(manifest.scripts, SCAFFOLDER_SCRIPTS);
-  return { ...rename(name, manifest), private: true, scripts };
+  return { ...rename(name, manifest), private: true, scripts, payonceRelease: manifest.version };
 }
 
 /**
@@ -44,6 +45,42 @@ export function manifestFor(name, manifest) {
 export function lockfileFor(name, lockfile) {
   const packages = { ...lockfile.packages, "": rename(name, lockfile.packages[""]) };
   return { ...rename(name, lockfile), packages };
+}
+
+/**
+ * Undefined if the owner and the release changed the same field, which is the owner's to decide.
+ * @param {object} base
+ * @param {object} own
+ * @param {object} released
+ */
+export function mergeManifests(base, own, released) {
+  let hasConflict = false;
+  const merged = mergeJson(base, own, released, () => {
+    hasConflict = true;
+  });
+  return hasConflict ? undefined : merged;
+}
+
+/** @typedef {{ packages: Record<string, { version?: string }> }} Lockfile */
+
+/**
+ * The versions that the release changed, and the owner's for the rest.
+ * @param {Lockfile} base
+ * @param {Lockfile} own
+ * @param {Lockfile} released
+ */
+export function mergeLockfiles(base, own, released) {
+  const merged = mergeJson(base, own, released);
+  // An entry is taken whole, or a new version could keep the address that npm noted for the old.
+  for (const [path, entry] of Object.entries(released.packages)) {
+    if (entry.version !== base.packages[path]?.version) merged.packages[path] = entry;
+  }
+  return merged;
+}
+
+/** @param {object} value */
+export function toJson(value) {
+  return `${JSON.stringify(value, null, 2)}\n`;
 }
 
 /**
