@@ -1,10 +1,20 @@
-import { createTRPCClient, httpLink, isTRPCClientError } from "@trpc/client";
+import { createTRPCClient, httpLink, isTRPCClientError, loggerLink } from "@trpc/client";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
 import type { AppRouter } from "@/server/trpc/router";
+
+/** Next's overlay shows this. A keyed call would otherwise only be seen to retry. */
+const showMissingMigration = () =>
+  loggerLink<AppRouter>({
+    logger(call) {
+      if (call.direction === "up" || !isTRPCClientError(call.result)) return;
+      if (call.result.data?.reason === "missing_migration") console.error(call.result.message);
+    },
+  });
 
 /** Unbatched, so each call has its own status and headers, and with no retries of its own. */
 export const api = createTRPCClient<AppRouter>({
   links: [
+    ...(process.env.NODE_ENV === "development" ? [showMissingMigration()] : []),
     httpLink({
       url: "/api/trpc",
       headers: ({ op }) => (op.context.headers ?? {}) as Record<string, string>,

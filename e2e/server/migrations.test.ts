@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { migrate as migrateWithDrizzle } from "drizzle-orm/postgres-js/migrator";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "@/server/db/client";
 import { migrate } from "@/server/db/migrate";
+import { startBackend } from "../support/backend";
 import { createDatabase } from "../support/database";
 
 const FIRST = { tag: "first", when: 10, sql: "create table log (id serial, old_name text)" };
@@ -76,7 +77,9 @@ test("a migration that fails is named, and undoes those before it", async () => 
   await migrate(db, folderOf([FIRST]));
   const broken = { tag: "broken", when: 30, after: "released", sql: "select from nowhere" };
   const folder = folderOf([FIRST, logging("released", 20)], [broken]);
-  await expect(migrate(db, folder)).rejects.toThrow("Migration broken failed");
+  await expect(migrate(db, folder)).rejects.toThrow(
+    /^Migration broken failed.*"nowhere" does not exist/,
+  );
   expect(await logged()).toEqual([]);
 });
 
@@ -84,4 +87,40 @@ test("a shop's migration with no place in the order is refused, not skipped", as
   const { db } = await emptyDatabase();
   const folder = folderOf([FIRST], [logging("own", 20, "unknown")]);
   await expect(migrate(db, folder)).rejects.toThrow('"after" of own');
+});
+
+test("a forgotten migration is explained under `next dev`, and otherwise only in the log", async () => {
+  const backend = await startBackend();
+  onTestFinished(backend.close);
+  const terminal = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => {
+    terminal.mockRestore();
+    vi.unstubAllEnvs();
+  });
+  await backend.sql`alter table products drop column description`;
+  await backend.sql`drop table users cascade`;
+  const signIn = {
+    method: "POST",
+    headers: { "content-type": "application/json", origin: backend.url },
+    body: JSON.stringify({ email: "a@example.com", password: "a long enough password" }),
+  };
+  const calls = [["trpc/catalog.list"], ["v1/products"], ["auth/sign-in/email", signIn]];
+  const answers = () =>
+    Promise.all(
+      calls.map(([path, init]) =>
+        fetch(`${backend.url}/api/${path}`, init).then((it) => it.text()),
+      ),
+    );
+  const advice = (what) =>
+    expect.stringMatching(
+      `${what}.* does not exist. Run .npm run db:generate., then .npm run migrate`,
+    );
+
+  expect((await answers()).join()).not.toMatch(/migrat|exist/);
+  expect(backend.logs()).toEqual(advice("description"));
+  expect(terminal).not.toHaveBeenCalled();
+
+  vi.stubEnv("NODE_ENV", "development");
+  expect(await answers()).toEqual(["description", "description", "users"].map(advice));
+  expect(terminal).toHaveBeenCalledWith(advice("description"));
 });

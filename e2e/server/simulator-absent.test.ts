@@ -22,7 +22,7 @@ test("with Stripe keys, `next dev` has no controls and no link to them", async (
   vi.unstubAllEnvs();
 });
 
-test("the production build has none of the simulator's code", () => {
+test("the production build has none of the simulator's code, and no socket for SQL", () => {
   const scripts = ["server", "static"].flatMap((folder) => {
     const root = join(projectRoot, ".next", folder);
     const names = readdirSync(root, { recursive: true }).filter((name) => name.endsWith(".js"));
@@ -31,7 +31,8 @@ test("the production build has none of the simulator's code", () => {
   const isBuilt = (text) => scripts.some((script) => script.includes(text));
 
   const ofSimulator = ["sk_test_simulator", "stored_500", "loseStripeReply", "/api/simulator/lab"];
-  expect(["Payments are simulated", ...ofSimulator, "Open the simulator"].filter(isBuilt)).toEqual([
+  const ofDevServer = [...ofSimulator, "Open the simulator", "commands.address", "savepoint probe"];
+  expect(["Payments are simulated", ...ofDevServer].filter(isBuilt)).toEqual([
     "Payments are simulated",
   ]);
 });

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
+import { SetupError } from "../runtime/settings";
 import type { Database } from "./client";
 
 /** `after` is on a shop's own migration: the tag of PayOnce's latest when it was generated. */
@@ -18,7 +19,7 @@ export function readMigrations(folder: string) {
   const released = readFolder(folder);
   const own = existsSync(join(folder, "shop/meta")) ? readFolder(join(folder, "shop")) : [];
   const lost = own.find(({ after }) => !released.some(({ tag }) => tag === after));
-  if (lost) throw new Error(`"after" of ${lost.tag} in drizzle/shop names no migration in drizzle`);
+  if (lost) throw new SetupError(`"after" of ${lost.tag} in drizzle/shop names no migration`);
   return released.flatMap((it) => [it, ...own.filter(({ after }) => after === it.tag)]);
 }
 
@@ -42,8 +43,9 @@ export async function migrate(db: Database, folder = join(process.cwd(), "drizzl
       if (applied.some((row) => Number(row.created_at) === folderMillis)) continue;
       try {
         for (const statement of statements) await tx.execute(sql.raw(statement));
-      } catch (cause) {
-        throw new Error(`Migration ${tag} failed, so none was applied`, { cause });
+      } catch (error) {
+        const { cause = error } = error as Error;
+        throw new SetupError(`Migration ${tag} failed, so none was applied. ${cause}`);
       }
       await tx.execute(sql`insert into ${table} values (default, ${hash}, ${folderMillis})`);
     }

@@ -5,6 +5,7 @@ import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { connect } from "../db/client";
 import { SetupError } from "../runtime/settings";
+import { serveCommands } from "./command-socket";
 
 /** PGlite behind a socket, so that development uses production's driver and result shapes. */
 export async function openEmbeddedDatabase(dataDirectory: string) {
@@ -12,7 +13,7 @@ export async function openEmbeddedDatabase(dataDirectory: string) {
   const lockFile = join(dataDirectory, "database.pid");
   takeLock(lockFile);
 
-  // The socket is a superuser with no password, so it gets a private directory. That is not under
+  // The sockets give a superuser with no password, so they get a private directory. It is not under
   // the project, whose path may exceed the 104 bytes that macOS allows for a socket.
   const socketDirectory = mkdtempSync(join(tmpdir(), "payonce-"));
   const socketPath = join(socketDirectory, "db");
@@ -28,10 +29,12 @@ export async function openEmbeddedDatabase(dataDirectory: string) {
   // PGlite has one session: a second connection interleaves with the first and hangs both, and
   // so does an idle-transaction timeout.
   const connection = connect("postgres://postgres@localhost/postgres", { poolSize: 1, socketPath });
+  const stopServing = await serveCommands(connection, dataDirectory, join(socketDirectory, "cli"));
 
   return {
     ...connection,
     async close() {
+      await stopServing();
       await connection.close();
       await server.stop();
       await pglite.close();

@@ -2,6 +2,7 @@ import { getTRPCErrorFromUnknown, type TRPCError } from "@trpc/server";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { getStreamAsArrayBuffer, MaxBufferError } from "get-stream";
 import Negotiator from "negotiator";
+import { explainMissingMigration } from "../db/errors";
 import { isRefusal, Refusal, unavailable } from "../refusal";
 import type { Config } from "./config";
 import type { Logger } from "./log";
@@ -72,11 +73,20 @@ export function headersFor(error: TRPCError | undefined): Headers {
   return headers;
 }
 
+/** Under `next dev`, the answer to a query that failed for want of a migration. */
+export function missingMigration(error: unknown): Refusal | undefined {
+  const advice = process.env.NODE_ENV === "development" && explainMissingMigration(error);
+  if (!advice) return undefined;
+  // On a line of its own, since the log's is long JSON.
+  console.error(advice);
+  return new Refusal("INTERNAL_SERVER_ERROR", advice, { reason: "missing_migration" });
+}
+
 /** An error as a route outside tRPC answers it. Anything unexpected is logged, and is a 503. */
 export function plainError(log: Logger, err: unknown): Response {
   const thrown = getTRPCErrorFromUnknown(err);
   if (!isRefusal(thrown)) log.error({ err }, "A request failed");
-  const error = isRefusal(thrown) ? thrown : unavailable();
+  const error = isRefusal(thrown) ? thrown : (missingMigration(err) ?? unavailable());
   const init = { status: getHTTPStatusCodeFromError(error), headers: headersFor(error) };
   return Response.json({ message: error.message, reason: error.data.reason }, init);
 }

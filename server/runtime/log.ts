@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { type DestinationStream, type Logger, pino } from "pino";
-import { isDatabaseUnavailable } from "../db/errors";
+import { explainMissingMigration, isDatabaseUnavailable } from "../db/errors";
 import { SetupError } from "./settings";
 
 export type { Logger };
@@ -29,6 +29,7 @@ export function createLogger(level: string, destination?: DestinationStream): Lo
 function describeError(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
   return {
+    hint: explainMissingMigration(error),
     type: error.name,
     code: "code" in error ? error.code : undefined,
     message: error.message.replace(/\nparams: .*/s, ""),
@@ -39,8 +40,9 @@ function describeError(error: unknown): object {
 
 /** Ends a server that cannot start, or a command that cannot go on. */
 export function exitWithError(err: unknown): never {
-  if (err instanceof SetupError) {
-    console.error(err.message);
+  const advice = err instanceof SetupError ? err.message : explainMissingMigration(err);
+  if (advice) {
+    console.error(advice);
   } else {
     const message = isDatabaseUnavailable(err) ? "Cannot reach DATABASE_URL" : "Cannot continue";
     createLogger("fatal", process.stderr).fatal({ err }, message);

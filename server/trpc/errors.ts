@@ -4,16 +4,18 @@ import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import { ZodError } from "zod";
 import { isDatabaseUnavailable } from "../db/errors";
 import { isRefusal, Refusal, type RefusalData, unavailable } from "../refusal";
-import { headersFor } from "../runtime/http";
+import { headersFor, missingMigration } from "../runtime/http";
 import { describeIssues } from "./input-messages";
 
 const INTERNAL_MESSAGE = "Something went wrong on our side.";
 
 /** An unexpected error as a client may see it. The real message can hold SQL and parameters. */
 export function maskUnexpected(error: TRPCError): Refusal {
-  return isDatabaseUnavailable(error.cause)
-    ? unavailable()
-    : new Refusal("INTERNAL_SERVER_ERROR", INTERNAL_MESSAGE, { reason: "internal" });
+  if (isDatabaseUnavailable(error.cause)) return unavailable();
+  return (
+    missingMigration(error) ??
+    new Refusal("INTERNAL_SERVER_ERROR", INTERNAL_MESSAGE, { reason: "internal" })
+  );
 }
 
 export function formatError({ shape, error }: { shape: TRPCDefaultErrorShape; error: TRPCError }) {
