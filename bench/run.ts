@@ -14,10 +14,12 @@ import { pages } from "./scenarios/pages";
 import { pay } from "./scenarios/pay";
 import { procedures } from "./scenarios/procedures";
 import { rest } from "./scenarios/rest";
+import { roundTrips } from "./scenarios/round-trips";
 import { scale } from "./scenarios/scale";
 
 const scenarios = [
   middleware,
+  roundTrips,
   pay,
   duplicates,
   crowd,
