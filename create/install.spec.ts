@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -10,6 +10,7 @@ import { runIfAbandoned, runProcess, startProcess, waitUntilReady } from "@/e2e/
 import { startSimulator } from "@/simulator";
 
 const SHOP_NAME = "My Shop";
+const GIT_URL = `git+${pathToFileURL(resolve(projectRoot))}`;
 
 let sandbox: string;
 let shop: string;
@@ -82,32 +83,58 @@ async function expectToSell(page: Page) {
   expect(simulator.charges().map((charge) => charge.amount)).toEqual([1900]);
 }
 
-async function installFromTarball() {
+async function pack() {
   const name = await runInstaller(projectRoot, "npm", "pack", "-s", "--pack-destination", sandbox);
-  await installFrom(`file:${join(sandbox, name.trim())}`);
+  return `file:${join(sandbox, name.trim())}`;
 }
 
 test("a shop from a tarball takes a payment, and keeps its secrets out of git", async ({
   page,
 }) => {
-  await installFromTarball();
+  await installFrom(await pack());
   cpSync(join(shop, ".env.example"), join(shop, ".env"));
   await expectToSell(page);
 
-  await runInShop("git", "init");
   const status = await runInShop("git", "status", "--short", "--ignored");
-  const lines = ["!! .env", "!! .data/", "!! .next/", "!! node_modules/", "?? .env.example"];
+  const lines = ["!! .env", "!! .data/", "!! .next/", "!! node_modules/"];
   expect(status.split("\n")).toEqual(expect.arrayContaining(lines));
+  expect(status).not.toContain("??");
 });
 
 test("a shop from a git URL takes a payment", async ({ page }) => {
-  await installFrom(`git+${pathToFileURL(resolve(projectRoot))}`);
+  await installFrom(GIT_URL);
   await expectToSell(page);
 });
 
 test("a new shop passes its own checks, outside a git repository", async () => {
-  await installFromTarball();
+  await installFrom(await pack());
+  rmSync(join(shop, ".git"), { recursive: true });
   for (const script of ["lint", "typecheck", "build"]) await runInShop("npm", "run", script);
   await runInShop("npm", "test", "--", "vitest", "server/runtime/settings", "e2e/support/shop");
   await runInShop("npm", "test", "--", "playwright", "clicks", "--grep", "double");
+});
+
+test("a shop made by 0.3.0, with a table of its own, takes this release and keeps its rows", async () => {
+  const old = `${GIT_URL}#6effd9b`;
+  await installFrom(old);
+  mkdirSync(join(shop, "server/bookings"));
+  writeFileSync(
+    join(shop, "server/bookings/schema.ts"),
+    `import { pgTable, uuid } from "drizzle-orm/pg-core";
+import { customers } from "@/server/auth/schema";
+export const bookings = pgTable("bookings", { customerId: uuid().references(() => customers.id) });`,
+  );
+  await runInShop("npm", "run", "db:generate");
+  await runInShop("npm", "run", "seed");
+  await runInShop("git", "init");
+  await runInShop("git", "add", ".");
+  const owner = ["-c", "user.name=Owner", "-c", "user.email=owner@example.com"];
+  await runInShop("git", ...owner, "commit", "-m", "Shop");
+
+  await runInstaller(shop, "npx", "--yes", await pack(), "--update", "--from", old);
+  await runInstaller(shop, "npm", "ci");
+  expect(await runInShop("npm", "run", "db:generate")).toContain("No schema changes");
+  await runInShop("npm", "run", "migrate");
+  const query = "select name from products left join bookings on false left join parcels on false";
+  expect(await runInShop("npm", "run", "sql", "--", query)).toContain("Field Guide");
 });

@@ -20,8 +20,10 @@ test("going live lists exactly the events that the webhook takes", () => {
 
 test("a build traces the migrations, for hosts that ship only traced files", () => {
   const { files } = JSON.parse(read(".next/server/instrumentation.js.nft.json"));
-  const migrations = readdirSync("drizzle").filter((name) => name.endsWith(".sql"));
-  const needed = [...migrations, "meta/_journal.json"].map((name) => `../../drizzle/${name}`);
+  const migrations = readdirSync("drizzle", { recursive: true }).filter((name) =>
+    /(\.sql|_journal\.json)$/.test(name),
+  );
+  const needed = migrations.map((name) => `../../drizzle/${name}`);
   expect(files).toEqual(expect.arrayContaining(needed));
 });
 
