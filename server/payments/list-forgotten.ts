@@ -51,8 +51,9 @@ async function readPage<Item>(deps: PaymentDependencies, read: () => Promise<Out
     await sleep(pauseMs);
     page = await read();
   }
-  if (page.kind === "refused") {
-    const message = `No payment can start until Stripe's lists are read, and that was ${describeOutcome(page)}. Check STRIPE_SECRET_KEY.`;
+  // A refused key or permission has an alarm of its own.
+  if (page.kind === "refused" && ![401, 403].includes(page.error.status ?? 0)) {
+    const message = `No payment can start until Stripe's lists are read, and that was ${describeOutcome(page)}.`;
     const subject = new Date().toISOString().slice(0, 10);
     await raiseAlarm(deps, { kind: "sweep_failed", subject, message });
   }
