@@ -15,11 +15,3 @@ function hasCode(error: unknown, codes: RegExp[]): boolean {
 
 /** True when the database could not do the work just now, and a later try may succeed. */
 export const isDatabaseUnavailable = (error: unknown) => hasCode(error, UNAVAILABLE_CODES);
-
-/** What to tell a developer whose query named a table or a column that the database lacks. */
-export function explainMissingMigration(error: unknown): string | undefined {
-  if (!(error instanceof Error)) return undefined;
-  const isMissing = "code" in error && (error.code === "42P01" || error.code === "42703");
-  if (!isMissing) return explainMissingMigration(error.cause);
-  return `A migration seems to be missing: ${error.message}. Run \`npm run db:generate\`, then \`npm run migrate\`.`;
-}

@@ -1,6 +1,5 @@
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { sql } from "drizzle-orm";
-import { createReadinessProbe, endStalledSessions } from "../runtime/health";
+import { createReadinessProbe, watchQueryErrors } from "../runtime/health";
 import type { Runtime } from "../runtime/runtime";
 import { DATA_DIRECTORY, type Settings, SetupError } from "../runtime/settings";
 import { connect } from "./client";
@@ -13,11 +12,6 @@ const QUERY_SECONDS = 10;
 const PROBE_SECONDS = 3;
 /** A database that scales to zero may stay awake for as long as any connection is open. */
 const IDLE_SECONDS = 20;
-
-/** Where postgres.js reports each failed query, and the two SQLSTATEs that need more than a retry. */
-const QUERY_ERRORS = "tracing:postgres:query:error";
-const READ_ONLY = "25006";
-const LOCK_TIMEOUT = "55P03";
 
 type OpenDatabase = Pick<Runtime, "db" | "pool" | "patientDb" | "checkReadiness"> & {
   close(): Promise<void>;
@@ -63,17 +57,8 @@ async function openPostgres(
   const pools = [...new Set([main, patient, probe])];
 
   /** After a failover the old primary can stay up. A new connection looks the name up again. */
-  function onReadOnly(): void {
-    for (const { pool } of pools) void pool.close();
-  }
-
-  function onQueryError(message: unknown): void {
-    const { code } = (message as { error: { code?: string } }).error;
-    if (code === READ_ONLY) onReadOnly();
-    // If this fails, the next lock timeout tries again.
-    if (code === LOCK_TIMEOUT) endStalledSessions(probe.db, idleTransactionMs).catch(() => {});
-  }
-  subscribe(QUERY_ERRORS, onQueryError);
+  const onReadOnly = () => void Promise.all(pools.map(({ pool }) => pool.close()));
+  const stopWatching = watchQueryErrors(probe.db, idleTransactionMs, onReadOnly);
 
   return {
     db: main.db,
@@ -81,7 +66,7 @@ async function openPostgres(
     patientDb: patient.db,
     checkReadiness: createReadinessProbe(probe.db, { isShared, onReadOnly }),
     async close() {
-      unsubscribe(QUERY_ERRORS, onQueryError);
+      stopWatching();
       await Promise.all(pools.map((pool) => pool.close()));
     },
   };

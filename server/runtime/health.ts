@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { sql } from "drizzle-orm";
 import pTimeout from "p-timeout";
 import type { Database } from "../db/client";
@@ -9,6 +10,11 @@ export type Readiness = "ready" | "database_unreachable" | "database_read_only";
 /** Shorter than a load balancer's own timeout. */
 const PROBE_TIMEOUT_MS = 2_000;
 const SHARED_PROBE_TIMEOUT_MS = 500;
+
+/** Where postgres.js reports each failed query. */
+const QUERY_ERRORS = "tracing:postgres:query:error";
+const READ_ONLY = "25006";
+const LOCK_TIMEOUT = "55P03";
 
 interface ProbeOptions {
   /** Requests use this connection too, so a slow answer may only mean a queue. */
@@ -39,11 +45,23 @@ export function createReadinessProbe(db: Database, { isShared, onReadOnly }: Pro
     });
 }
 
+/** Reacts to the two errors that a retry alone would meet again. Returns a function that stops. */
+export function watchQueryErrors(db: Database, stalledMs: number, onReadOnly: () => void) {
+  function onError(message: unknown): void {
+    const { code } = (message as { error: { code?: string } }).error;
+    if (code === READ_ONLY) onReadOnly();
+    // If this fails, the next lock timeout tries again.
+    if (code === LOCK_TIMEOUT) endStalledSessions(db, stalledMs).catch(() => {});
+  }
+  subscribe(QUERY_ERRORS, onError);
+  return () => unsubscribe(QUERY_ERRORS, onError);
+}
+
 /**
  * Ends this app's sessions that hold locks and have stopped between the two round trips of a
  * statement, as in a paused process. The idle-transaction timeout runs only between statements.
  */
-export async function endStalledSessions(db: Database, stalledMs: number): Promise<void> {
+async function endStalledSessions(db: Database, stalledMs: number): Promise<void> {
   await db.execute(sql`select pg_terminate_backend(pid) from pg_stat_activity
     where datname = current_database() and usename = current_user
       and application_name = current_setting('application_name') and query not ilike 'copy%'

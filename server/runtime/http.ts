@@ -2,10 +2,10 @@ import { getTRPCErrorFromUnknown, type TRPCError } from "@trpc/server";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { getStreamAsArrayBuffer, MaxBufferError } from "get-stream";
 import Negotiator from "negotiator";
-import { explainMissingMigration } from "../db/errors";
 import { isRefusal, Refusal, unavailable } from "../refusal";
 import type { Config } from "./config";
 import type { Logger } from "./log";
+import { explainMissingMigration } from "./log";
 
 export const MAX_BODY_KILOBYTES = 64;
 

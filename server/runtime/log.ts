@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { type DestinationStream, type Logger, pino } from "pino";
-import { explainMissingMigration, isDatabaseUnavailable } from "../db/errors";
+import { isDatabaseUnavailable } from "../db/errors";
 import { SetupError } from "./settings";
 
 export type { Logger };
@@ -48,4 +48,12 @@ export function exitWithError(err: unknown): never {
     createLogger("fatal", process.stderr).fatal({ err }, message);
   }
   process.exit(1);
+}
+
+/** What to tell a developer whose query named a table or a column that the database lacks. */
+export function explainMissingMigration(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const isMissing = "code" in error && (error.code === "42P01" || error.code === "42703");
+  if (!isMissing) return explainMissingMigration(error.cause);
+  return `A migration seems to be missing: ${error.message}. Run \`npm run db:generate\`, then \`npm run migrate\`.`;
 }
