@@ -5,46 +5,102 @@ import { cartItems, carts } from "../cart/schema";
 import type { Database } from "../db/client";
 import { isAnyOf } from "../db/sql";
 import { idempotencyKeys } from "../idempotency/schema";
-import { orders } from "../orders/schema";
-import { paymentKeys, payments } from "../payments/schema";
+import { paymentKeys } from "../payments/schema";
 import { BATCH_SIZE, inBatches, takeTurn } from "./pacing";
 import { jobs } from "./schema";
 
 const JOB = "prune-guests";
 const SWEEP_INTERVAL_MS = 24 * 3_600_000;
 
+/** The tables that lose a guest's rows, and how such a row, `r`, belongs to the guest. */
+const REMOVED = {
+  users: sql`r.id = ${users.id}`,
+  sessions: sql`r.user_id = ${users.id}`,
+  accounts: sql`r.user_id = ${users.id}`,
+  two_factors: sql`r.user_id = ${users.id}`,
+  customers: sql`r.id = ${customers.id}`,
+  carts: sql`r.customer_id = ${customers.id}`,
+  cart_items: sql`r.cart_id in (select c.id from ${carts} c where c.customer_id = ${customers.id})`,
+};
+
+/** Its names are quoted by PostgreSQL. */
+type ForeignKey = Record<"table" | "columns" | "joinOn" | "indexName" | "schema", string> & {
+  target: keyof typeof REMOVED;
+  isIndexed: boolean;
+};
+
+/** Every foreign key from another table to one of those, read from the catalog so that none is missed. */
+function readForeignKeys(db: Database) {
+  const removed = sql`${sql.param(Object.keys(REMOVED))}::text[]::regclass[]`;
+  return db.execute<ForeignKey>(sql`
+    select k.conrelid::regclass::text as "table", k.confrelid::regclass::text as target,
+      t.relnamespace::regnamespace::text as schema, 'prune_guests_' || k.oid as "indexName", pairs.*,
+      exists (select from pg_index i where i.indrelid = k.conrelid and i.indisvalid
+        and i.indpred is null and i.indkey[0] = any(k.conkey)) as "isIndexed"
+    from pg_constraint k join pg_class t on t.oid = k.conrelid, lateral (
+      select string_agg(quote_ident(a.attname), ', ') as columns,
+        string_agg(format('t.%I = r.%I', a.attname, b.attname), ' and ') as "joinOn"
+      from unnest(k.conkey, k.confkey) as pair (own, other)
+      join pg_attribute a on a.attrelid = k.conrelid and a.attnum = pair.own
+      join pg_attribute b on b.attrelid = k.confrelid and b.attnum = pair.other
+    ) pairs
+    -- Each partition has its own copy of a partitioned table's key.
+    where k.contype = 'f' and t.relkind = 'r'
+      and k.confrelid = any(${removed}) and k.conrelid <> all(${removed})`);
+}
+
+/** Without an index, PostgreSQL's own check of a foreign key reads its whole table for each guest. */
+async function indexForeignKeys(db: Database): Promise<void> {
+  for (const { table, columns, schema, indexName, isIndexed } of await readForeignKeys(db)) {
+    if (isIndexed) continue;
+    // A build that was interrupted leaves an invalid index behind.
+    await db.execute(sql.raw(`drop index concurrently if exists ${schema}.${indexName}`));
+    await db.execute(sql.raw(`create index concurrently ${indexName} on ${table} (${columns})`));
+  }
+}
+
 /** `offset 0` keeps it a look-up for each guest. As a join it could read the whole table for each batch. */
+const hasNone = (rows: SQL) => sql`not exists (select from ${rows} offset 0)`;
 const hasNo = (column: PgColumn, owner: PgColumn, condition?: SQL) =>
-  sql`not exists (select from ${column.table} where ${and(eq(column, owner), condition)} offset 0)`;
+  hasNone(sql`${column.table} where ${and(eq(column, owner), condition)}`);
 
 /** Nobody can act as this guest again, and nothing but a cart is theirs. */
-const isEmptyGuest = and(
-  eq(users.isAnonymous, true),
-  // A new one has no session for a moment.
-  lt(users.createdAt, sql`now() - interval '1 day'`),
-  hasNo(sessions.userId, users.id, gt(sessions.expiresAt, sql`now()`)),
-  hasNo(orders.customerId, customers.id),
-  hasNo(payments.customerId, customers.id),
-  hasNo(idempotencyKeys.customerId, customers.id),
-  // A guest's other keys have a payment, which is the same guest's.
-  hasNo(paymentKeys.customerId, customers.id, isNull(paymentKeys.paymentId)),
-);
+const isEmptyGuest = (foreignKeys: ForeignKey[]) =>
+  and(
+    eq(users.isAnonymous, true),
+    // A new one has no session for a moment.
+    lt(users.createdAt, sql`now() - interval '1 day'`),
+    hasNo(sessions.userId, users.id, gt(sessions.expiresAt, sql`now()`)),
+    ...foreignKeys.map(({ table, target, joinOn }) =>
+      hasNone(sql`${sql.raw(`${target} r join ${table} t on ${joinOn}`)} where ${REMOVED[target]}`),
+    ),
+    // Keys have no foreign key. A guest's other payment keys have a payment, which has one.
+    hasNo(idempotencyKeys.customerId, customers.id),
+    hasNo(paymentKeys.customerId, customers.id, isNull(paymentKeys.paymentId)),
+  );
 
 /** Starts a sweep through all users once a day, and carries on with one that ran out of time. */
 export async function pruneGuests(db: Database): Promise<void> {
   const isThisJob = eq(jobs.name, JOB);
   const [job] = await db.select({ lastId: jobs.lastId }).from(jobs).where(isThisJob);
-  if (!job?.lastId && !(await takeTurn(db, JOB, SWEEP_INTERVAL_MS))) return;
-  const lastId = await inBatches((after) => sweep(db, after), job?.lastId ?? undefined);
-  await db
-    .update(jobs)
-    .set({ lastId: lastId ?? null })
-    .where(isThisJob);
+  const from = job?.lastId ?? undefined;
+  if (!from && !(await takeTurn(db, JOB, SWEEP_INTERVAL_MS))) return;
+  try {
+    if (!from) await indexForeignKeys(db);
+  } finally {
+    // An index that cannot be built, as on another role's table, only makes the sweep slower.
+    const isEmpty = isEmptyGuest(await readForeignKeys(db));
+    const lastId = await inBatches((after) => sweep(db, isEmpty, after), from);
+    await db
+      .update(jobs)
+      .set({ lastId: lastId ?? null })
+      .where(isThisJob);
+  }
 }
 
-async function sweep(db: Database, after = ""): Promise<string | undefined> {
+async function sweep(db: Database, isEmpty: SQL | undefined, after = "") {
   const batch = await db
-    .select({ id: users.id, isEmpty: sql<boolean>`${isEmptyGuest}` })
+    .select({ id: users.id, isEmpty: sql<boolean>`${isEmpty}` })
     .from(users)
     // Without its own bound, a merge join would read the customers from their start for each batch.
     .leftJoin(customers, and(eq(customers.firstUserId, users.id), gt(customers.firstUserId, after)))
@@ -57,17 +113,26 @@ async function sweep(db: Database, after = ""): Promise<string | undefined> {
 }
 
 async function removeGuests(tx: Database, userIds: string[]): Promise<void> {
-  // A payment or a cart needs a share of this lock, so none can be added after the second look.
-  await tx
+  // A new row that refers to one of these needs a share of its lock, so none can be added after the
+  // second look, where a cascade would delete it.
+  const locked = await tx
     .select({ id: customers.id })
     .from(customers)
     .where(isAnyOf(customers.firstUserId, userIds))
     .for("update");
+  const lockedIds = locked.map((it) => it.id);
+  await tx.select({ id: users.id }).from(users).where(isAnyOf(users.id, userIds)).for("update");
+  await tx
+    .select({ id: carts.id })
+    .from(carts)
+    .where(isAnyOf(carts.customerId, lockedIds))
+    .for("update");
+
   const guests = await tx
     .select({ userId: users.id, customerId: customers.id })
     .from(users)
     .leftJoin(customers, eq(customers.firstUserId, users.id))
-    .where(and(isAnyOf(users.id, userIds), isEmptyGuest));
+    .where(and(isAnyOf(users.id, userIds), isEmptyGuest(await readForeignKeys(tx))));
   const customerIds = guests.flatMap((it) => it.customerId ?? []);
   const isTheirCart = isAnyOf(carts.customerId, customerIds);
   const theirCarts = tx.select({ id: carts.id }).from(carts).where(isTheirCart);
