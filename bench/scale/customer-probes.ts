@@ -18,6 +18,8 @@ export function customerProbes({ shop, regular, regularsOrder }: Stage): Probes 
 
   return {
     "account.customerId": () => timeQuery(regular, "account.customerId", undefined, Boolean),
+    "account.startGuest": () => timeMutation(regular, "account.startGuest", {}),
+    "payments.onPage": () => timeQuery(regular, "payments.onPage", { page: "/" }),
     "account.get": () => timeQuery(regular, "account.get", undefined, Boolean),
     "shop.get": () => timeQuery(regular, "shop.get"),
     "shop.countries": () => timeQuery(regular, "shop.countries"),

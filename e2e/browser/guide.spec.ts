@@ -16,7 +16,7 @@ let shop;
 let script;
 
 test.beforeAll(async () => {
-  shop = await startExampleShop({ send: unused, has: unused });
+  shop = await startExampleShop();
   const { outputFiles } = await build({
     stdin: { contents: ENTRY, loader: "tsx", resolveDir: process.cwd() },
     bundle: true,
@@ -28,7 +28,6 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => shop.close());
 
-const unused = () => Promise.reject(new Error("The button sends no text"));
 const spendButton = (page: Page) => page.getByRole("button", { name: "Spend a credit" });
 
 async function auth(page: Page, path: string, email: string) {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { password } from "../support/accounts";
@@ -246,5 +246,7 @@ test("every page follows its amounts and statuses while it is translated", async
 
   expect([...problems]).toEqual([]);
   const covered = [...changedRoutes, ...FIXED, ...DEV_ONLY];
+  // Only PayOnce's own repository has the scaffolder. A shop may add pages without touring them.
+  if (!existsSync(join(projectRoot, "create"))) return;
   expect(covered.sort(), "each page under app needs a change here").toEqual(ROUTES.sort());
 });

@@ -13,7 +13,7 @@ beforeAll(async () => {
   fake = await startFakeProvider();
   real = createProvider(fake.url);
   provider = { send: vi.fn(real.send), has: vi.fn(real.has) };
-  shop = await startExampleShop(provider);
+  shop = await startExampleShop({ provider });
   // The embedded database takes one connection.
   other = hasPostgres ? await shop.addInstance() : shop;
   customer = shop.customer();

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { EVENT_TYPES } from "@/server/stripe/event";
@@ -11,6 +12,23 @@ test("every block of code in the guide is a file that is type-checked and run", 
   expect(shown).toHaveLength(3);
   expect(all(guide, /^```tsx?$/gm)).toHaveLength(shown.length);
   for (const [path, code] of shown) expect(code, path).toBe(read(`docs/${path}`));
+});
+
+// They are type-checked, and run by the other tests here. To change one, keep a copy of it for this.
+test("the examples of 0.3.0 are unchanged", () => {
+  const digests = {
+    "client.ts": "249fd634502258a7",
+    "credits.ts": "b128a90bdf7ccc0e",
+    "provider.ts": "731c55a9feeeb8e0",
+    "router.ts": "c81e869f9dd7cb8d",
+    "schema.ts": "c8f4bef5eef6cffc",
+    "spend-button.tsx": "fb8a468e097ac634",
+    "texts.ts": "972927207f588f89",
+  };
+  for (const [file, digest] of Object.entries(digests)) {
+    const text = read(`docs/examples/${file}`).replaceAll("\r\n", "\n");
+    expect(hash("sha256", text).slice(0, 16), file).toBe(digest);
+  }
 });
 
 test("going live lists exactly the events that the webhook takes", () => {

@@ -1,18 +1,22 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { publicProcedure, router } from "@/server/trpc/procedures";
 import { appRouter } from "@/server/trpc/router";
+import { examplesWith, startExampleShop } from "../guide/example-shop";
 import { signUp } from "../support/accounts";
-import { startBackend } from "../support/backend";
 import { atCheckout, cards, withWallet } from "../support/fixtures";
 
 const ROLES = ["stranger", "guest", "account", "staff"];
 
 /**
- * Each procedure's lowest role, and an input that names another customer's things wherever it can.
- * Everything under `admin`, `manage` and `refunds` is for staff, and is refused before its input is read.
+ * Every procedure is held to the role that it declares, so a new one needs no entry. An entry pins
+ * the lowest role, and gives an input that names another customer's things, with the status to expect.
+ * Everything under `admin`, `manage` and `refunds` is for staff.
  */
-const OPEN_PROCEDURES = {
+const PINNED = {
   "account.get": ["stranger"],
   "account.customerId": ["stranger"],
+  "account.startGuest": ["stranger"],
+  "payments.onPage": ["stranger", () => ({ page: "/" })],
   "shop.get": ["stranger"],
   "shop.countries": ["stranger"],
   "checkout.quote": ["guest", ({ input }) => ({ cartId: input.cartId }), 404],
@@ -32,18 +36,27 @@ const OPEN_PROCEDURES = {
   ],
 };
 
-const procedures = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({
+/** With the guide's examples, which have no entry above. */
+const routes = { ...appRouter._def.record, examples: examplesWith() };
+const procedures = Object.entries(router(routes)._def.procedures).map(([path, { _def }]) => ({
   path,
   ..._def,
 }));
-const isForStaff = (path) => /^(admin|manage|refunds)\./.test(path);
+const pinOf = (path) => (/^(admin|manage|refunds)\./.test(path) ? ["staff"] : PINNED[path]);
+const declaredRoleOf = (meta) => (meta?.role === "customer" ? "guest" : (meta?.role ?? "stranger"));
 
 let backend;
 let victim;
 let staff;
 
+/** Mistakes that the check must catch. */
+const faulty = {
+  unguarded: publicProcedure.meta({ role: "staff" }).query(() => "secret"),
+  leaky: publicProcedure.query(({ ctx }) => ctx.services.db.execute("select id from orders")),
+};
+
 beforeAll(async () => {
-  backend = await startBackend();
+  backend = await startExampleShop({ routes: { ...routes, faulty } });
   staff = await backend.staff();
   const checkout = await withWallet(backend, 1234, { card: cards.challenge });
   victim = { ...checkout, ...(await checkout.pay()).data };
@@ -58,10 +71,39 @@ async function visitorWith(role) {
   return customer;
 }
 
-test("every procedure has a declared role", () => {
-  const open = procedures.map((it) => it.path).filter((path) => !isForStaff(path));
-  expect(open.toSorted()).toEqual(Object.keys(OPEN_PROCEDURES).toSorted());
-});
+/** For calls with no input, which leave a visitor as they were. Signing up is slow. */
+const regulars = {};
+
+async function checkAccess({ path, type, meta }) {
+  const lowestRole = declaredRoleOf(meta);
+  const [pinnedRole, inputFor, expectedStatus = 200] = pinOf(path) ?? [];
+  if (pinnedRole) expect(lowestRole).toBe(pinnedRole);
+  const victimsView = () =>
+    Promise.all(
+      ["cart.get", "orders.list", "wallet.get"].map(
+        async (it) => (await victim.customer.query(it)).text,
+      ),
+    );
+  const before = await victimsView();
+
+  for (const role of ROLES.slice(0, lowestRole === "staff" ? 4 : 3)) {
+    regulars[role] ??= await visitorWith(role);
+    const visitor = inputFor || role === "stranger" ? await visitorWith(role) : regulars[role];
+    const input = inputFor?.(victim);
+    const { status, text } = await (type === "query"
+      ? visitor.query(path, input)
+      : visitor.mutate(path, input ?? {}));
+    if (ROLES.indexOf(role) < ROLES.indexOf(lowestRole)) expect([401, 403], role).toContain(status);
+    else if (!pinnedRole) expect(text, role).not.toMatch(/no_session|staff_only/);
+    else if (role === "staff") expect([200, 400], role).toContain(status);
+    else expect(status, role).toBe(expectedStatus);
+    if (role === "staff") continue;
+    for (const secret of [victim.orderId, victim.paymentId, victim.clientSecret, victim.email]) {
+      expect(text, "another customer's data").not.toContain(secret);
+    }
+  }
+  expect(await victimsView()).toEqual(before);
+}
 
 test.each(procedures.filter((it) => it.type === "mutation"))(
   "$path is keyed, or says why it need not be",
@@ -72,35 +114,10 @@ test.each(procedures.filter((it) => it.type === "mutation"))(
   },
 );
 
-test.each(procedures)(
-  "$path refuses the wrong role, and another customer's ids",
-  async ({ path, type }) => {
-    const [lowestRole, inputFor, expectedStatus = 200] = isForStaff(path)
-      ? ["staff"]
-      : OPEN_PROCEDURES[path];
-    const victimsView = () =>
-      Promise.all(
-        ["cart.get", "orders.list", "wallet.get"].map(
-          async (it) => (await victim.customer.query(it)).text,
-        ),
-      );
-    const before = await victimsView();
+test.each(procedures)("$path refuses the wrong role, and another customer's ids", checkAccess);
 
-    for (const role of ROLES.slice(0, isForStaff(path) ? 4 : 3)) {
-      const visitor = await visitorWith(role);
-      const input = inputFor?.(victim);
-      const { status, text } = await (type === "query"
-        ? visitor.query(path, input)
-        : visitor.mutate(path, input ?? {}));
-      if (ROLES.indexOf(role) < ROLES.indexOf(lowestRole))
-        expect([401, 403], role).toContain(status);
-      else if (role === "staff") expect([200, 400], role).toContain(status);
-      else expect(status, role).toBe(expectedStatus);
-      if (role === "staff") continue;
-      for (const secret of [victim.orderId, victim.paymentId, victim.clientSecret, victim.email]) {
-        expect(text).not.toContain(secret);
-      }
-    }
-    expect(await victimsView()).toEqual(before);
-  },
-);
+test("with no entry, a role that is not enforced fails the check, and so does a leak", async () => {
+  const check = (name) => checkAccess({ path: `faulty.${name}`, ...faulty[name]._def });
+  await expect(check("unguarded")).rejects.toThrow("stranger");
+  await expect(check("leaky")).rejects.toThrow("another customer's data");
+});

@@ -18,7 +18,7 @@ test.skipIf(!hasPostgres)(
     const refused = replies.filter((it) => it.status === 429);
     expect([refused.length, (await backend.sql`select from users`).length]).toEqual([15, 5]);
     expect(Number(refused[0].headers.get("retry-after"))).toBeGreaterThan(3_000);
-    expect(refused[0].error.message).toMatch(/Too many new carts.*Try again in 60 minutes/);
+    expect(refused[0].error.message).toMatch(/Too many new visitors.*Try again in 60 minutes/);
 
     const admitted = customers[replies.findIndex((it) => it.status === 200)];
     expect((await admitted.mutate("cart.setItem", item, from("192.0.2.1"))).status).toBe(200);

@@ -1,5 +1,5 @@
-import { and, eq, not } from "drizzle-orm";
-import { alias } from "drizzle-orm/pg-core";
+import { and, eq, inArray, not } from "drizzle-orm";
+import { alias, type PgColumn } from "drizzle-orm/pg-core";
 import { v5 as nameBasedId } from "uuid";
 import type { Database } from "../db/client";
 import { prepared } from "../db/sql";
@@ -7,14 +7,18 @@ import { Refusal } from "../refusal";
 import { customers, users } from "./schema";
 
 export interface Customer {
-  /** The row that was made for this user. New keys, carts and the wallet are kept under it. */
+  /** Store this in a new row. It changes when a guest signs in, so find rows with `isOwnedBy`. */
   id: string;
-  /** That row, and those of the guests who have signed in to this account. */
+  /** That id, and those of the guests who have signed in to this account. */
   ids: string[];
   /** Null for a guest. */
   email: string | null;
   isStaff: boolean;
 }
+
+/** Matches a customer's rows, with those that they made as a guest. A stranger has none. */
+export const isOwnedBy = (column: PgColumn, customer: Customer | undefined) =>
+  inArray(column, customer?.ids ?? []).mapWith(Boolean);
 
 interface User {
   id: string;

@@ -11,7 +11,7 @@ import { rateLimits } from "./schema";
 export function createRateLimits(db: Database, { limits }: Config) {
   const busyNetwork = (what: string) => `Too many ${what} have come from your network.`;
   return {
-    guests: hourlyLimit(db, "guests", limits.guestsPerAddress, busyNetwork("new carts")),
+    guests: hourlyLimit(db, "guests", limits.guestsPerAddress, busyNetwork("new visitors")),
     accountRequests: hourlyLimit(
       db,
       "accounts",

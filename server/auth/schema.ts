@@ -104,6 +104,7 @@ export const verifications = pgTable(
   (table) => [index("verifications_by_identifier").on(table.identifier)],
 );
 
+/** The column for a row's owner. Its foreign key keeps a guest who has such a row from being pruned. */
 export const customerId = () =>
   uuid()
     .notNull()

@@ -18,7 +18,7 @@ import { insertOrder } from "./orders";
 
 const NOT_CHARGED = "You have not been charged.";
 
-interface Buyer {
+export interface Buyer {
   customer: Customer;
   origin: string;
   locale: string;
@@ -141,7 +141,7 @@ function checkQuote(quote: Quote, input: CheckoutInput, locale: string): void {
   }
 }
 
-function checkCardAmount(amount: number, currency: string, locale: string): void {
+export function checkCardAmount(amount: number, currency: string, locale: string): void {
   const show = (limit: number) => formatMoney(limit, currency, locale);
   const { min, max } = chargeLimits(currency);
   const step = amountStep(currency);
@@ -161,6 +161,6 @@ async function spendCredit(tx: Database, payment: Payment, locale: string): Prom
   await wallet.add({ kind: "spend", sourceId: payment.id, amount: -payment.creditAmount });
 }
 
-function refuse(reason: string, message: string): never {
+export function refuse(reason: string, message: string): never {
   throw preconditionFailed(reason, `${message} ${NOT_CHARGED}`);
 }

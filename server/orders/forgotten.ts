@@ -11,6 +11,7 @@ import type { Payment } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
 import { lockWallet } from "../wallet/wallet";
 import { holdGoods } from "./holds";
+import { holdItem } from "./items";
 import { nameGoods, readOrderLines } from "./lines";
 import { insertOrder, type NewLine, type OrderDetails } from "./orders";
 import { planRefund } from "./refund-plan";
@@ -20,13 +21,14 @@ import { type Order, orderLines } from "./schema";
 
 type OrderRecord = ReturnType<typeof recordOrder>;
 
-/** Without the products' names, for which Stripe's metadata has no room. */
+/** Without the products' names, for which Stripe's metadata has no room. An item is alone in its order. */
 export function recordOrder(details: OrderDetails, lines: NewLine[]) {
   return {
     details,
     lines: lines.map(
-      ({ productId, quantity, unitPrice, discount, tax, total, requiresShipping }) => ({
+      ({ productId, quantity, unitPrice, discount, tax, total, requiresShipping, name, item }) => ({
         ...{ productId, quantity, unitPrice, discount, tax, total, requiresShipping },
+        ...(item && { name, item }),
       }),
     ),
   };
@@ -43,7 +45,7 @@ export const restoreOrder: Consequences["onForgottenPayment"] = async (tx, payme
 
 /** A product that was forgotten too comes back archived, under its id. */
 async function withNames(tx: Database, lines: OrderRecord["lines"]): Promise<NewLine[]> {
-  if (lines.length === 0) return [];
+  if (lines.every((it) => it.item)) return lines.map((it) => ({ name: "", ...it, stock: null }));
   const standIns = lines.map(({ productId: id, unitPrice: price, requiresShipping }) => ({
     ...{ id, name: id, price, requiresShipping, isArchived: true },
   }));
@@ -100,6 +102,7 @@ export async function holdForgottenOrder(
   }
 
   const lines = await readOrderLines(tx, [id]);
+  if (lines[0]?.item) return isAccepted ? undefined : holdItem(tx, lines[0], []);
   const known = await readProducts(tx, lines);
   const limited = lines
     .map((line) => ({ ...line, stock: known.get(line.productId)?.stock ?? null }))

@@ -14,15 +14,10 @@ import { orderLines, orders } from "./schema";
 const MAX_ROUNDS = 5;
 const MAX_CANCELS_PER_ROUND = 5;
 
-interface Wanted {
-  cartId: string;
-  discountCode?: string;
-}
+type Holds = { orderId: string; units: number }[] | null;
 
-interface Dependencies {
-  db: Database;
-  payments: { releaseHold(orderId: string): Promise<boolean> };
-}
+/** How many units are missing of each thing that is wanted, and the stale holds on it. */
+type Shortages = { missing: number; holds: Holds }[];
 
 /**
  * Takes a use of the code and the units of limited products, until the payment fails. Unlimited
@@ -53,8 +48,8 @@ export async function holdGoods(
  * canceled for an order that would be refused anyway.
  */
 export async function payPastStaleHolds<Answer>(
-  { db, payments }: Dependencies,
-  wanted: Wanted,
+  payments: { releaseHold(orderId: string): Promise<boolean> },
+  readShortages: () => Promise<Shortages | undefined>,
   pay: () => Promise<Answer>,
 ): Promise<Answer> {
   const unreleasable = new Set<string>();
@@ -62,7 +57,8 @@ export async function payPastStaleHolds<Answer>(
     try {
       return await pay();
     } catch (error) {
-      const inTheWay = isShortage(error) && (await findHoldsInTheWay(db, wanted, unreleasable));
+      const shortages = isShortage(error) && (await readShortages());
+      const inTheWay = shortages && findHoldsInTheWay(shortages, unreleasable);
       if (!inTheWay) throw error;
       for (const orderId of inTheWay.slice(0, MAX_CANCELS_PER_ROUND)) {
         if (!(await payments.releaseHold(orderId))) unreleasable.add(orderId);
@@ -81,13 +77,7 @@ function isShortage(cause: unknown): boolean {
 }
 
 /** The oldest orders whose end would free enough. Undefined if all of them together would not. */
-async function findHoldsInTheWay(db: Database, wanted: Wanted, unreleasable: Set<string>) {
-  const { cartId, discountCode } = wanted;
-  if (discountCode && (await findDiscount(db, discountCode)).problem) return undefined;
-  const shortages = [
-    ...(await readStockShortages(db, cartId)),
-    ...(discountCode ? await readCodeShortage(db, discountCode) : []),
-  ];
+function findHoldsInTheWay(shortages: Shortages, unreleasable: Set<string>) {
   const chosen = new Set<string>();
   for (const { missing, holds } of shortages) {
     const releasable = (holds ?? []).filter((it) => !unreleasable.has(it.orderId));
@@ -107,7 +97,17 @@ async function findHoldsInTheWay(db: Database, wanted: Wanted, unreleasable: Set
 // Each shortage is read in one statement with its holds, so that a hold which another buyer is
 // releasing is counted exactly once.
 
-type Holds = { orderId: string; units: number }[] | null;
+/** Undefined if the code would be refused anyway. */
+export async function readCartShortages(
+  db: Database,
+  { cartId, discountCode }: { cartId: string; discountCode?: string },
+): Promise<Shortages | undefined> {
+  if (discountCode && (await findDiscount(db, discountCode)).problem) return undefined;
+  return [
+    ...(await readStockShortages(db, cartId)),
+    ...(discountCode ? await readCodeShortage(db, discountCode) : []),
+  ];
+}
 
 function readStockShortages(db: Database, cartId: string) {
   return db

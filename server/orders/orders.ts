@@ -1,6 +1,6 @@
-import { and, desc, eq, getTableColumns, inArray, ne, or, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, isNull, ne, or, sql } from "drizzle-orm";
 import { unitsOwed } from "@/lib/units";
-import type { Customer } from "../auth/customers";
+import { type Customer, isOwnedBy } from "../auth/customers";
 import type { Quote } from "../cart/quote";
 import { pictureUrl } from "../catalog/products";
 import { products } from "../catalog/schema";
@@ -12,7 +12,14 @@ import { needsCustomer, type Payment, payments, type Refund, refunds } from "../
 import { countUnitsToShip, orderNotFound, readOrderLines } from "./lines";
 import { isAmongNewest } from "./paging";
 import { presentParcel, readParcels } from "./parcels";
-import { type Order, type OrderLine, orderLines, orders, type Parcel } from "./schema";
+import {
+  type Order,
+  type OrderLine,
+  orderLines,
+  orders,
+  type Parcel,
+  type SoldItem,
+} from "./schema";
 
 const PAGE_SIZE = 50;
 
@@ -21,7 +28,9 @@ export type OrderDetails = Omit<
   "id" | "customerId" | "total" | "currency" | "requiresShipping" | "unitsToShip"
 >;
 
-export type NewLine = Omit<Quote["lines"][number], "pictureUrl" | "isArchived">;
+export type NewLine = Omit<Quote["lines"][number], "pictureUrl" | "isArchived"> & {
+  item?: SoldItem;
+};
 
 export async function insertOrder(
   tx: Database,
@@ -78,7 +87,8 @@ function present(
       const { productId, name, unitPrice, quantity, calledOff, shipped, returned } = line;
       return {
         ...{ productId, name, unitPrice, quantity, calledOff, shipped, returned },
-        pictureUrl: pictureUrl(productId),
+        pictureUrl: line.item ? "/icon.svg" : pictureUrl(productId),
+        page: line.item?.page,
       };
     }),
     parcels: allParcels.filter(isOwn).map(presentParcel),
@@ -126,7 +136,7 @@ async function readOrder(
   { orderId, token }: OrderLink,
 ) {
   const mayRead = or(
-    inArray(orders.customerId, customer?.ids ?? []),
+    isOwnedBy(orders.customerId, customer),
     token ? eq(orders.accessToken, token) : undefined,
   );
   const [found] = await prepared(selectOrders(db).where(and(eq(orders.id, orderId), mayRead)));
@@ -181,7 +191,7 @@ function selectDownloads(db: Database, orderId: string) {
   return db
     .select({ line: orderLines, url: products.downloadUrl })
     .from(orderLines)
-    .innerJoin(products, eq(products.id, orderLines.productId))
+    .innerJoin(products, and(eq(products.id, orderLines.productId), isNull(orderLines.item)))
     .where(and(eq(orderLines.orderId, orderId), eq(orderLines.requiresShipping, false)))
     .orderBy(orderLines.position);
 }

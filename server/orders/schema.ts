@@ -14,7 +14,6 @@ import {
 import type { Address } from "@/lib/address";
 import type { Units } from "@/lib/units";
 import { customerId } from "../auth/schema";
-import { productId } from "../catalog/schema";
 import { createdAt, instant, money } from "../db/schema";
 
 const units = () => integer().notNull().default(0);
@@ -66,6 +65,14 @@ export const orders = pgTable(
 
 export type Order = typeof orders.$inferSelect;
 
+/** What a line has if it was sold without a cart, by `sellItem`. */
+export interface SoldItem {
+  stock: number | null;
+  /** The path of the page that sold it. */
+  page: string;
+  details?: Record<string, string>;
+}
+
 /** Names and prices as they were when the order was placed. */
 export const orderLines = pgTable(
   "order_lines",
@@ -74,7 +81,9 @@ export const orderLines = pgTable(
       .notNull()
       .references(() => orders.id),
     position: integer().notNull(),
-    productId: productId(),
+    /** A product's id, or the shop's own for an item. */
+    productId: text().notNull(),
+    item: json().$type<SoldItem>(),
     name: text().notNull(),
     unitPrice: money(),
     quantity: integer().notNull(),
@@ -96,6 +105,7 @@ export const orderLines = pgTable(
   (table) => [
     primaryKey({ columns: [table.orderId, table.position] }),
     index("order_lines_holding_stock").on(table.productId).where(sql`${table.tookStock}`),
+    index("order_lines_of_items").on(table.productId).where(sql`${table.item} is not null`),
     check(
       "order_lines_units",
       sql`${table.calledOff} between 0 and ${table.quantity} - ${table.shipped} and ${table.returned} between 0 and ${table.shipped}`,

@@ -5,6 +5,7 @@ import { ZodError } from "zod";
 import { isDatabaseUnavailable } from "../db/errors";
 import { isRefusal, Refusal, type RefusalData, unavailable } from "../refusal";
 import { headersFor, missingMigration } from "../runtime/http";
+import type { Context } from "./context";
 import { describeIssues } from "./input-messages";
 
 const INTERNAL_MESSAGE = "Something went wrong on our side.";
@@ -18,10 +19,26 @@ export function maskUnexpected(error: TRPCError): Refusal {
   );
 }
 
-export function formatError({ shape, error }: { shape: TRPCDefaultErrorShape; error: TRPCError }) {
+const HOW_TO_START =
+  " To start a session, sign in or call account.startGuest, and send back its cookie. useIdempotentMutation does that for you.";
+
+/** A customer's browser names the site that it calls from, and a program does not. */
+const isFromDeveloper = (ctx: Context | undefined) =>
+  process.env.NODE_ENV === "development" || !ctx?.requestHeaders.has("sec-fetch-site");
+
+export function formatError({
+  shape,
+  error,
+  ctx,
+}: {
+  shape: TRPCDefaultErrorShape;
+  error: TRPCError;
+  ctx?: Context;
+}) {
   const { message, data } = describeError(error);
   const { code, httpStatus, path } = shape.data;
-  return { message, code: shape.code, data: { code, httpStatus, path, ...data } };
+  const advice = data.reason === "no_session" && isFromDeveloper(ctx) ? HOW_TO_START : "";
+  return { message: message + advice, code: shape.code, data: { code, httpStatus, path, ...data } };
 }
 
 /** For a request that was refused before it reached a procedure. */

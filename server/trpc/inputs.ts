@@ -2,13 +2,14 @@ import { z } from "zod";
 import { withoutInvisible } from "@/lib/invisible";
 import { MAX_QUANTITY } from "@/lib/protocol";
 import type { Customer } from "../auth/customers";
+import { email } from "../auth/email";
 import { normalizeCode } from "../catalog/discount-codes";
 import { isCountry, withRegionName } from "../catalog/places";
 import { PRODUCT_ID } from "../catalog/products";
 import { idempotencyKeySchema } from "../idempotency/key";
 import type { HeldKey } from "../payments/keys";
 
-export { email } from "../auth/email";
+export { email };
 
 export const productId = z.string().regex(PRODUCT_ID, "This is not a product's id.");
 
@@ -27,6 +28,20 @@ export const expectedCurrency = z.string().length(3).toLowerCase().optional();
 const AMOUNT_RULE =
   "The amount must be a whole number above zero, in the currency's smallest unit.";
 export const amount = z.int(AMOUNT_RULE).min(1, AMOUNT_RULE);
+
+/** It becomes a link, so it must not name another site, as `//example.com` would. */
+export const pagePath = z
+  .string()
+  .regex(/^\/(?!\/)[!$-;=@-[\]-~]{0,500}$/, "The page must be a path on this site, with no query.");
+
+/** What `sellItem` needs, and `<ItemPayment>` sends. Extend it with what names your item. */
+export const itemPayment = z.object({
+  email,
+  expectedTotal: amount,
+  expectedCurrency,
+  confirmationToken,
+  page: pagePath.optional(),
+});
 
 /** PostgreSQL can store neither a NUL nor half of a surrogate pair. */
 const text = (max: number, forbidden: RegExp) =>

@@ -46,11 +46,20 @@ const NEEDS_CUSTOMER = {
   detail: "This payment goes no further until you do. You can also cancel it there.",
 } as const;
 
+/** Only a cart's order leads back to the cart or the checkout. */
+function actionFor({ status, kind, lines }: Order) {
+  if (kind === "top_up") return { href: "/wallet", label: "Go to your wallet" };
+  const { action } = STATUSES[status];
+  const href = lines[0]?.page;
+  if (!href || status === "paid") return action;
+  return { href, label: status === "canceled" ? "Try again" : action.label };
+}
+
 function summarize(order: Order) {
   const { status, kind, total, refunded, parcels, unitsToShip } = order;
   const usual = STATUSES[status];
   const isTopUp = kind === "top_up";
-  const action = isTopUp ? { href: "/wallet", label: "Go to your wallet" } : usual.action;
+  const action = actionFor(order);
   const titled = (title: string, detail: string = usual.detail) => ({
     ...usual,
     action,

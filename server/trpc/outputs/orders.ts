@@ -9,6 +9,9 @@ const orderLine = z
   .object({
     ...line,
     pictureUrl: text,
+    page: text
+      .optional()
+      .describe("For an item that was sold without a cart, the path that sold it."),
     calledOff: z.int().describe("Units that were refunded or canceled before they were shipped."),
     shipped: z.int(),
     returned: z.int().describe("Shipped units that were refunded."),

@@ -5,12 +5,21 @@ import { asksForPayment } from "../../cart/digest";
 import { quoteCart, readPrices } from "../../cart/quote";
 import { findDiscount } from "../../catalog/discount-codes";
 import { purchaseOfCart } from "../../orders/checkout";
-import { payPastStaleHolds } from "../../orders/holds";
+import { payPastStaleHolds, readCartShortages } from "../../orders/holds";
+import { findLiveKey } from "../../orders/items";
 import { findKeyUse } from "../../payments/keys";
 import type { Context } from "../context";
-import { choices, confirmationToken, earlierKey, email, expectedCurrency, held } from "../inputs";
+import {
+  choices,
+  confirmationToken,
+  earlierKey,
+  email,
+  expectedCurrency,
+  held,
+  pagePath,
+} from "../inputs";
 import { paymentOutcomeOutput, paymentOutput, quoteOutput } from "../outputs/checkout";
-import { customerProcedure, idempotentProcedure, router } from "../procedures";
+import { customerProcedure, idempotentProcedure, publicProcedure, router } from "../procedures";
 import { orderLocation } from "./orders";
 
 const payInput = z
@@ -72,7 +81,8 @@ export const checkout = router({
       // The retry of a payment that exists is never refused.
       if (!(await findKeyUse(ctx.services.db, held(ctx.customer, input)))) throw error;
     });
-    return payPastStaleHolds(ctx.services, input, () =>
+    const readShortages = () => readCartShortages(ctx.services.db, input);
+    return payPastStaleHolds(ctx.services.payments, readShortages, () =>
       ctx.services.payments.charge(ctx, {
         cartId: input.cartId,
         price: (tx) => purchaseOfCart(tx, ctx, input),
@@ -83,6 +93,14 @@ export const checkout = router({
 });
 
 export const payments = router({
+  /** What a page that sells items must know before it offers one. */
+  onPage: publicProcedure.input(z.object({ page: pagePath })).query(async ({ ctx, input }) => {
+    const customer = await ctx.visitor.findCustomer();
+    const { db, config } = ctx.services;
+    const liveKey = customer ? await findLiveKey(db, customer, input.page) : null;
+    return { customerId: customer?.id ?? null, liveKey, cardForm: config.cardForm };
+  }),
+
   resume: customerProcedure
     .meta({
       safeToRepeat: "It only advances a payment that exists.",

@@ -37,6 +37,14 @@ export const account = router({
   customerId: publicProcedure.query(
     async ({ ctx }) => (await ctx.visitor.findCustomer())?.id ?? null,
   ),
+
+  /**
+   * Comes before a visitor's first keyed call. If that call started the guest itself, each of its
+   * duplicates would get another guest, and with it an unused key.
+   */
+  startGuest: publicProcedure
+    .meta({ safeToRepeat: "A caller with a session keeps it, and a spare guest owns nothing." })
+    .mutation(async ({ ctx }) => ({ customerId: (await ctx.visitor.ensureCustomer()).id })),
 });
 
 export const shop = router({

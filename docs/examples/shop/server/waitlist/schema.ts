@@ -1,0 +1,8 @@
+import { pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { customerId } from "@/server/auth/schema";
+
+export const waitlistEntries = pgTable("waitlist_entries", {
+  id: uuid().primaryKey().defaultRandom(),
+  customerId: customerId(),
+  topic: text().notNull(),
+});
