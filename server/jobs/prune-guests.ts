@@ -12,15 +12,15 @@ import { jobs } from "./schema";
 const JOB = "prune-guests";
 const SWEEP_INTERVAL_MS = 24 * 3_600_000;
 
-/** The tables that lose a guest's rows, and how such a row, `r`, belongs to the guest. */
+/** The tables that lose a guest's rows, and how each joins to the guest's user and customer. */
 const REMOVED = {
-  users: sql`r.id = ${users.id}`,
-  sessions: sql`r.user_id = ${users.id}`,
-  accounts: sql`r.user_id = ${users.id}`,
-  two_factors: sql`r.user_id = ${users.id}`,
-  customers: sql`r.id = ${customers.id}`,
-  carts: sql`r.customer_id = ${customers.id}`,
-  cart_items: sql`r.cart_id in (select c.id from ${carts} c where c.customer_id = ${customers.id})`,
+  users: undefined,
+  customers: undefined,
+  sessions: "sessions.user_id = users.id",
+  accounts: "accounts.user_id = users.id",
+  two_factors: "two_factors.user_id = users.id",
+  carts: "carts.customer_id = customers.id",
+  cart_items: "cart_items.cart_id in (select id from carts where carts.customer_id = customers.id)",
 };
 
 /** Its names are quoted by PostgreSQL. */
@@ -39,7 +39,7 @@ function readForeignKeys(db: Database) {
         and i.indpred is null and i.indkey[0] = any(k.conkey)) as "isIndexed"
     from pg_constraint k join pg_class t on t.oid = k.conrelid, lateral (
       select string_agg(quote_ident(a.attname), ', ') as columns,
-        string_agg(format('t.%I = r.%I', a.attname, b.attname), ' and ') as "joinOn"
+        string_agg(format('t.%I = %s.%I', a.attname, k.confrelid::regclass, b.attname), ' and ') as "joinOn"
       from unnest(k.conkey, k.confkey) as pair (own, other)
       join pg_attribute a on a.attrelid = k.conrelid and a.attnum = pair.own
       join pg_attribute b on b.attrelid = k.confrelid and b.attnum = pair.other
@@ -71,9 +71,10 @@ const isEmptyGuest = (foreignKeys: ForeignKey[]) =>
     // A new one has no session for a moment.
     lt(users.createdAt, sql`now() - interval '1 day'`),
     hasNo(sessions.userId, users.id, gt(sessions.expiresAt, sql`now()`)),
-    ...foreignKeys.map(({ table, target, joinOn }) =>
-      hasNone(sql`${sql.raw(`${target} r join ${table} t on ${joinOn}`)} where ${REMOVED[target]}`),
-    ),
+    ...foreignKeys.map(({ table, target, joinOn }) => {
+      const via = REMOVED[target] ? `, ${target} where ${REMOVED[target]} and` : " where";
+      return hasNone(sql.raw(`${table} t${via} ${joinOn}`));
+    }),
     // Keys have no foreign key. A guest's other payment keys have a payment, which has one.
     hasNo(idempotencyKeys.customerId, customers.id),
     hasNo(paymentKeys.customerId, customers.id, isNull(paymentKeys.paymentId)),
