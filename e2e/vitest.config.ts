@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-const ALL = "{app,lib,server,simulator,e2e,create}/**/*.test.{ts,tsx}";
+const ALL = "{app,lib,packages,server,simulator,e2e,create}/**/*.test.{ts,tsx}";
 /** These mock a module, or change the process for good. */
 const ISOLATED = ["e2e/server/{accounts,own-machine,simulator-absent,two-factor}.test.ts"];
 
@@ -11,7 +11,14 @@ export default defineConfig({
   root,
   cacheDir: ".cache/vitest",
   envDir: false,
-  resolve: { alias: [{ find: /^@\//, replacement: root }] },
+  resolve: {
+    // As `paths` in tsconfig.json, which leaves out test files.
+    alias: [
+      { find: /^@\//, replacement: root },
+      { find: /^@payonce\/trpc$/, replacement: `${root}packages/trpc/src/index.ts` },
+      { find: /^@payonce\/trpc\//, replacement: `${root}packages/trpc/src/` },
+    ],
+  },
   test: {
     projects: [
       // Loading and warming up the server's code afresh for each file is slow.

@@ -9,6 +9,12 @@ export const RESEND_WINDOW_MS = 15 * 60_000;
  */
 export type ClaimedKey = string & { readonly isClaimed?: never };
 
+/** The shop's tRPC has no transformer, so a `Date` travels, and is stored, as its JSON string. */
+export const plainJson = {
+  serialize: (value: unknown) => value,
+  deserialize: (value: unknown) => value,
+};
+
 export const MAX_QUANTITY = 999;
 
 /**

@@ -5,7 +5,7 @@ import type { Customer } from "./auth/customers";
 import { createRateLimits } from "./auth/rate-limit";
 import { createVisitors } from "./auth/visitor";
 import { preferCartOf } from "./cart/merge";
-import { createRunOnce } from "./idempotency/run-once";
+import { createKeys } from "./idempotency/key";
 import { createOutbox } from "./mail/outbox";
 import { createConsequences } from "./orders/consequences";
 import { completeDisputes } from "./payments/disputes";
@@ -36,7 +36,7 @@ export function createServices(runtime: Runtime) {
     sweep,
     visitorOf: createVisitors(runtime, auth, limits),
     onGuestSignIn: (guest: Customer) => preferCartOf(db, guest),
-    runOnce: createRunOnce({ ...runtime, observe: timeline.recordForKey }),
+    keys: createKeys(runtime, timeline.recordForKey),
     payments: createPayments(paymentDependencies),
     refunds: createRefunds(paymentDependencies),
     events: createEvents(paymentDependencies),

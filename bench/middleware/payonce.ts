@@ -1,8 +1,7 @@
 import { devNull } from "node:os";
 import { destination } from "pino";
 import { z } from "zod";
-import { answerOnce } from "@/server/idempotency/middleware";
-import { createRunOnce } from "@/server/idempotency/run-once";
+import { createKeys } from "@/server/idempotency/key";
 import { createTimeline } from "@/server/payments/timeline";
 import { createConfig } from "@/server/runtime/config";
 import { createLogger } from "@/server/runtime/log";
@@ -18,23 +17,21 @@ export const openPayOnce: Open = async (db) => {
   const config = createConfig(settings, noStripe, "a secret that only the benchmark uses");
   const log = createLogger(settings.LOG_LEVEL, destination(devNull));
   const timeline = createTimeline(db, log);
-  const runOnce = createRunOnce({ db, config, log, observe: timeline.recordForKey });
+  const keys = createKeys({ db, config, log }, timeline.recordForKey);
 
   return {
     async send(call, handler) {
-      const { data } = await answerOnce<Receipt, { ok: true; data: Receipt }>({
-        runOnce,
-        output,
+      const { answer } = await keys.runOnce({
+        scope: call.customerId,
         path: "bench.spend",
-        responseHeaders: undefined,
-        getRawInput: async () => call.input,
-        findOwner: async () => call.customerId,
-        async next(ctx) {
+        input: call.input,
+        parseOutput: (value) => output.parse(value),
+        async run(ctx) {
           await handler.before?.();
-          return { ok: true, data: await ctx.finish((tx) => handler.write(tx, call)) };
+          return ctx.finish((tx) => handler.write(tx, call));
         },
       });
-      return data;
+      return (answer as { data: Receipt }).data;
     },
     close: timeline.flushed,
   };

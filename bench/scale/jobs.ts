@@ -68,7 +68,7 @@ export const pruningJob =
     }
     return async () => {
       const youngKeys = `past.orders as o where at > now() - interval '7 days' and not exists (
-        select from idempotency_keys where customer_id = o.customer_id and key = o.key)`;
+        select from idempotency_keys where scope = o.customer_id::text and key = o.key)`;
       assert.equal(await countOf(shop, youngKeys), 0, "Pruning took keys that were not due");
       const emptyGuests = `past.buyers as b join customers on id = customer_id
         where buyer > 2 * (select max(n) from past.orders) and at < now() - interval '91 days'

@@ -15,7 +15,7 @@ import { trySimulatorPage } from "./simulator-page";
 
 // With no lockfile of its own, the copy uses the project's node_modules.
 const SOURCES = [
-  ...["app", "drizzle", "lib", "server", "simulator"],
+  ...["app", "drizzle", "lib", "packages", "server", "simulator"],
   ...["instrumentation.ts", "next.config.js", "package.json", "proxy.ts", "tsconfig.json"],
 ];
 

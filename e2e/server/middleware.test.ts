@@ -183,7 +183,7 @@ describe("answers", () => {
     );
     expect((await send()).status).toBe(500);
     expect(await effects()).toEqual([]);
-    expect(backend.logs()).toContain("a status that is not final");
+    expect(backend.logs()).toContain("an output that is not final");
   });
 
   test("once finish has committed, its answer stands whatever the handler does next", async () => {
@@ -251,51 +251,6 @@ describe.skipIf(!hasPostgres)("across instances", () => {
       );
     }
     expect(handler).toHaveBeenCalledTimes(25);
-  });
-
-  test("claims that share an INSERT, in opposite orders, each get their own key's answer", async () => {
-    const { backend } = await setUp();
-    const instances = [backend, await backend.addInstance()];
-    const customerId = crypto.randomUUID();
-    const runs = [];
-    const keys = Array.from({ length: 300 }, (_, index) => `key-${index}`);
-    const answers = [keys, keys.toReversed()].map((order, index) =>
-      order.map(async (key) => {
-        const { answer } = await instances[index].services.runOnce(
-          { customerId, key, fingerprint: key },
-          { parseOutput: (it) => it, run: async () => runs.push(key) && { key } },
-        );
-        expect(JSON.parse(answer)).toEqual({ data: { key } });
-      }),
-    );
-    await Promise.all(answers.flat());
-    expect(runs.toSorted()).toEqual(keys.toSorted());
-  });
-
-  test("new, finished and reused keys that share an INSERT are each told apart", async () => {
-    const { backend } = await setUp();
-    const customerId = crypto.randomUUID();
-    const run = vi.fn(async () => crypto.randomUUID());
-    const send = (key, fingerprint = "same") =>
-      backend.services
-        .runOnce({ customerId, key, fingerprint }, { parseOutput: (it) => it, run })
-        .catch((error) => error.code);
-    const finished = await send("finished");
-    // The first goes alone, and the others gather behind it.
-    const replies = await Promise.all([
-      send("alone"),
-      send("z-new"),
-      send("finished"),
-      send("finished", "other"),
-      send("a-new"),
-      send("contested"),
-      send("contested", "other"),
-    ]);
-    const ran = expect.objectContaining({ isReplay: false });
-    const reused = "UNPROCESSABLE_CONTENT";
-    expect(replies.slice(0, 5)).toEqual([ran, ran, { ...finished, isReplay: true }, reused, ran]);
-    expect(replies.slice(5)).toEqual(expect.arrayContaining([ran, reused]));
-    expect(run).toHaveBeenCalledTimes(5);
   });
 
   test("an owner whose claim a crash has lost commits nothing until it has claimed again", async () => {

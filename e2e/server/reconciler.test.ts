@@ -93,7 +93,7 @@ test("keys are pruned after 7 days and events after 35, and a retry then is stil
   const { backend, simulator, pay } = await checkoutForTest();
   const receipt = await pay();
   await backend.reconcile();
-  await backend.sql`insert into idempotency_keys (customer_id, key, fingerprint, lease_expires_at)
+  await backend.sql`insert into idempotency_keys (scope, key, fingerprint, lease_expires_at)
     select gen_random_uuid(), 'filler', '', now() from generate_series(1, 2500)`;
   const left = async () => [
     (await backend.sql`select from idempotency_keys`).length,

@@ -32,7 +32,11 @@ async function check(): Promise<number> {
     config: false,
     root: ROOT,
     include: publishableKey ? [API_CHECKS, BROWSER_CHECKS] : [API_CHECKS],
-    alias: [{ find: /^@\//, replacement: ROOT }],
+    alias: [
+      { find: /^@\//, replacement: ROOT },
+      { find: /^@payonce\/trpc$/, replacement: `${ROOT}packages/trpc/src/index.ts` },
+      { find: /^@payonce\/trpc\//, replacement: `${ROOT}packages/trpc/src/` },
+    ],
     provide: { stripeAccount: { url, secretKey, publishableKey, isSimulated: Boolean(apiUrl) } },
     reporters: [report.reporter],
     watch: false,

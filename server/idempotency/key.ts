@@ -1,16 +1,12 @@
-import { hash } from "node:crypto";
-import { stringify } from "safe-stable-stringify";
-import { z } from "zod";
-import type { ClaimedKey } from "@/lib/protocol";
-import { Refusal } from "../refusal";
+// The shop's use of @payonce/trpc: keys belong to customers, and each duplicate is logged.
+import { createKeyStore, type Fence } from "@payonce/trpc";
+import { plainJson } from "@/lib/protocol";
+import type { Database } from "../db/client";
+import type { Config } from "../runtime/config";
+import { type Logger, withLogFields } from "../runtime/log";
+import { count, inSpan } from "../runtime/telemetry";
 
-const KEY_RULE = "idempotencyKey must be 1 to 255 letters, digits or any of - _ : .";
-
-export const idempotencyKeySchema = z
-  .string({ error: ({ input }) => (input === undefined ? "idempotencyKey is missing." : KEY_RULE) })
-  .regex(/^[\w:.-]{1,255}$/, KEY_RULE);
-
-export const claimedKeySchema: z.ZodType<string, ClaimedKey> = idempotencyKeySchema;
+export { idempotencyKeySchema, keyReused } from "@payonce/trpc";
 
 /** Keys belong to a customer, so that nobody can replay or block another's. */
 export interface ScopedKey {
@@ -22,31 +18,34 @@ export interface KeyedRequest extends ScopedKey {
   fingerprint: string;
 }
 
-export interface Lease extends KeyedRequest {
-  /** Random for each claim. Whoever's token is in the row owns the key. */
-  owner: string;
+/** What `idempotentProcedure` adds to a handler's `ctx`. */
+export interface KeyedContext<Output = unknown> extends Fence<Database, Output> {
+  request: KeyedRequest;
 }
 
-export function scopedName({ customerId, key }: ScopedKey): string {
-  return `${customerId}/${key}`;
-}
+export function createKeys(
+  { db, config, log }: { db: Database; config: Config; log: Logger },
+  observe: (key: ScopedKey, event: "takeover" | "replay") => void,
+) {
+  const store = createKeyStore({
+    ...config.idempotency,
+    db,
+    secret: config.appSecret,
+    fallbackSecrets: config.fallbackSecrets,
+    transformer: plainJson,
+    onEvent(event, { scope, key }) {
+      log.info(event);
+      count("duplicates", { event });
+      observe({ customerId: scope, key }, event);
+    },
+    onError: (err) => log.warn({ err }, err.message),
+  });
 
-/**
- * Takes the input as it was sent. After parsing it would include defaults, and a deploy that added
- * one would turn an honest retry into a mismatch.
- */
-export function fingerprintOf(path: string, rawInput: { idempotencyKey?: string }): string {
-  const { idempotencyKey: _, ...rest } = rawInput;
-  const canonical = stringify(rest);
-  return hash("sha256", `${path}\n${canonical}`, "base64url");
-}
-
-export const KEY_REUSED = "key_reused";
-
-export function keyReused(): Refusal {
-  return new Refusal(
-    "UNPROCESSABLE_CONTENT",
-    "This idempotencyKey was already used for a different request.",
-    { reason: KEY_REUSED },
-  );
+  const runOnce: typeof store.runOnce = (call) => {
+    const fields = { key: call.input.idempotencyKey };
+    return withLogFields(fields, () =>
+      inSpan("idempotent_request", fields, () => store.runOnce(call)),
+    );
+  };
+  return { ...store, runOnce };
 }

@@ -25,7 +25,7 @@ export async function takeTurn(db: Database, name: string, everyMs: number): Pro
 // Small batches with pauses between them, so that payments never wait long for the disk or a lock.
 export const BATCH_SIZE = 1_000;
 const REST_MS = 20;
-const TIME_LIMIT_MS = 15_000;
+export const TIME_LIMIT_MS = 15_000;
 
 /**
  * Runs `batch` with the cursor of the one before, until it returns none or time is up. Resolves to

@@ -61,7 +61,7 @@ async function indexForeignKeys(db: Database): Promise<void> {
 
 /** `offset 0` keeps it a look-up for each guest. As a join it could read the whole table for each batch. */
 const hasNone = (rows: SQL) => sql`not exists (select from ${rows} offset 0)`;
-const hasNo = (column: PgColumn, owner: PgColumn, condition?: SQL) =>
+const hasNo = (column: PgColumn, owner: PgColumn | SQL, condition?: SQL) =>
   hasNone(sql`${column.table} where ${and(eq(column, owner), condition)}`);
 
 /** Nobody can act as this guest again, and nothing but a cart is theirs. */
@@ -76,7 +76,7 @@ const isEmptyGuest = (foreignKeys: ForeignKey[]) =>
       return hasNone(sql.raw(`${table} t${via} ${joinOn}`));
     }),
     // Keys have no foreign key. A guest's other payment keys have a payment, which has one.
-    hasNo(idempotencyKeys.customerId, customers.id),
+    hasNo(idempotencyKeys.scope, sql`${customers.id}::text`),
     hasNo(paymentKeys.customerId, customers.id, isNull(paymentKeys.paymentId)),
   );
 

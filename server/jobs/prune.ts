@@ -1,12 +1,12 @@
+import type { KeyStore } from "@payonce/trpc";
 import { and, count, gte, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { rateLimits, sessions, verifications } from "../auth/schema";
 import type { Database } from "../db/client";
 import { fromNow, onlyRow } from "../db/sql";
-import { idempotencyKeys } from "../idempotency/schema";
 import { mails } from "../mail/schema";
 import { stripeEvents } from "../payments/schema";
-import { BATCH_SIZE, inBatches } from "./pacing";
+import { BATCH_SIZE, inBatches, TIME_LIMIT_MS } from "./pacing";
 import { pruneGuests } from "./prune-guests";
 
 const HOUR_MS = 3_600_000;
@@ -14,11 +14,9 @@ const HOUR_MS = 3_600_000;
 const EVENT_RETENTION_MS = 35 * 24 * HOUR_MS;
 const MAIL_RETENTION_MS = 30 * 24 * HOUR_MS;
 
-export async function prune(db: Database, keyRetentionHours: number): Promise<void> {
+export async function prune(db: Database, keys: Pick<KeyStore<never>, "prune">): Promise<void> {
   const ago = (ms: number) => sql`(select ${fromNow(-ms)})`;
-  // Not one that a late retry is running just now.
-  const isIdle = lt(idempotencyKeys.leaseExpiresAt, sql`now()`);
-  await deleteBefore(db, idempotencyKeys.createdAt, ago(keyRetentionHours * HOUR_MS), isIdle);
+  await keys.prune({ signal: AbortSignal.timeout(TIME_LIMIT_MS) });
   await deleteBefore(db, stripeEvents.createdAt, ago(EVENT_RETENTION_MS));
   await deleteBefore(db, mails.createdAt, ago(MAIL_RETENTION_MS), ne(mails.status, "queued"));
   await deleteBefore(db, rateLimits.expire, Date.now());

@@ -18,22 +18,24 @@ export interface HeldKey {
   key: string;
 }
 
-const isHeld = (
-  table: typeof paymentKeys | typeof idempotencyKeys,
-  { customerIds, key }: HeldKey,
-) => and(inArray(table.customerId, customerIds), eq(table.key, key));
+const isHeld = ({ customerIds, key }: HeldKey) =>
+  and(inArray(paymentKeys.customerId, customerIds), eq(paymentKeys.key, key));
 
 /** Signing in between two tries must not change a key's scope. */
 export async function findKeyOwner(db: Database, customer: Customer, key: string): Promise<string> {
   if (customer.ids.length === 1) return customer.id;
-  const usesIn = (table: typeof paymentKeys | typeof idempotencyKeys) =>
-    db
-      .select({ customerId: table.customerId, createdAt: table.createdAt })
-      .from(table)
-      .where(isHeld(table, { customerIds: customer.ids, key }));
-  const [first] = await unionAll(usesIn(idempotencyKeys), usesIn(paymentKeys))
-    .orderBy(sql`2`)
-    .limit(1);
+  const claims = db
+    .select({ customerId: idempotencyKeys.scope, createdAt: idempotencyKeys.createdAt })
+    .from(idempotencyKeys)
+    .where(and(inArray(idempotencyKeys.scope, customer.ids), eq(idempotencyKeys.key, key)));
+  const uses = db
+    .select({
+      customerId: sql<string>`${paymentKeys.customerId}::text`,
+      createdAt: paymentKeys.createdAt,
+    })
+    .from(paymentKeys)
+    .where(isHeld({ customerIds: customer.ids, key }));
+  const [first] = await unionAll(claims, uses).orderBy(sql`2`).limit(1);
   return first?.customerId ?? customer.id;
 }
 
@@ -45,7 +47,7 @@ export async function findKeyUse(db: Database, held: HeldKey) {
       .from(paymentKeys)
       .leftJoin(payments, eq(payments.id, paymentKeys.paymentId))
       .leftJoin(refunds, eq(refunds.id, paymentKeys.refundId))
-      .where(isHeld(paymentKeys, held))
+      .where(isHeld(held))
       .orderBy(sql`${paymentKeys.paymentId} nulls last`)
       .limit(1),
   );
@@ -84,7 +86,7 @@ export async function rebindKey(tx: Database, { customerId, key }: ScopedKey, pa
   await tx
     .update(paymentKeys)
     .set({ paymentId })
-    .where(isHeld(paymentKeys, { customerIds: [customerId], key }));
+    .where(isHeld({ customerIds: [customerId], key }));
 }
 
 /**

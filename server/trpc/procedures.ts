@@ -1,9 +1,10 @@
+import { createIdempotentProcedure } from "@payonce/trpc";
 import { initTRPC, type TRPCCreateRouterOptions } from "@trpc/server";
 import type { OpenApiMeta } from "trpc-to-openapi";
 import type { z } from "zod";
+import { isFinalAnswer } from "@/lib/protocol";
 import { type Role, requireRole } from "../auth/customers";
-import { claimedKeySchema } from "../idempotency/key";
-import { answerOnce, type KeyedContext } from "../idempotency/middleware";
+import type { KeyedRequest } from "../idempotency/key";
 import { findKeyOwner } from "../payments/keys";
 import { Refusal } from "../refusal";
 import type { Context } from "./context";
@@ -59,10 +60,7 @@ export const customerProcedure = declarable(procedureFor("customer"));
 export const accountProcedure = declarable(procedureFor("account"));
 export const staffProcedure = declarable(procedureFor("staff"));
 
-/**
- * A mutation that takes an `idempotencyKey` and has its effect once. It is a factory because a
- * middleware runs after only the parsers declared before it, and invalid input must not claim a key.
- */
+/** A mutation that takes an `idempotencyKey` and has its effect once, for a customer or staff. */
 export function idempotentProcedure<
   Shape extends z.ZodRawShape,
   Output extends z.ZodType,
@@ -70,8 +68,6 @@ export function idempotentProcedure<
   input: z.ZodObject<Shape>;
   output: Output;
   role?: Role;
-  /** See `Handler`. It saves a disk flush where the handler does not end with `finish`. */
-  rebuildsOutput?: boolean;
   /** Serves it as a POST under `/api/v1` too, with the key in the `Idempotency-Key` header. */
   rest?: {
     /** `{name}` takes that field of the input from the path. */
@@ -87,21 +83,26 @@ export function idempotentProcedure<
     isCreation: true,
     locationOf: rest.location,
   };
-  const input = options.input.extend({ idempotencyKey: claimedKeySchema }).strict();
-  const { mutation } = declarable(procedureFor(options.role ?? "customer"))
-    .meta({ ...restMeta, isKeyed: true })
-    .input(input)
-    .use(({ ctx, next, ...call }) =>
-      answerOnce({
-        ...call,
-        runOnce: ctx.services.runOnce,
-        responseHeaders: ctx.responseHeaders,
-        output: options.output,
-        rebuildsOutput: options.rebuildsOutput,
-        findOwner: (key) => findKeyOwner(ctx.services.db, ctx.customer, key),
-        next: (keyed: KeyedContext<z.input<Output>>) => next({ ctx: keyed }),
-      }),
-    )
-    .output(options.output);
+  const keyed = createIdempotentProcedure({
+    procedure: declarable(procedureFor(options.role ?? "customer")).meta({
+      ...restMeta,
+      isKeyed: true,
+    }),
+    store: (ctx) => ctx.services.keys,
+    scope: (ctx, key) => findKeyOwner(ctx.services.db, ctx.customer, key),
+    isFinal: isFinalAnswer,
+    errorFormatter: formatError,
+    setHeader(ctx, name, value) {
+      // `headersFor` sets that one, for every refusal.
+      if (name !== "Retry-After") ctx.responseHeaders?.set(name, value);
+    },
+  });
+  const { mutation } = keyed({ input: options.input.strict(), output: options.output }).use(
+    ({ ctx, next }) => {
+      const { scope, key, fingerprint } = ctx.idempotency;
+      const request: KeyedRequest = { customerId: scope, key, fingerprint };
+      return next({ ctx: { request } });
+    },
+  );
   return { mutation };
 }

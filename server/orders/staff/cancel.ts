@@ -2,7 +2,7 @@ import { z } from "zod";
 import { recordMovement } from "../../books/movements";
 import { readShop } from "../../catalog/shop";
 import type { Database } from "../../db/client";
-import type { KeyedContext } from "../../idempotency/middleware";
+import type { KeyedContext } from "../../idempotency/key";
 import type { Outbox } from "../../mail/outbox";
 import type { Payments } from "../../payments/payments";
 import { preconditionFailed } from "../../refusal";

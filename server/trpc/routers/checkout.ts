@@ -74,7 +74,6 @@ export const checkout = router({
   pay: idempotentProcedure({
     input: payInput,
     output: paymentOutput,
-    rebuildsOutput: true,
     rest: { path: "/payments", summary: "Pay for a cart", location: orderLocation },
   }).mutation(async ({ ctx, input }) => {
     await limitCodeGuesses(ctx, input.discountCode).catch(async (error) => {

@@ -18,7 +18,6 @@ export const wallet = router({
     role: "account",
     input: z.object({ amount, expectedCurrency, confirmationToken }),
     output: paymentOutput,
-    rebuildsOutput: true,
     rest: { path: "/wallet/top-ups", summary: "Buy store credit", location: orderLocation },
   }).mutation(({ ctx, input }) =>
     ctx.services.payments.charge(ctx, {
