@@ -1,13 +1,16 @@
-import { drizzle } from "drizzle-orm/postgres-js";
-import postgres from "postgres";
+import { initTRPC } from "@trpc/server";
+import { z } from "zod";
 import type { Database } from "@/server/db/client";
+
+export const input = z.object({ amount: z.int(), note: z.string() });
+export const output = z.object({ id: z.int(), amount: z.int() });
 
 export interface Call {
   customerId: string;
-  input: { idempotencyKey: string; amount: number; note: string };
+  input: z.infer<typeof input> & { idempotencyKey: string };
 }
 
-export type Receipt = { id: number; amount: number };
+export type Receipt = z.infer<typeof output>;
 
 /** The same for every contender: whatever comes before the transaction, and what it writes. */
 export interface Handler {
@@ -26,8 +29,26 @@ export interface Servers {
   redisUrl?: string;
 }
 
-/** `db` is a pool of 10 on the app's own driver. */
+/** `db` is a pool of 10 of its own, as Drizzle's guide sets it up on postgres.js. */
 export type Open = (db: Database, servers: Servers) => Promise<Contender>;
+
+/** Every contender is a tRPC mutation with the same parsers, and is called with no HTTP. */
+export const t = initTRPC.context<{ customerId: string; handler: Handler }>().create();
+
+export function inMutation(open: Open): Open {
+  return async (db, servers) => {
+    const { send, close } = await open(db, servers);
+    const spend = t.procedure
+      .input(input.extend({ idempotencyKey: z.string().regex(/^[\w:.-]{1,255}$/) }))
+      .output(output)
+      .mutation(({ ctx, input }) => send({ customerId: ctx.customerId, input }, ctx.handler));
+    const createCaller = t.createCallerFactory(t.router({ spend }));
+    return {
+      send: ({ customerId, input }, handler) => createCaller({ customerId, handler }).spend(input),
+      close,
+    };
+  };
+}
 
 export async function runHandler(db: Database, call: Call, handler: Handler): Promise<Receipt> {
   await handler.before?.();
@@ -37,12 +58,3 @@ export async function runHandler(db: Database, call: Call, handler: Handler): Pr
 export const openBare: Open = async (db) => ({
   send: (call, handler) => runHandler(db, call, handler),
 });
-
-/** Gives a contender a pool of 10 as Drizzle's guide sets it up, in place of the app's. */
-export function onPlainDrizzle(open: Open): Open {
-  return async (_, servers) => {
-    const client = postgres(servers.databaseUrl, { onnotice: () => {} });
-    const { send, close } = await open(drizzle({ client, casing: "snake_case" }), servers);
-    return { send, close: () => Promise.all([close?.(), client.end()]) };
-  };
-}

@@ -1,38 +1,33 @@
-import { type Open, onPlainDrizzle, openBare, type Servers } from "./contender";
+import { inMutation, type Open, openBare, type Servers } from "./contender";
 import { actAsTwin, timeDuplicates } from "./duplicates";
 import { openField } from "./field";
 import { countFlushes } from "./flushes";
 import { openPayOnce } from "./payonce";
 import { openTextbook } from "./textbook";
-import {
-  type Timings,
-  timeBursts,
-  timeFirstRequests,
-  timeReplayBursts,
-  timeReplays,
-} from "./timings";
+import { type Timings, timeBursts, timeFirstRequests, timeReplays } from "./timings";
 
 export const LARGE_INPUT_BYTES = 16_000;
-/** With the flush count and the warm-up, these end within each contender's first 3,000 requests. */
-const EARLY_ROUNDS = 25;
 
 export type Results = Record<
-  "flushes" | "early" | "first" | "large" | "replay" | "burst" | "replayBurst" | "duplicates",
+  "flushes" | "first" | "large" | "hosted" | "distant" | "replay" | "burst" | "duplicates",
   Timings
 >;
 
+/** Beside the database on loopback: one as a host has it, and the first behind a long delay. */
+export type Venues = Servers & { hostedUrl: string; distantUrl: string };
+
 /** The program behind the `middleware` scenario. It prints its `Results` as JSON. */
 export async function runContest(peers: Record<"steadykey" | "nodeIdempotency", Open>) {
-  // As the server does. The peers run in this process, and so get the same settings.
-  const servers: Servers = JSON.parse(String(process.argv[2]));
-  const entries: Record<string, Open> = {
-    bare: onPlainDrizzle(openBare),
+  const servers: Venues = JSON.parse(String(process.argv[2]));
+  const onPostgres: Record<string, Open> = {
+    bare: inMutation(openBare),
     payonce: openPayOnce,
-    textbook: onPlainDrizzle(openTextbook),
-    steadykey: onPlainDrizzle(peers.steadykey),
-    ...(servers.redisUrl && { redis: onPlainDrizzle(peers.nodeIdempotency) }),
-    tunedBare: openBare,
-    tunedTextbook: openTextbook,
+    textbook: inMutation(openTextbook),
+    steadykey: inMutation(peers.steadykey),
+  };
+  const entries = {
+    ...onPostgres,
+    ...(servers.redisUrl && { redis: inMutation(peers.nodeIdempotency) }),
   };
   if (process.argv[3] === "twin") return actAsTwin(await openField(entries, servers));
 
@@ -43,17 +38,22 @@ export async function runContest(peers: Record<"steadykey" | "nodeIdempotency", 
     flushes[name] = await countFlushes(open, servers);
   }
 
+  async function timeAt(databaseUrl: string, options: Parameters<typeof timeFirstRequests>[1]) {
+    const field = await openField(onPostgres, { databaseUrl });
+    return timeFirstRequests(field, options).finally(field.close);
+  }
+
   const field = await openField(entries, servers);
   const results: Results = {
     flushes,
-    early: await timeFirstRequests(field, { rounds: EARLY_ROUNDS }),
-    // Its tens of thousands of requests also warm the contenders up for the timings below.
+    // Its thousands of requests also warm the contenders up for the timings below.
     burst: await timeBursts(field),
     first: await timeFirstRequests(field),
-    large: await timeFirstRequests(field, { noteLength: LARGE_INPUT_BYTES }),
+    large: await timeFirstRequests(field, { rounds: 21, noteLength: LARGE_INPUT_BYTES }),
     replay: await timeReplays(field),
-    replayBurst: await timeReplayBursts(field),
     duplicates: await timeDuplicates(field, servers),
+    hosted: await timeAt(servers.hostedUrl, { rounds: 21, requests: 15 }),
+    distant: await timeAt(servers.distantUrl, { rounds: 5, requests: 3 }),
   };
   await field.close();
   console.log(JSON.stringify(results));

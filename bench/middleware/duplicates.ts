@@ -49,6 +49,6 @@ export async function timeDuplicates(field: Field, servers: Servers): Promise<Ti
   }
 
   // The textbook algorithm refuses a duplicate instead of answering it.
-  const { textbook: _, tunedTextbook: __, tunedBare: ___, ...waiting } = field.contenders;
+  const { textbook: _, ...waiting } = field.contenders;
   return timeEach(waiting, ROUNDS, (_, name) => sample(name)).finally(() => twin.disconnect());
 }

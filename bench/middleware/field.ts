@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { randomInt, randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { integer, pgTable, serial, text, uuid } from "drizzle-orm/pg-core";
-import { openDatabase } from "@/server/db/open";
+import { drizzle } from "drizzle-orm/postgres-js";
+import postgres from "postgres";
 import { onlyRow } from "@/server/db/sql";
-import { readSettings } from "@/server/runtime/settings";
 import type { Call, Contender, Handler, Open, Servers } from "./contender";
 
 const effects = pgTable("effects", {
@@ -32,13 +32,20 @@ export function newCall(noteLength = 40): Call {
 
 export type Field = Awaited<ReturnType<typeof openField>>;
 
-/** The contenders of one process, on one pool with the app's default settings. */
+/** The contenders of one process, each on a pool of its own. */
 export async function openField(entries: Record<string, Open>, servers: Servers) {
-  const { db, close } = await openDatabase(readSettings({ DATABASE_URL: servers.databaseUrl }));
+  const clients: postgres.Sql[] = [];
+  function openPool() {
+    const client = postgres(servers.databaseUrl, { onnotice: () => {} });
+    clients.push(client);
+    return drizzle({ client, casing: "snake_case" });
+  }
+  const db = openPool();
   await db.execute(sql`create table if not exists ${effects}
     (id serial primary key, customer_id uuid not null, amount int not null, note text not null)`);
   const contenders: Record<string, Contender> = {};
-  for (const [name, open] of Object.entries(entries)) contenders[name] = await open(db, servers);
+  for (const [name, open] of Object.entries(entries))
+    contenders[name] = await open(openPool(), servers);
 
   return {
     contenders,
@@ -51,7 +58,7 @@ export async function openField(entries: Record<string, Open>, servers: Servers)
     },
     async close() {
       for (const contender of Object.values(contenders)) await contender.close?.();
-      await close();
+      await Promise.all(clients.map((client) => client.end()));
     },
   };
 }

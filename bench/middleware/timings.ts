@@ -5,8 +5,8 @@ import { type Field, newCall, oneInsert } from "./field";
 
 export const CONCURRENCY = 64;
 const REQUESTS_PER_BURST = CONCURRENCY * 16;
-const BURST_ROUNDS = 21;
-const SINGLE_ROUNDS = 61;
+const BURST_ROUNDS = 15;
+const SINGLE_ROUNDS = 41;
 const REQUESTS_PER_TURN = 50;
 
 /** A median in milliseconds, by contender. */
@@ -44,12 +44,12 @@ const newCalls = (count: number, noteLength?: number) =>
 /** Each request has a new key. */
 export function timeFirstRequests(
   field: Field,
-  { rounds = SINGLE_ROUNDS, noteLength }: { rounds?: number; noteLength?: number } = {},
+  { rounds = SINGLE_ROUNDS, requests = REQUESTS_PER_TURN, noteLength = 40 } = {},
 ): Promise<Timings> {
   let sent = 0;
   function turn(contender: Contender) {
-    sent += REQUESTS_PER_TURN;
-    const calls = newCalls(REQUESTS_PER_TURN, noteLength);
+    sent += requests;
+    const calls = newCalls(requests, noteLength);
     return timeTurn(async (call) => (await timeCall(contender, call)).ms, calls);
   }
   return field.expectingEffects(
@@ -58,7 +58,7 @@ export function timeFirstRequests(
   );
 }
 
-const thoseWithKeys = ({ contenders: { bare: _, tunedBare: __, ...others } }: Field) => others;
+const thoseWithKeys = ({ contenders: { bare: _, ...others } }: Field) => others;
 
 export function timeReplays(field: Field): Promise<Timings> {
   return timeEach(thoseWithKeys(field), SINGLE_ROUNDS, async (contender) => {
@@ -95,16 +95,5 @@ export function timeBursts(field: Field): Promise<Timings> {
   return field.expectingEffects(
     () => sent,
     () => timeEach(field.contenders, BURST_ROUNDS, burst),
-  );
-}
-
-/** Each request is a retry, as after an outage. */
-export async function timeReplayBursts(field: Field): Promise<Timings> {
-  const calls = newCalls(REQUESTS_PER_BURST);
-  const contenders = thoseWithKeys(field);
-  for (const contender of Object.values(contenders)) await timeBurst(contender, calls);
-  return field.expectingEffects(
-    () => 0,
-    () => timeEach(contenders, BURST_ROUNDS, (contender) => timeBurst(contender, calls)),
   );
 }

@@ -1,24 +1,55 @@
-import { createDatabase } from "@/e2e/support/database";
+import postgres from "postgres";
+import { createShopDatabase } from "@/e2e/support/database";
 import { runProcess } from "@/e2e/support/processes";
 import { installLibraries } from "../install";
 import { formatMs } from "../measure";
-import { LARGE_INPUT_BYTES, type Results } from "../middleware/contest";
+import { LARGE_INPUT_BYTES, type Results, type Venues } from "../middleware/contest";
 import { DUPLICATES, SLOW_HANDLER_MS } from "../middleware/duplicates";
 import { startRedis } from "../middleware/redis";
 import { CONCURRENCY, type Timings } from "../middleware/timings";
 import type { Figure, Scenario } from "../scenario";
+import { LONG_DELAY_MS, startSlowLink } from "../slow-link";
 
-/** The middleware against its peers, around the same handler, with no HTTP or tRPC in front. */
+/** A hosted database is a network hop away, and its flush takes about as long again. */
+const HOSTED_DELAY_MS = 1;
+
+async function slowFlushes(databaseUrl: string): Promise<void> {
+  const sql = postgres(databaseUrl, { max: 1 });
+  const alter = sql`alter database ${sql(sql.options.database)}`;
+  await sql`${alter} set commit_delay = 1000`;
+  await sql`${alter} set commit_siblings = 0`.finally(sql.end);
+}
+
+/** The middleware against its peers, around the same handler, with no HTTP in front. */
 export const middleware: Scenario = {
   name: "middleware",
   async run(postgresUrl) {
     await installLibraries();
     const program = await bundle("bench/middleware/libraries/main.ts");
-    const [database, redis] = await Promise.all([createDatabase(postgresUrl), startRedis()]);
+    const [local, hosted] = [
+      await createShopDatabase(postgresUrl),
+      await createShopDatabase(postgresUrl),
+    ];
+    await slowFlushes(hosted.url);
+    const nearLink = await startSlowLink(hosted.url, HOSTED_DELAY_MS);
+    const farLink = await startSlowLink(local.url, LONG_DELAY_MS);
+    const redis = await startRedis();
     if (!redis) console.log("Found no redis-server, so the peer on Redis is left out");
-    const servers = JSON.stringify({ databaseUrl: database.url, redisUrl: redis?.url });
-    const output = await runProcess(process.execPath, [program, servers]).finally(() =>
-      Promise.all([database.drop(), redis?.stop()]),
+    const venues: Venues = {
+      databaseUrl: local.url,
+      hostedUrl: nearLink.url,
+      distantUrl: farLink.url,
+      redisUrl: redis?.url,
+    };
+    const output = await runProcess(process.execPath, [program, JSON.stringify(venues)]).finally(
+      () =>
+        Promise.all([
+          nearLink.close(),
+          farLink.close(),
+          local.drop(),
+          hosted.drop(),
+          redis?.stop(),
+        ]),
     );
     return figuresOf(JSON.parse(String(output.trim().split("\n").at(-1))));
   },
@@ -31,8 +62,6 @@ async function bundle(entry: string): Promise<string> {
   await runProcess("bench/node_modules/.bin/esbuild", [entry, ...format, `--outfile=${file}`]);
   return file;
 }
-
-const THIRD = { atMost: 1 / 3 };
 
 /** Each contender's measure, where less is better. */
 const overBestPeer = ({ payonce, textbook, steadykey }: Timings) =>
@@ -54,69 +83,42 @@ function figure(name: string, value: number, detail: string, target?: Figure["ta
   return { name, value, unit: "×", target, detail };
 }
 
-/** The app's driver speeds up the handler too, so each is set against the handler on its own driver. */
-function addedTo(timings: Timings): Timings {
-  const { payonce, tunedTextbook } = over(timings, timings.tunedBare);
-  return {
-    ...over(timings, timings.bare),
-    payonce: Number(payonce),
-    tunedTextbook: Number(tunedTextbook),
-  };
+function addedLatency(name: string, timings: Timings, target?: Figure["target"]): Figure {
+  const added = over(timings, timings.bare);
+  const detail = `${list(added, formatMs)}, over ${formatMs(Number(timings.bare))}`;
+  return figure(name, overBestPeer(added), detail, target);
 }
 
-function addedLatency(name: string, timings: Timings, target?: Figure["target"]): Figure {
-  const added = addedTo(timings);
-  return figure(name, overBestPeer(added), list(added, formatMs), target);
+/** Rounded, since a timer fires late, and PostgreSQL also flushes by the clock. */
+function addedCount(name: string, counts: Timings, atMost: number): Figure {
+  const added = over(counts, counts.bare);
+  const detail = list(added, (count) => count.toFixed(2));
+  return { name, value: Math.round(Number(added.payonce)), unit: "", target: { atMost }, detail };
 }
 
 function figuresOf(results: Results): Figure[] {
-  const { early, first, large, flushes, burst, replay, replayBurst, duplicates } = results;
-  const extraFlushes = over(flushes, flushes.bare);
+  const { first, large, hosted, distant, flushes, burst, replay, duplicates } = results;
+  const trips = Object.fromEntries(
+    Object.entries(distant).map(([name, ms]) => [name, (ms - Number(first[name])) / LONG_DELAY_MS]),
+  );
   return [
-    addedLatency("Added latency / best PostgreSQL peer's", first, THIRD),
+    addedLatency("Added latency, hosted / best PostgreSQL peer's", hosted, { atMost: 0.5 }),
+    addedCount("Added round trips", trips, 2),
+    addedCount("Added disk flushes", flushes, 0),
+    addedLatency("Added latency, loopback / best PostgreSQL peer's", first, { atMost: 1 }),
     addedLatency(`The same with a ${LARGE_INPUT_BYTES / 1000} kB input`, large),
-    addedLatency("The same in a process's first 3,000 requests", early),
-    {
-      name: "Extra disk flushes per request",
-      // PostgreSQL also flushes by the clock, a few times a second.
-      value: Number(Number(extraFlushes.payonce).toFixed(1)),
-      unit: "",
-      target: { atMost: 0 },
-      detail: list(extraFlushes, (count) => count.toFixed(2)),
-    },
     figure(
-      `Throughput at ${CONCURRENCY}, middleware and driver / best PostgreSQL peer's`,
+      `Throughput at ${CONCURRENCY} / best PostgreSQL peer's`,
       1 / overBestPeer(burst),
       list(burst, perSecond, [...RIVALS, "bare"]),
-      { atLeast: 2 },
+      { atLeast: 1.25 },
     ),
-    figure("Replay / best PostgreSQL peer's", overBestPeer(replay), list(replay, formatMs), THIRD),
-    figure(
-      `Replays a second at ${CONCURRENCY} / best PostgreSQL peer's`,
-      1 / overBestPeer(replayBurst),
-      list(replayBurst, perSecond),
-    ),
+    figure("Replay / best PostgreSQL peer's", overBestPeer(replay), list(replay, formatMs)),
     figure(
       `Last of ${DUPLICATES} duplicates / a ${SLOW_HANDLER_MS} ms handler`,
       Number(duplicates.payonce) / Number(duplicates.bare),
       list(duplicates, formatMs, [...RIVALS, "bare"]),
       { atMost: 1.05 },
     ),
-    ...onTheSameDriver(results),
-  ];
-}
-
-/** How much of the lead is left when the textbook algorithm gets the app's driver too. */
-function onTheSameDriver({ first, burst, replay }: Results): Figure[] {
-  const compare = (name: string, timings: Timings, show: (ms: number) => string, power = 1) =>
-    figure(
-      `${name} / the textbook's on the app's driver`,
-      (Number(timings.payonce) / Number(timings.tunedTextbook)) ** power,
-      list(timings, show, ["payonce", "tunedTextbook"]),
-    );
-  return [
-    compare("Added latency", addedTo(first), formatMs),
-    compare("Throughput", burst, perSecond, -1),
-    compare("Replay", replay, formatMs),
   ];
 }

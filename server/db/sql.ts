@@ -1,9 +1,9 @@
-import { type Placeholder, type SQL, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Database } from "./client";
 
 /** A moment on the database's clock, which is the only clock that all servers share. */
-export function fromNow(ms: number | Placeholder): SQL<Date> {
+export function fromNow(ms: number): SQL<Date> {
   return sql`clock_timestamp() + ${ms} * interval '1 millisecond'`;
 }
 
