@@ -1,13 +1,8 @@
 // What the browser and the server must agree on.
+import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 
 /** How long after the click a payment is still driven forward. Later, it is canceled. */
-export const RESEND_WINDOW_MS = 15 * 60_000;
-
-/**
- * Any string will do. The mark lets types tell a mutation that claims its `idempotencyKey` from
- * one that only names an earlier request by it.
- */
-export type ClaimedKey = string & { readonly isClaimed?: never };
+export const RESEND_WINDOW_MS = DEFAULT_TIMINGS.resendWindowMs;
 
 /** The shop's tRPC has no transformer, so a `Date` travels, and is stored, as its JSON string. */
 export const plainJson = {

@@ -1,5 +1,6 @@
 "use client";
 
+import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { useMutation } from "@tanstack/react-query";
 import { isTRPCClientError } from "@trpc/client";
 import { useRouter } from "next/navigation";
@@ -8,7 +9,6 @@ import { useCart, useShowCart } from "@/app/_hooks/use-cart";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import type { Cart, Product } from "@/app/_lib/api";
 import { api, messageOf } from "@/app/_lib/client";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
 import { MAX_QUANTITY } from "@/lib/protocol";
 import { Icon } from "./icon";
 

@@ -1,3 +1,4 @@
+import type { Failure } from "@payonce/trpc/attempt";
 import {
   type ReactNode,
   type RefObject,
@@ -7,7 +8,6 @@ import {
   useState,
 } from "react";
 import type { CardPayment } from "@/app/_hooks/use-card-payment";
-import type { Failure } from "@/lib/attempt/types";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { AttemptStatus } from "./attempt-status";
 import { CardForm } from "./card-form/card-form";

@@ -1,7 +1,7 @@
+import type { Transport } from "@payonce/trpc/attempt";
 import { useState } from "react";
 import type { CardReader } from "@/app/_components/card-form/types";
 import type { Outputs } from "@/app/_lib/api";
-import type { Transport } from "@/lib/attempt/types";
 import { useAttempt } from "./use-attempt";
 
 type Output = Outputs["checkout"]["pay"] | Outputs["payments"]["resume"];

@@ -1,9 +1,9 @@
+import { withTimeout } from "@payonce/trpc/attempt";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, use, useEffect, useState } from "react";
 import type { Cart } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_lib/shortage";
-import { withTimeout } from "@/lib/attempt/waiting";
 import { useHydrated } from "./use-hydrated";
 
 export const CartContext = createContext<Cart | null>(null);

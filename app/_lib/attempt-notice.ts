@@ -1,4 +1,4 @@
-import type { AttemptState, Failure, Phase } from "@/lib/attempt/types";
+import type { Failure, Phase } from "@payonce/trpc/attempt";
 
 export interface AttemptNotice {
   tone: "waiting" | "problem";
@@ -95,7 +95,7 @@ function describeFailure({ kind, message }: Failure, isOnline: boolean, noun: No
 
 /** Plain words for a state. Being offline changes only the words, as browsers often misreport it. */
 export function describeAttempt(
-  { phase, key, failure }: AttemptState<unknown>,
+  { phase, isBusy, failure }: { phase: Phase; isBusy: boolean; failure: Failure | null },
   isOnline: boolean,
   noun: Noun,
 ): AttemptNotice | null {
@@ -105,7 +105,7 @@ export function describeAttempt(
     const advice = `It may have gone through. Please check before you ${verb} again.`;
     return { ...problem(`We couldn't confirm ${it}`, advice), needsCheck: true };
   }
-  if (!isOnline && key !== null) {
+  if (!isOnline && isBusy) {
     return waiting("You're offline", `We'll confirm ${it} as soon as you're back. ${onlyOnce}.`);
   }
   const wait = describeWait(phase, noun);

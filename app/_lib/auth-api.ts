@@ -1,4 +1,4 @@
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
+import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import { UNREACHABLE } from "./client";
 

@@ -17,17 +17,15 @@ export const api = createTRPCClient<AppRouter>({
     ...(process.env.NODE_ENV === "development" ? [showMissingMigration()] : []),
     httpLink({
       url: "/api/trpc",
-      headers: ({ op }) => (op.context.headers ?? {}) as Record<string, string>,
+      headers: ({ op: { context } }) =>
+        context.account ? { [ACCOUNT_HEADER]: encodeURIComponent(String(context.account)) } : {},
     }),
   ],
 });
 
 /** Options for a call that the server must refuse if this browser is by now in another account. */
 export function asAccount(emailOrCustomerId: string, signal: AbortSignal) {
-  return {
-    signal,
-    context: { headers: { [ACCOUNT_HEADER]: encodeURIComponent(emailOrCustomerId) } },
-  };
+  return { signal, context: { account: emailOrCustomerId } };
 }
 
 export const UNREACHABLE = "We couldn't reach the shop. Check your connection and try again.";

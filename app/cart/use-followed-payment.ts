@@ -1,10 +1,9 @@
+import { createTabStore, withTimeout } from "@payonce/trpc/attempt";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { CHECKOUT_ATTEMPT, useCart, useCartPolling } from "@/app/_hooks/use-cart";
 import { api } from "@/app/_lib/client";
-import { createTabStore } from "@/lib/attempt/store";
-import { withTimeout } from "@/lib/attempt/waiting";
 
 /** Follows the cart's payment to its end, and leads to the receipt if it succeeds. */
 export function useFollowedPayment() {

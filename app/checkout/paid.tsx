@@ -1,3 +1,4 @@
+import { withTimeout } from "@payonce/trpc/attempt";
 import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useEffect } from "react";
@@ -7,7 +8,6 @@ import { useMoney } from "@/app/_hooks/use-money";
 import { useOnline } from "@/app/_hooks/use-online";
 import type { Order } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
-import { withTimeout } from "@/lib/attempt/waiting";
 import { forgetDraft } from "./draft-store";
 import type { CheckoutState } from "./use-checkout";
 

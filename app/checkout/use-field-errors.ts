@@ -1,6 +1,6 @@
+import type { Failure } from "@payonce/trpc/attempt";
 import { useState } from "react";
 import { findGaps } from "@/lib/address";
-import type { Failure } from "@/lib/attempt/types";
 import {
   addressOf,
   type Draft,

@@ -1,13 +1,10 @@
+import type { Failure } from "@payonce/trpc/attempt";
+import { browserEnvironment, readError, retryDelayMs, withDeadline } from "@payonce/trpc/attempt";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Cart, Inputs, Quote } from "@/app/_lib/api";
-import { browserEnvironment } from "@/app/_lib/browser-environment";
 import { api, messageOf } from "@/app/_lib/client";
 import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_lib/shortage";
-import { readError } from "@/lib/attempt/reply";
-import { retryDelayMs } from "@/lib/attempt/retry-policy";
-import type { Failure } from "@/lib/attempt/types";
-import { withDeadline } from "@/lib/attempt/waiting";
 import { type Choices, choicesOf, type Draft, EMPTY_DRAFT } from "./draft";
 
 /** Long enough for most gaps between keys, and for autofill to finish. */

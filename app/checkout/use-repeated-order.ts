@@ -1,7 +1,7 @@
+import { withTimeout } from "@payonce/trpc/attempt";
 import { useQuery } from "@tanstack/react-query";
 import type { Quote } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
-import { withTimeout } from "@/lib/attempt/waiting";
 import { contentsOf, type Purchase, recentPurchases } from "./repeat-purchase";
 import type { FirstQuote } from "./use-quote";
 

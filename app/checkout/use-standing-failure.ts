@@ -1,6 +1,6 @@
+import type { Failure } from "@payonce/trpc/attempt";
 import { useState } from "react";
 import { WORDS } from "@/app/_lib/attempt-notice";
-import type { Failure } from "@/lib/attempt/types";
 import { FIELD_NAMES, type FieldErrors } from "./draft";
 
 /** How the checkout stands now. */

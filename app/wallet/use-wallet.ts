@@ -1,9 +1,9 @@
+import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useCardPayment } from "@/app/_hooks/use-card-payment";
 import type { Inputs, Wallet } from "@/app/_lib/api";
 import { api, asAccount } from "@/app/_lib/client";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
 import { useFinishedTopUp } from "./use-finished-top-up";
 
 type Input = Omit<Inputs["wallet"]["topUp"], "idempotencyKey">;

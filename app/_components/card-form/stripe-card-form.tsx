@@ -1,10 +1,10 @@
+import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { Elements, PaymentElement, useElements, useStripe } from "@stripe/react-stripe-js";
 import type { Appearance, Stripe } from "@stripe/stripe-js";
 import { loadStripe } from "@stripe/stripe-js/pure";
 import { usePathname } from "next/navigation";
 import { useEffect, useState } from "react";
 import { Notice } from "@/app/_components/notice";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
 import { createStripeReader } from "./stripe-reader";
 import type { CardFormProps } from "./types";
 

@@ -1,5 +1,5 @@
+import { InputError } from "@payonce/trpc/attempt";
 import type { Stripe, StripeElements, StripeError } from "@stripe/stripe-js";
-import { InputError } from "@/lib/attempt/runner";
 import type { CardReader } from "./types";
 
 export function createStripeReader(stripe: Stripe, elements: StripeElements): CardReader {

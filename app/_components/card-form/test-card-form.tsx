@@ -1,7 +1,7 @@
+import { InputError } from "@payonce/trpc/attempt";
 import { useEffect, useRef, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { InputError } from "@/lib/attempt/runner";
 import { type CardField, parseCard, TEST_CARDS } from "@/lib/test-card";
 import { postToSimulator } from "./simulator-api";
 import { type Challenge, TestChallenge } from "./test-challenge";

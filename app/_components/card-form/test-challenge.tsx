@@ -1,8 +1,8 @@
+import type { ChallengeEnd } from "@payonce/trpc/attempt";
+import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { useEffect, useId, useRef, useState } from "react";
 import { Icon } from "@/app/_components/icon";
 import { useMoney } from "@/app/_hooks/use-money";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
-import type { ChallengeEnd } from "@/lib/attempt/types";
 import { postToSimulator } from "./simulator-api";
 import type { CardFormProps } from "./types";
 

@@ -1,4 +1,4 @@
-import type { ChallengeEnd } from "@/lib/attempt/types";
+import type { ChallengeEnd } from "@payonce/trpc/attempt";
 import type { CardFormConfig } from "@/server/runtime/config";
 
 /** All that a payment knows of a card form. An `InputError`'s message is shown as it is. */

@@ -1,15 +1,14 @@
 "use client";
 
+import { browserEnvironment, readError } from "@payonce/trpc/attempt";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { isTRPCClientError } from "@trpc/client";
 import { useRouter } from "next/navigation";
 import { useRef } from "react";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import type { Inputs } from "@/app/_lib/api";
-import { browserEnvironment } from "@/app/_lib/browser-environment";
 import { api, messageOf } from "@/app/_lib/client";
 import { useTRPC } from "@/app/_lib/use-trpc";
-import { readError } from "@/lib/attempt/reply";
 
 interface Props {
   label: string;

@@ -1,5 +1,5 @@
+import { readError } from "@payonce/trpc/attempt";
 import { useRef, useState } from "react";
-import { readError } from "@/lib/attempt/reply";
 import type { Parser } from "./typed";
 
 const TIMEOUT_MS = 15_000;

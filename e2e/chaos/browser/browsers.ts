@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { createTRPCClient, httpLink } from "@trpc/client";
 import type { api } from "@/app/_lib/client";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
 import type { AppRouter } from "@/server/trpc/router";
 import type { Exchange } from "../faults/network";
 import { namesOf, type Random } from "../random";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Answer, Environment } from "@/lib/attempt/types";
+import type { Answer, Environment } from "@payonce/trpc/attempt";
 import type { Random } from "../random";
 import type { Surroundings } from "../workload";
 

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { AttemptRunner } from "@/lib/attempt/runner";
-import type { Answer, Attempt, Failure, Transport } from "@/lib/attempt/types";
-import { systemClock } from "@/lib/attempt/waiting";
+import type { Answer, Attempt, Failure, Transport } from "@payonce/trpc/attempt";
+import { AttemptRunner, systemClock } from "@payonce/trpc/attempt";
 import { type Browser, TIMINGS } from "./browsers";
 import type { Sent } from "./testimony";
 

@@ -1,5 +1,5 @@
+import { type Reply, readAnswer, readError } from "@payonce/trpc/attempt";
 import type { Inputs } from "@/app/_lib/api";
-import { type Reply, readAnswer, readError } from "@/lib/attempt/reply";
 import type { Failover } from "../faults/failovers";
 import type { Exchange } from "../faults/network";
 import { inLanes } from "../lanes";

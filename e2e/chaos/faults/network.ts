@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemClock, withDeadline } from "@/lib/attempt/waiting";
+import { systemClock, withDeadline } from "@payonce/trpc/attempt";
 import { cookieHeader, storeCookies } from "../../support/customer";
 import { namesOf, type Random } from "../random";
 import type { Tally } from "../tally";

@@ -1,5 +1,5 @@
+import type { Answer } from "@payonce/trpc/attempt";
 import type { Inputs } from "@/app/_lib/api";
-import type { Answer } from "@/lib/attempt/types";
 import type { Browser } from "../browser/browsers";
 import type { Page } from "../browser/tab";
 

@@ -1,10 +1,10 @@
+import { readError } from "@payonce/trpc/attempt";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import type { Inputs } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { LocalTime } from "@/app/orders/local-time";
-import { readError } from "@/lib/attempt/reply";
 import { nameUnits, unitsToShip } from "@/lib/units";
 import { ActionError, UndoParcel, useAction, useShipping } from "../../_components/actions";
 import { Section } from "../../_components/section";

@@ -1,7 +1,7 @@
+import type { Standing } from "@payonce/trpc/attempt";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { api, asAccount } from "@/app/_lib/client";
 import { useTRPC } from "@/app/_lib/use-trpc";
-import type { Standing } from "@/lib/attempt/types";
 import type { OrderDetails } from "../../_lib/types";
 
 /** Colleagues, Stripe and the mail sender all change an order while it is on screen. */

@@ -1,6 +1,6 @@
-import { readError } from "./reply";
-import { mustAbandon } from "./retry-policy";
-import { failedOver, settle } from "./settle";
+import { readError } from "./reply.ts";
+import { mustAbandon } from "./retry-policy.ts";
+import { failedOver, settle } from "./settle.ts";
 import type {
   Answer,
   Attempt,
@@ -9,8 +9,8 @@ import type {
   Failure,
   Outcome,
   Standing,
-} from "./types";
-import { createPacer, type Pacer, withDeadline } from "./waiting";
+} from "./types.ts";
+import { createPacer, type Pacer, withDeadline } from "./waiting.ts";
 
 export const INITIAL_STATE: AttemptState<never> = {
   phase: "checking",

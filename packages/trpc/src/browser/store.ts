@@ -1,4 +1,5 @@
-import type { Attempt } from "./types";
+import type { Transformer } from "../protocol.ts";
+import type { Attempt } from "./types.ts";
 
 export interface AttemptStore<Input> {
   load(): Attempt<Input> | null;
@@ -15,11 +16,13 @@ export type KeyValueStorage = Pick<Storage, "getItem" | "setItem" | "removeItem"
 export function createAttemptStore<Input>(
   name: string,
   getStorage: () => KeyValueStorage,
+  transformer?: Transformer,
 ): AttemptStore<Input> {
   return {
     load() {
       try {
-        const stored = JSON.parse(getStorage().getItem(name) ?? "null");
+        const json = JSON.parse(getStorage().getItem(name) ?? "null");
+        const stored = transformer && json ? transformer.deserialize(json) : json;
         const isAttempt = typeof stored?.key === "string" && Number.isFinite(stored.startedAt);
         return isAttempt ? stored : null;
       } catch {
@@ -30,7 +33,8 @@ export function createAttemptStore<Input>(
       try {
         // Removed first, so that a failed write cannot leave behind a version from before a cancel.
         getStorage().removeItem(name);
-        if (attempt) getStorage().setItem(name, JSON.stringify(attempt));
+        if (!attempt) return;
+        getStorage().setItem(name, JSON.stringify(transformer?.serialize(attempt) ?? attempt));
       } catch {
         // The runner still has the attempt in memory.
       }
@@ -39,5 +43,5 @@ export function createAttemptStore<Input>(
 }
 
 /** The browser tab's own store for the attempt of this name. */
-export const createTabStore = <Input>(name: string) =>
-  createAttemptStore<Input>(`payonce:${name}`, () => sessionStorage);
+export const createTabStore = <Input>(name: string, transformer?: Transformer) =>
+  createAttemptStore<Input>(`payonce:${name}`, () => sessionStorage, transformer);

@@ -1,5 +1,5 @@
-import type { Timings } from "./retry-policy";
-import type { AttemptStore } from "./store";
+import type { Timings } from "./retry-policy.ts";
+import type { AttemptStore } from "./store.ts";
 
 /** One deliberate try at a keyed mutation, from the click to its final answer. */
 export interface Attempt<Input> {

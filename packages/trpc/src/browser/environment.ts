@@ -1,6 +1,6 @@
 import { v4 as randomUuid } from "uuid";
-import { DEFAULT_TIMINGS } from "@/lib/attempt/retry-policy";
-import { systemClock } from "@/lib/attempt/waiting";
+import { DEFAULT_TIMINGS } from "./retry-policy.ts";
+import { systemClock } from "./waiting.ts";
 
 function onWake(listener: () => void): () => void {
   const onVisibilityChange = () => {

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { InputError } from "./runner";
-import { createAttemptStore } from "./store";
+import { InputError } from "../src/browser/runner";
+import { createAttemptStore } from "../src/browser/store";
 import { openTestTab, serverError } from "./test-tab";
 
 const PAID = { status: "succeeded" };

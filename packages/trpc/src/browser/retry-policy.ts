@@ -1,6 +1,5 @@
-import { RESEND_WINDOW_MS } from "../protocol";
-import type { Reply } from "./reply";
-import type { Attempt, Failure, Outcome, UnsettledPhase } from "./types";
+import type { Reply } from "./reply.ts";
+import type { Attempt, Failure, Outcome, UnsettledPhase } from "./types.ts";
 
 export const DEFAULT_TIMINGS = {
   /** Well above the 5 s for which the server holds a duplicate. Also bounds tokenizing. */
@@ -11,7 +10,8 @@ export const DEFAULT_TIMINGS = {
   maxBackoffMs: 10_000,
   /** A proxy's "Retry-After: 86400" must not keep a customer from their receipt for a day. */
   maxRetryAfterMs: 60_000,
-  resendWindowMs: RESEND_WINDOW_MS,
+  /** How long after the click an attempt is still sent. Far less than a key is kept for. */
+  resendWindowMs: 15 * 60_000,
 };
 
 export type Timings = typeof DEFAULT_TIMINGS;

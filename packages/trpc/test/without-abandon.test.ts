@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { RESEND_WINDOW_MS } from "../protocol";
+import { DEFAULT_TIMINGS } from "../src/browser/retry-policy";
 import { openTestTab, serverError } from "./test-tab";
 
 const DONE = { status: "succeeded" };
@@ -39,7 +39,7 @@ afterEach(() => vi.useRealTimers());
 test("past the resend window it is unknown, not failed, until the customer resets it", async () => {
   server.send.mockRejectedValue(LOST);
   const first = await openAndSend();
-  await pass(RESEND_WINDOW_MS - 1);
+  await pass(DEFAULT_TIMINGS.resendWindowMs - 1);
   expect(first.runner.state.phase).toBe("retrying");
   await pass(20_000);
   expect(first.runner.state).toMatchObject({ phase: "unknown", failure: null, answer: null });

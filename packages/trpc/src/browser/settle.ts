@@ -1,5 +1,5 @@
-import { readAnswer, readError } from "./reply";
-import { type Call, mustAbandon, nextStep } from "./retry-policy";
+import { readAnswer, readError } from "./reply.ts";
+import { type Call, mustAbandon, nextStep } from "./retry-policy.ts";
 import type {
   Answer,
   Attempt,
@@ -8,8 +8,8 @@ import type {
   Outcome,
   Transport,
   UnsettledPhase,
-} from "./types";
-import { type Pacer, unlessAborted } from "./waiting";
+} from "./types.ts";
+import { type Pacer, unlessAborted } from "./waiting.ts";
 
 interface Progress<Input> {
   pacer: Pacer;

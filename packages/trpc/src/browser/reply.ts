@@ -1,5 +1,4 @@
-import { isFinalAnswer } from "../protocol";
-import type { Answer, Failure } from "./types";
+import type { Answer, Failure } from "./types.ts";
 
 /** What one request taught us. */
 export type Reply<Output> =
@@ -15,7 +14,12 @@ export type ErrorReply = { retryAfterMs?: number } & (
 
 interface ClientError {
   message?: string;
-  data?: { code?: unknown; httpStatus?: unknown; final?: unknown } & Omit<Failure, "kind">;
+  data?: {
+    code?: unknown;
+    httpStatus?: unknown;
+    final?: unknown;
+    retryAfterSeconds?: number;
+  } & Omit<Failure, "kind">;
   meta?: { response?: { headers?: Pick<Headers, "get"> } };
 }
 
@@ -25,17 +29,22 @@ const INCONCLUSIVE_STATUSES = [408, 409, 499];
 export function readAnswer<Output extends Answer>(answer: Output | undefined): Reply<Output> {
   // A captive portal can answer 200 with any JSON it likes.
   if (typeof answer?.status !== "string") return { kind: "unknown" };
-  if (!isFinalAnswer(answer)) return { kind: "unfinished", clientSecret: answer.clientSecret };
+  if (answer.status === "pending" || answer.status === "requires_action") {
+    return { kind: "unfinished", clientSecret: answer.clientSecret };
+  }
   if (answer.status === "succeeded") return { kind: "succeeded", answer };
   if (answer.status !== "failed") return { kind: "unknown" };
   const { message, reason } = answer;
   return { kind: "failed", failure: { kind: "refused", message, reason } };
 }
 
-/** Only an error in our server's own shape is a refusal. A proxy's 4xx page is not. */
+/** Only an error in tRPC's shape is a refusal. A proxy's 4xx page is not. */
 export function readError(error: unknown, now: number): ErrorReply {
   const { message, data, meta } = (error ?? {}) as ClientError;
-  const retryAfterMs = parseRetryAfter(meta?.response?.headers?.get("retry-after"), now);
+  // The body has it too, since the calls of a batch have no headers of their own.
+  const retryAfter =
+    data?.retryAfterSeconds?.toString() ?? meta?.response?.headers?.get("retry-after");
+  const retryAfterMs = parseRetryAfter(retryAfter, now);
   if (typeof data?.code !== "string" || typeof data.httpStatus !== "number") {
     return { kind: "unknown", retryAfterMs };
   }

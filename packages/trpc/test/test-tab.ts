@@ -1,8 +1,8 @@
-import { DEFAULT_TIMINGS } from "./retry-policy";
-import { AttemptRunner } from "./runner";
-import { createAttemptStore } from "./store";
-import type { Answer, Environment, Transport } from "./types";
-import { systemClock } from "./waiting";
+import { DEFAULT_TIMINGS } from "../src/browser/retry-policy";
+import { AttemptRunner } from "../src/browser/runner";
+import { createAttemptStore } from "../src/browser/store";
+import type { Answer, Environment, Transport } from "../src/browser/types";
+import { systemClock } from "../src/browser/waiting";
 
 type Input = { token: string };
 

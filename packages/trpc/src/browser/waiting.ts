@@ -1,5 +1,5 @@
-import { DEFAULT_TIMINGS, retryDelayMs } from "./retry-policy";
-import type { Answer, Clock, Environment } from "./types";
+import { DEFAULT_TIMINGS, retryDelayMs } from "./retry-policy.ts";
+import type { Answer, Clock, Environment } from "./types.ts";
 
 export const systemClock: Clock = {
   now: () => Date.now(),

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readAnswer, readError } from "./reply";
-import { DEFAULT_TIMINGS, mustAbandon, nextStep, retryDelayMs } from "./retry-policy";
+import { readAnswer, readError } from "../src/browser/reply";
+import { DEFAULT_TIMINGS, mustAbandon, nextStep, retryDelayMs } from "../src/browser/retry-policy";
 import { serverError } from "./test-tab";
 
 const error = (...args) => readError(serverError(...args), 0);
