@@ -15,7 +15,7 @@ const HOSTED_DELAY_MS = 1;
 
 async function slowFlushes(databaseUrl: string): Promise<void> {
   const sql = postgres(databaseUrl, { max: 1 });
-  const alter = sql`alter database ${sql(sql.options.database)}`;
+  const alter = sql`alter database ${sql(String(sql.options.database))}`;
   await sql`${alter} set commit_delay = 1000`;
   await sql`${alter} set commit_siblings = 0`.finally(sql.end);
 }
