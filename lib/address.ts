@@ -1,5 +1,3 @@
-export { addressLines } from "./address-label";
-
 /** A cart of downloads needs at most `country` and `region`, for tax. */
 export interface Address {
   /** ISO 3166-1, such as `DE`. */

@@ -34,3 +34,11 @@ export const UNREACHABLE = "We couldn't reach the shop. Check your connection an
 export function messageOf(error: unknown): string {
   return isTRPCClientError(error) && error.data ? error.message : UNREACHABLE;
 }
+
+/** The server's message for each input that it refused, by the input's path. */
+export function fieldErrorsOf(error: unknown): Record<string, string> | undefined {
+  return isTRPCClientError<AppRouter>(error) ? error.data?.fieldErrors : undefined;
+}
+
+export const isUnauthorized = (error: unknown) =>
+  isTRPCClientError(error) && error.data?.code === "UNAUTHORIZED";

@@ -1,4 +1,4 @@
-import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
+import { withTimeout } from "@payonce/trpc/attempt";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
@@ -21,7 +21,7 @@ export function useFollowed<Data>(options: {
     queryKey,
     initialData,
     // Polling waits for the request in flight, so one stalled reply would end it.
-    queryFn: () => read({ signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs) }),
+    queryFn: () => read(withTimeout()),
     refetchInterval: ({ state }) =>
       isBeingPaid(state.data ?? initialData) ? PAYMENT_POLL_MS : USUAL_POLL_MS,
     refetchOnMount: mayBeStale && "always",

@@ -65,6 +65,9 @@ test("a customer whose paid order was lost and sold out waits until staff refund
 
   await payAndLoseIt(page, shop);
   await openCharge();
+  await staff.setViewportSize({ width: 390, height: 664 });
+  await staff.getByRole("link", { name: "Go to the actions" }).click();
+  await expect(button(staff, "Accept as a paid order")).toBeInViewport();
   await button(staff, "Accept as a paid order").click();
   await expect(staff.getByText("Charged once: $45.00")).toBeVisible();
   await returnToTab(page);

@@ -1,4 +1,4 @@
-import { addressLines } from "@/lib/address";
+import { addressLines } from "@/lib/address-label";
 import { formatMoney } from "@/lib/money";
 import { orderNumber } from "@/lib/protocol";
 import { nameUnits } from "@/lib/units";

@@ -2,12 +2,11 @@
 
 import { browserEnvironment, readError } from "@payonce/trpc/attempt";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { isTRPCClientError } from "@trpc/client";
 import { useRouter } from "next/navigation";
 import { useRef } from "react";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import type { Inputs } from "@/app/_lib/api";
-import { api, messageOf } from "@/app/_lib/client";
+import { api, fieldErrorsOf, messageOf } from "@/app/_lib/client";
 import { useTRPC } from "@/app/_lib/use-trpc";
 
 interface Props {
@@ -39,7 +38,7 @@ export function useAction<Input, Output>(
 
 /** An error that belongs to a field is shown beside that. */
 export function ActionError({ error }: { error: Error | null }) {
-  if (!error || (isTRPCClientError(error) && error.data?.fieldErrors)) return null;
+  if (!error || fieldErrorsOf(error)) return null;
   return (
     <p role="alert" className="mt-1.5 text-danger">
       {messageOf(error)}

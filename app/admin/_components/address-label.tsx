@@ -1,4 +1,5 @@
-import { type Address, addressLines } from "@/lib/address";
+import type { Address } from "@/lib/address";
+import { addressLines } from "@/lib/address-label";
 
 /** Each line takes its direction from its own script, and cannot reorder the text around it. */
 export function AddressLabel({ address }: { address: Address }) {

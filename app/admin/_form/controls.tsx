@@ -1,4 +1,10 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
+import {
+  type FieldValues,
+  type Path,
+  type UseControllerProps,
+  useController,
+} from "react-hook-form";
 import type { Choice } from "../_lib/types";
 
 interface Labels {
@@ -7,13 +13,8 @@ interface Labels {
   error?: string;
 }
 
-export interface Binding<Value> {
-  value: Value;
-  onChange(value: Value): void;
-  error?: string;
-}
-
-type Bound<Value> = Labels & Binding<Value>;
+type Bound<Values extends FieldValues, Input> = Omit<Labels, "error"> &
+  Pick<UseControllerProps<Values, Path<Values>, Input>, "control" | "name" | "rules">;
 
 type Wiring = Pick<ComponentProps<"input">, "id" | "aria-invalid" | "aria-describedby">;
 
@@ -36,15 +37,17 @@ export function Labelled(props: Labels & { children(wiring: Wiring): ReactNode }
 
 type InputProps = Pick<ComponentProps<"input">, "type" | "inputMode" | "dir">;
 
-export function Text({ label, hint, error, onChange, ...input }: Bound<string> & InputProps) {
+export function Text<Values extends FieldValues, Input>(props: Bound<Values, Input> & InputProps) {
+  const { field, fieldState } = useController(props);
+  const { type, inputMode, dir } = props;
   return (
-    <Labelled {...{ label, hint, error }}>
+    <Labelled {...props} error={fieldState.error?.message}>
       {(wiring) => (
         <input
           {...wiring}
-          {...input}
+          {...field}
+          {...{ type, inputMode, dir }}
           autoComplete="off"
-          onChange={(event) => onChange(event.target.value)}
           className="input"
         />
       )}
@@ -52,45 +55,51 @@ export function Text({ label, hint, error, onChange, ...input }: Bound<string> &
   );
 }
 
-export function Amount({ label, currency, ...text }: Bound<string> & { currency: string }) {
-  return <Text {...text} label={`${label} (${currency.toUpperCase()})`} inputMode="decimal" />;
+export function Amount<Values extends FieldValues, Input>(
+  props: Bound<Values, Input> & { currency: string },
+) {
+  return (
+    <Text
+      {...props}
+      label={`${props.label} (${props.currency.toUpperCase()})`}
+      inputMode="decimal"
+    />
+  );
 }
 
-export function Paragraphs({ value, onChange, ...labels }: Bound<string>) {
+export function Paragraphs<Values extends FieldValues, Input>(props: Bound<Values, Input>) {
+  const { field, fieldState } = useController(props);
   return (
-    <Labelled {...labels}>
-      {(wiring) => (
-        <textarea
-          {...wiring}
-          dir="auto"
-          value={value}
-          onChange={(event) => onChange(event.target.value)}
-          className="input block h-28 py-2"
-        />
-      )}
+    <Labelled {...props} error={fieldState.error?.message}>
+      {(wiring) => <textarea {...wiring} {...field} dir="auto" className="input block h-28 py-2" />}
     </Labelled>
   );
 }
 
-interface SelectProps extends Bound<string> {
+interface SelectProps {
   options: Choice[];
   /** The name of the option whose value is empty. */
   none?: string;
+  /** Shown in place of the form's value. */
+  value?: string;
 }
 
-export function Select({ value, onChange, options, none, ...labels }: SelectProps) {
+export function Select<Values extends FieldValues, Input>(
+  props: Bound<Values, Input> & SelectProps,
+) {
+  const { field, fieldState } = useController(props);
   return (
-    <Labelled {...labels}>
+    <Labelled {...props} error={fieldState.error?.message}>
       {(wiring) => (
         // A select always matches `:read-only`, which would grey it out.
         <select
           {...wiring}
-          value={value}
-          onChange={(event) => onChange(event.target.value)}
+          {...field}
+          value={props.value ?? field.value}
           className="input enabled:bg-white enabled:text-ink enabled:not-aria-invalid:border-edge"
         >
-          {none && <option value="">{none}</option>}
-          {options.map(({ code, name }) => (
+          {props.none && <option value="">{props.none}</option>}
+          {props.options.map(({ code, name }) => (
             <option key={`${code} ${name}`} value={code}>
               {name}
             </option>
@@ -101,16 +110,29 @@ export function Select({ value, onChange, options, none, ...labels }: SelectProp
   );
 }
 
-export function Check({ label, value, onChange }: Bound<boolean>) {
+/** `units` is the form's value, cut to a `max` that can fall while the form is open. */
+export function UnitSelect<Values extends FieldValues, Input>(
+  props: Bound<Values, Input> & { max: number; units: number },
+) {
+  const counts = Array.from({ length: props.max }, (_, index) => `${index + 1}`);
+  const options = counts.map((count) => ({ code: count, name: count }));
+  return <Select {...props} none="None" options={options} value={`${props.units || ""}`} />;
+}
+
+/** `checked` is shown in place of the form's value. */
+export function Check<Values extends FieldValues, Input>(
+  props: Bound<Values, Input> & { checked?: boolean },
+) {
+  const { value, ...field } = useController(props).field;
   return (
     <label className="flex min-h-9 items-center gap-2.5">
       <input
+        {...field}
         type="checkbox"
-        checked={value}
-        onChange={(event) => onChange(event.target.checked)}
+        checked={props.checked ?? value}
         className="size-4 shrink-0 accent-brand"
       />
-      {label}
+      {props.label}
     </label>
   );
 }

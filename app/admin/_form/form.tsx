@@ -1,71 +1,117 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import { readError, withTimeout } from "@payonce/trpc/attempt";
+import { type ReactNode, type SubmitEvent, useEffect, useRef, useState } from "react";
+import { type FieldValues, type Path, type UseFormReturn, useFormState } from "react-hook-form";
 import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
-import type { Status } from "./use-form";
 
-interface Props {
-  form: { status: Status; submit(): void };
+const CHECK_FIELDS = "Check the marked fields.";
+
+export type Send<Input> = (
+  input: Input & { isResend: boolean },
+  options: { signal: AbortSignal },
+) => Promise<unknown>;
+
+interface Props<Values extends FieldValues, Input> {
+  /** Its fields are named as the procedure's inputs are, so that the server's errors find them. */
+  form: UseFormReturn<Values, unknown, Input>;
+  send: Send<NoInfer<Input>>;
+  onSaved(): void;
   onCancel?(): void;
   children: ReactNode;
 }
 
-const LABELS = { editing: "Save", saved: "Save", saving: "Saving…", unknown: "Try again" };
-
-export function Form({ form: { status, submit }, onCancel, children }: Props) {
-  const { phase, message } = status;
+/** Saves an edit. After a lost reply the fields are locked, and only the same edit can be resent. */
+export function Form<Values extends FieldValues, Input>(props: Props<Values, Input>) {
+  const { form, onCancel } = props;
+  const { errors, isSubmitting, submitCount } = useFormState({ control: form.control });
+  const isUnconfirmed = errors.root?.type === "unconfirmed";
+  const [isSaved, setIsSaved] = useState(false);
   const isHydrated = useHydrated();
   const element = useRef<HTMLFormElement>(null);
+  const unconfirmed = useRef<Input>(undefined);
+  // A second click in the same tick would not yet see `isSubmitting`.
+  const isSending = useRef(false);
+
   useEffect(() => {
-    if (!status.message) return;
+    if (submitCount === 0) return;
     const field = element.current?.querySelector<HTMLElement>("[aria-invalid]");
     field?.focus();
     // The focus alone can leave it, or its label, under the sticky header.
     field?.scrollIntoView({ block: "center" });
-  }, [status]);
+  }, [submitCount]);
+
+  async function save(entered: Input) {
+    const isResend = unconfirmed.current !== undefined;
+    const input = unconfirmed.current ?? entered;
+    unconfirmed.current = undefined;
+    try {
+      await props.send({ ...input, isResend }, withTimeout());
+      setIsSaved(true);
+      props.onSaved();
+    } catch (error) {
+      const reply = readError(error, Date.now());
+      const { message, fieldErrors = {} } = reply.kind === "refused" ? reply.failure : {};
+      // A 401 or 403 to a resend says nothing about the first send.
+      if (reply.kind !== "refused" || (isResend && [401, 403].includes(reply.httpStatus))) {
+        unconfirmed.current = input;
+        return form.setError("root", { type: "unconfirmed", message });
+      }
+      const names = Object.keys(fieldErrors).filter((name) => name in form.getValues());
+      for (const name of names) form.setError(name as Path<Values>, { message: fieldErrors[name] });
+      form.setError("root", { message: names.length > 0 ? CHECK_FIELDS : message });
+    }
+  }
+
+  async function submit(event: SubmitEvent) {
+    event.preventDefault();
+    if (isSending.current) return;
+    isSending.current = true;
+    // A field that is disabled while it has the focus would drop it.
+    element.current?.querySelector<HTMLElement>("[type=submit]")?.focus();
+    setIsSaved(false);
+    await form.handleSubmit(save, () => form.setError("root", { message: CHECK_FIELDS }))();
+    isSending.current = false;
+  }
 
   return (
     <form
       ref={element}
       method="dialog"
-      onSubmit={(event) => {
-        event.preventDefault();
-        // A field that is disabled while it has the focus would drop it.
-        element.current?.querySelector<HTMLElement>("[type=submit]")?.focus();
-        submit();
+      onSubmit={submit}
+      onChange={({ target }) => {
+        form.clearErrors(target.name as Path<Values>);
+        setIsSaved(false);
       }}
     >
       <fieldset
-        disabled={!isHydrated || phase === "saving" || phase === "unknown"}
+        disabled={!isHydrated || isSubmitting || isUnconfirmed}
         className="grid min-w-0 gap-4"
       >
-        {children}
+        {props.children}
       </fieldset>
       <div role="status" className="not-empty:mt-5">
-        {phase === "saved" && <Notice tone="good" title="Saved" />}
-        {phase === "editing" && message && <Notice tone="problem" title={message} />}
-        {phase === "unknown" && (
+        {isSaved && <Notice tone="good" title="Saved" />}
+        {isUnconfirmed ? (
           <Notice tone="problem" title="We couldn't confirm that this was saved">
-            {message ?? "The shop did not answer."} Trying again is safe: nothing is saved twice.
+            {errors.root?.message ?? "The shop did not answer."} Trying again is safe: nothing is
+            saved twice.
           </Notice>
+        ) : (
+          errors.root?.message && <Notice tone="problem" title={errors.root.message} />
         )}
       </div>
       <div className="mt-5 flex gap-3">
         <button
           type="submit"
           disabled={!isHydrated}
-          aria-disabled={phase === "saving"}
+          aria-disabled={isSubmitting}
           className="button min-w-28"
         >
-          {LABELS[phase]}
+          {isSubmitting ? "Saving…" : isUnconfirmed ? "Try again" : "Save"}
         </button>
         {onCancel && (
-          <button
-            type="button"
-            disabled={phase === "saving"}
-            onClick={onCancel}
-            className="button-quiet"
-          >
-            {phase === "unknown" ? "Close" : "Cancel"}
+          <button type="button" disabled={isSubmitting} onClick={onCancel} className="button-quiet">
+            {isUnconfirmed ? "Close" : "Cancel"}
           </button>
         )}
       </div>

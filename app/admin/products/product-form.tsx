@@ -5,7 +5,7 @@ import { MAX_PICTURE_MEGABYTES, PICTURE_FORMATS, PICTURE_TYPES } from "@/lib/pic
 import { Amount, Check, Labelled, Pair, Paragraphs, Select, Text } from "../_form/controls";
 import type { EditorProps } from "../_form/editable-list";
 import { Form } from "../_form/form";
-import { money } from "../_form/typed";
+import { money } from "../_form/parsers";
 import type { ProductRow } from "../_lib/types";
 import { useProductForm } from "./use-product-form";
 
@@ -14,7 +14,7 @@ const DELIVERIES = [
   { code: "download", name: "Downloaded" },
 ];
 
-/** Within one page's life, a browser does not ask again for an address that it has shown. */
+/** The version makes the browser load a new picture, which it would otherwise take from memory. */
 export const pictureOf = ({ pictureUrl, version }: ProductRow) => `${pictureUrl}?v=${version}`;
 
 /** Such a price is allowed, since other goods or shipping can bring an order up to the minimum. */
@@ -27,30 +27,31 @@ export function useMinimumWarning(currency: string): (price: number) => string |
       : undefined;
 }
 
-export function ProductForm(props: EditorProps<ProductRow>) {
-  const { item, onCancel } = props;
-  const form = useProductForm(props);
+export function ProductForm({ item, onSaved, onCancel }: EditorProps<ProductRow>) {
+  const { form, send } = useProductForm(item);
+  const { control } = form;
   const warnOf = useMinimumWarning(item.currency);
-  const price = money(item.currency)(form.values.price);
+  const price = money(item.currency)(form.watch("price"));
   return (
-    <Form form={form} onCancel={onCancel}>
-      <Text {...form.text("name")} label="Name" dir="auto" />
-      <Paragraphs {...form.text("description")} label="Description" />
+    <Form form={form} send={send} onSaved={onSaved} onCancel={onCancel}>
+      <Text control={control} name="name" label="Name" dir="auto" />
+      <Paragraphs control={control} name="description" label="Description" />
       <Labelled
         label="Picture"
         hint={`${PICTURE_FORMATS}, up to ${MAX_PICTURE_MEGABYTES} MB. It is shown at 4:3.`}
-        error={form.errors.picture}
+        error={form.formState.errors.picture?.message}
       >
         {(wiring) => (
           <div className="flex items-center gap-3">
-            {item.version > 0 && !form.values.picture && (
+            {item.version > 0 && !form.watch("picture") && (
               <Picture url={pictureOf(item)} className="w-14 rounded-lg" />
             )}
             <input
               {...wiring}
               type="file"
+              name="picture"
               accept={PICTURE_TYPES.join()}
-              onChange={(event) => form.set({ picture: event.target.files?.[0] ?? null })}
+              onChange={(event) => form.setValue("picture", event.target.files?.[0] ?? null)}
               className="w-full min-w-0 file:mr-3 file:h-11 file:cursor-pointer file:rounded-xl file:border file:border-ink/20 file:px-4 file:font-semibold"
             />
           </div>
@@ -58,28 +59,31 @@ export function ProductForm(props: EditorProps<ProductRow>) {
       </Labelled>
       <Pair>
         <Amount
-          {...form.text("price")}
+          control={control}
+          name="price"
           label="Price"
           hint={"value" in price ? warnOf(price.value) : undefined}
           currency={item.currency}
         />
         <Text
-          {...form.text("stock")}
+          control={control}
+          name="stock"
           label="Stock"
           hint="Empty for unlimited."
           inputMode="numeric"
         />
       </Pair>
-      <Select {...form.text("delivery")} label="Delivery" options={DELIVERIES} />
-      {form.values.delivery === "download" && (
+      <Select control={control} name="delivery" label="Delivery" options={DELIVERIES} />
+      {form.watch("delivery") === "download" && (
         <Text
-          {...form.text("downloadUrl")}
+          control={control}
+          name="downloadUrl"
           label="Download link"
           hint="Shown only to customers who have paid."
           inputMode="url"
         />
       )}
-      <Check {...form.flag("isArchived")} label="Archived, and so not for sale" />
+      <Check control={control} name="isArchived" label="Archived, and so not for sale" />
     </Form>
   );
 }

@@ -2,14 +2,14 @@
 
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import { useForm } from "react-hook-form";
 import type { Shop } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { Check, Select, Text } from "../_form/controls";
 import { Form } from "../_form/form";
-import { exchangeRate, optional, text } from "../_form/typed";
-import { useForm } from "../_form/use-form";
+import { exchangeRate, optional, parsedBy, text } from "../_form/parsers";
 import type { Choice } from "../_lib/types";
-import { CurrencyChange } from "./currency-change";
+import { ConversionPreview, CurrencyChange } from "./currency-change";
 
 interface Props {
   shop: Shop;
@@ -22,52 +22,75 @@ export function ShopForm({ shop, currencies, hasPrices }: Props) {
   const router = useRouter();
   // Not the prop, which a refresh could move to a version that this form has not shown.
   const [saved, setSaved] = useState({ version: shop.version, currency: shop.currency });
-  const form = useForm({
-    initial: {
-      name: shop.name,
-      currency: shop.currency,
-      exchangeRate: "",
-      pricesIncludeTax: shop.pricesIncludeTax,
-      termsUrl: shop.termsUrl ?? "",
-      refundPolicyUrl: shop.refundPolicyUrl ?? "",
-      contactUrl: shop.contactUrl ?? "",
-    },
-    read: (values, parse) => ({
-      ...values,
-      version: saved.version,
-      exchangeRate:
-        values.currency !== saved.currency && (hasPrices || values.exchangeRate)
-          ? parse("exchangeRate", exchangeRate)
-          : undefined,
-      termsUrl: parse("termsUrl", optional(text)),
-      refundPolicyUrl: parse("refundPolicyUrl", optional(text)),
-      contactUrl: parse("contactUrl", optional(text)),
-    }),
-    send: (input, options) => api.manage.saveShop.mutate(input, options).then(setSaved),
-    onSaved: router.refresh,
-  });
-  const { currency } = form.values;
-  const rate = form.text("exchangeRate");
+  const form = useForm(
+    parsedBy(
+      {
+        name: shop.name,
+        currency: shop.currency,
+        exchangeRate: "",
+        pricesIncludeTax: shop.pricesIncludeTax,
+        termsUrl: shop.termsUrl ?? "",
+        refundPolicyUrl: shop.refundPolicyUrl ?? "",
+        contactUrl: shop.contactUrl ?? "",
+      },
+      (values, parse) => ({
+        ...values,
+        version: saved.version,
+        exchangeRate:
+          values.currency !== saved.currency && (hasPrices || values.exchangeRate)
+            ? parse("exchangeRate", exchangeRate)
+            : undefined,
+        termsUrl: parse("termsUrl", optional(text)),
+        refundPolicyUrl: parse("refundPolicyUrl", optional(text)),
+        contactUrl: parse("contactUrl", optional(text)),
+      }),
+    ),
+  );
+  const { control } = form;
+  const [currency, rate] = form.watch(["currency", "exchangeRate"]);
   // The server asks for a rate after all if a first price was saved since the page loaded.
-  const asksForRate = Boolean(hasPrices || rate.error || rate.value);
+  const asksForRate = Boolean(hasPrices || form.formState.errors.exchangeRate || rate);
 
   return (
-    <Form form={form}>
-      <Text {...form.text("name")} label="Name" dir="auto" />
+    <Form
+      form={form}
+      send={(input, options) => api.manage.saveShop.mutate(input, options).then(setSaved)}
+      onSaved={router.refresh}
+    >
+      <Text control={control} name="name" label="Name" dir="auto" />
       <Select
-        {...form.text("currency")}
-        onChange={(it) => form.set({ currency: it, exchangeRate: "" })}
+        control={control}
+        name="currency"
+        rules={{ onChange: () => form.resetField("exchangeRate") }}
         label="Currency"
         options={currencies}
       />
       {currency !== saved.currency && (
-        <CurrencyChange from={saved.currency} to={currency} rate={asksForRate ? rate : undefined} />
+        <CurrencyChange from={saved.currency} to={currency}>
+          {asksForRate && (
+            <>
+              <Text
+                control={control}
+                name="exchangeRate"
+                label={`Exchange rate: 1 ${saved.currency.toUpperCase()} in ${currency.toUpperCase()}`}
+                inputMode="decimal"
+              />
+              <ConversionPreview from={saved.currency} to={currency} typedRate={rate} />
+            </>
+          )}
+        </CurrencyChange>
       )}
-      <Check {...form.flag("pricesIncludeTax")} label="Prices include tax" />
-      <Text {...form.text("termsUrl")} label="Link to the terms" inputMode="url" />
-      <Text {...form.text("refundPolicyUrl")} label="Link to the refund policy" inputMode="url" />
+      <Check control={control} name="pricesIncludeTax" label="Prices include tax" />
+      <Text control={control} name="termsUrl" label="Link to the terms" inputMode="url" />
       <Text
-        {...form.text("contactUrl")}
+        control={control}
+        name="refundPolicyUrl"
+        label="Link to the refund policy"
+        inputMode="url"
+      />
+      <Text
+        control={control}
+        name="contactUrl"
         label="Link for contact"
         hint="A page, or mailto: and an address. Any link can be left empty."
         inputMode="url"

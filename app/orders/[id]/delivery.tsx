@@ -2,7 +2,7 @@ import { Icon } from "@/app/_components/icon";
 import { useServerWording } from "@/app/_components/server-wording";
 import { useShop } from "@/app/_hooks/use-shop";
 import type { Order } from "@/app/_lib/api";
-import { addressLines } from "@/lib/address";
+import { addressLines } from "@/lib/address-label";
 import { nameUnits } from "@/lib/units";
 import { LocalTime } from "../local-time";
 import { ReceiptSection } from "./receipt-section";

@@ -7,7 +7,7 @@ import { Confirmation } from "../../_components/confirmation";
 import { Section } from "../../_components/section";
 import type { LiveOrder } from "./use-order";
 
-/** For an order that has taken no money, or whose charge is under review. It stays while it has something to say about a try. */
+/** For an order that has taken no money, or whose charge is under review. It stays while an attempt is running or has failed. */
 export function CancelPanel({ live }: { live: LiveOrder }) {
   const { order, payment, parcels } = live.details;
   const [isAsking, setIsAsking] = useState(false);

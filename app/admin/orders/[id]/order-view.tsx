@@ -36,7 +36,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
         </p>
       </div>
       <Verdict details={details} />
-      {isPaid && (
+      {(isPaid || order.status === "pending") && (
         <a href="#actions" className="button-quiet w-full lg:hidden">
           Go to the actions
         </a>

@@ -1,15 +1,15 @@
-import { readError } from "@payonce/trpc/attempt";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
+import { useForm } from "react-hook-form";
 import { Field } from "@/app/_components/field";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
 import type { Inputs } from "@/app/_lib/api";
-import { api } from "@/app/_lib/client";
+import { api, fieldErrorsOf } from "@/app/_lib/client";
 import { LocalTime } from "@/app/orders/local-time";
 import { nameUnits, unitsToShip } from "@/lib/units";
 import { ActionError, UndoParcel, useAction, useShipping } from "../../_components/actions";
 import { Section } from "../../_components/section";
+import { UnitSelect } from "../../_form/controls";
 import type { OrderDetails } from "../../_lib/types";
-import { UnitSelect } from "./unit-select";
 
 type Parcel = OrderDetails["parcels"][number];
 type Tracking = Omit<Inputs["admin"]["setTracking"], "parcelId">;
@@ -17,13 +17,18 @@ type Tracking = Omit<Inputs["admin"]["setTracking"], "parcelId">;
 export function ParcelsPanel({ details }: { details: OrderDetails }) {
   const { order, lines, parcels } = details;
   const shipping = useShipping(order.id, parcels);
-  const [counts, setCounts] = useState<Record<string, number>>({});
-  const owed = order.chargedBack > 0 ? [] : lines.filter((line) => unitsToShip(line) > 0);
-  const packed = owed.map((line) => ({
-    productId: line.productId,
-    quantity: Math.min(counts[line.productId] ?? Infinity, unitsToShip(line)),
-  }));
-  const contents = packed.filter((line) => line.quantity > 0);
+  const packing = useForm({ defaultValues: { units: lines.map((line) => `${line.quantity}`) } });
+  const units = packing.watch("units");
+  const owed = lines
+    .map((line, index) => ({
+      line,
+      index,
+      quantity: Math.min(Number(units[index]), unitsToShip(line)),
+    }))
+    .filter(({ line }) => order.chargedBack === 0 && unitsToShip(line) > 0);
+  const contents = owed
+    .filter(({ quantity }) => quantity > 0)
+    .map(({ line, quantity }) => ({ productId: line.productId, quantity }));
 
   return (
     <Section title="Parcels">
@@ -46,16 +51,17 @@ export function ParcelsPanel({ details }: { details: OrderDetails }) {
           error={shipping.error}
           isDisabled={shipping.isPending || contents.length === 0}
           onSubmit={(tracking) =>
-            shipping.mutate({ ...tracking, lines: contents }, { onSuccess: () => setCounts({}) })
+            shipping.mutate({ ...tracking, lines: contents }, { onSuccess: () => packing.reset() })
           }
         >
-          {owed.map((line, index) => (
+          {owed.map(({ line, index, quantity }) => (
             <UnitSelect
               key={line.productId}
               label={`${line.name} in this parcel`}
               max={unitsToShip(line)}
-              value={packed[index]?.quantity ?? 0}
-              onChange={(units) => setCounts({ ...counts, [line.productId]: units })}
+              control={packing.control}
+              name={`units.${index}`}
+              units={quantity}
             />
           ))}
         </TrackingForm>
@@ -112,33 +118,20 @@ function TrackingForm(props: {
   onSubmit(tracking: Tracking): void;
   children?: ReactNode;
 }) {
-  const { initial, error } = props;
-  const reply = error && readError(error, 0);
-  const errors = (reply?.kind === "refused" && reply.failure.fieldErrors) || {};
-
-  function submit(event: SubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    const form = new FormData(event.currentTarget);
-    const read = (name: string) => String(form.get(name)).trim() || null;
-    props.onSubmit({ carrier: read("carrier"), trackingUrl: read("trackingUrl") });
-  }
-
+  const { carrier, trackingUrl } = props.initial ?? {};
+  const { register, handleSubmit } = useForm<Tracking>({ defaultValues: { carrier, trackingUrl } });
+  const orNull = { setValueAs: (text: string | null) => text?.trim() || null };
+  const errors = fieldErrorsOf(props.error);
   return (
-    <form method="dialog" onSubmit={submit} className="grid gap-4">
+    <form method="dialog" onSubmit={handleSubmit(props.onSubmit)} className="grid gap-4">
       {props.children}
-      <Field
-        label="Carrier (optional)"
-        name="carrier"
-        defaultValue={initial?.carrier ?? ""}
-        error={errors.carrier}
-      />
+      <Field label="Carrier (optional)" error={errors?.carrier} {...register("carrier", orNull)} />
       <Field
         label="Tracking link (optional)"
-        name="trackingUrl"
         inputMode="url"
         autoComplete="off"
-        defaultValue={initial?.trackingUrl ?? ""}
-        error={errors.trackingUrl}
+        error={errors?.trackingUrl}
+        {...register("trackingUrl", orNull)}
       />
       <button
         type="submit"

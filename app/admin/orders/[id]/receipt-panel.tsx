@@ -1,4 +1,5 @@
-import { type SubmitEvent, useEffect } from "react";
+import { useEffect } from "react";
+import { useForm } from "react-hook-form";
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { Field } from "@/app/_components/field";
 import { Notice } from "@/app/_components/notice";
@@ -20,11 +21,15 @@ export function ReceiptPanel({ live }: { live: LiveOrder }) {
     if (answer) refresh();
   }, [answer, refresh]);
 
-  function submit(event: SubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    const email = String(new FormData(event.currentTarget).get("email"));
-    attempt.mutate({ orderId: order.id, email });
-  }
+  const { register, handleSubmit, resetField, formState } = useForm({
+    defaultValues: { email: order.email },
+  });
+  const submit = handleSubmit(({ email }) => attempt.mutate({ orderId: order.id, email }));
+  // Not the `values` option, which would also erase what was typed before hydration.
+  const isOutdated = formState.defaultValues?.email !== order.email;
+  useEffect(() => {
+    if (isOutdated) resetField("email", { defaultValue: order.email });
+  }, [isOutdated, order.email, resetField]);
 
   const emailError = failure?.fieldErrors?.email;
   return (
@@ -35,15 +40,14 @@ export function ReceiptPanel({ live }: { live: LiveOrder }) {
       {/* After a success only an edit makes the button work again, so a double click sends once. */}
       <form method="dialog" onSubmit={submit} onChange={attempt.reset} className="grid gap-4">
         <Field
-          key={order.email}
           label="Customer's email"
-          name="email"
           inputMode="email"
           autoCapitalize="none"
           autoComplete="off"
           defaultValue={order.email}
           readOnly={attempt.isBusy}
           error={emailError}
+          {...register("email")}
         />
         <button type="submit" disabled={!attempt.canStart} className="button-quiet">
           {isMailOn ? "Save and resend the receipt" : "Save the address"}

@@ -1,4 +1,5 @@
-import { type ComponentProps, type SubmitEvent, useState } from "react";
+import { type ComponentProps, useState } from "react";
+import { type UseFormRegisterReturn, useForm } from "react-hook-form";
 import { Field } from "@/app/_components/field";
 import { useMoney } from "@/app/_hooks/use-money";
 import { editableAmount, parseMoney } from "@/lib/money";
@@ -6,7 +7,7 @@ import { refundForUnits } from "@/lib/pricing";
 import { nameUnits } from "@/lib/units";
 import { Confirmation } from "../../_components/confirmation";
 import type { OrderDetails } from "../../_lib/types";
-import { type LinePick, readPick, refundableUnits, UnitPicker } from "./refund-units";
+import { type RefundValues, readPick, refundableUnits, UnitPicker } from "./refund-units";
 import type { RefundChoice } from "./use-refund";
 
 interface Props {
@@ -20,53 +21,51 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
   const { order, lines, refundSums } = details;
   const { currency } = order;
   const { refundable } = refundSums;
-  // It opens as a refund of everything.
-  const [picks, setPicks] = useState<Record<string, LinePick>>(() =>
-    Object.fromEntries(lines.map((it) => [it.productId, { quantity: refundableUnits(it) }])),
-  );
-  const [typed, setTyped] = useState(editableAmount(refundable, currency));
+  const { control, register, handleSubmit, watch, getValues, setValue, clearErrors, formState } =
+    useForm<RefundValues>({
+      // It opens as a refund of everything.
+      defaultValues: {
+        picks: lines.map((line) => ({ quantity: `${refundableUnits(line)}` })),
+        amount: editableAmount(refundable, currency),
+        destination: "original",
+      },
+      reValidateMode: "onSubmit",
+    });
   const [hasPicked, setHasPicked] = useState(false);
-  const [error, setError] = useState<string>();
   const [review, setReview] = useState<RefundChoice>();
 
-  const picked = lines.map((line) => readPick(line, picks[line.productId]));
+  const readPicks = ({ picks }: RefundValues) => lines.map((it, at) => readPick(it, picks[at]));
+  const picked = readPicks(watch());
   const worthOf = (all: typeof picked) =>
     Math.min(
       all.reduce((sum, it) => sum + refundForUnits(it.line, it.quantity, currency), 0),
       refundable,
     );
   const isFree = picked.some((it) => it.quantity > 0) && worthOf(picked) === 0;
-  const parsed = readAmount(typed, { refundable, currency, isFree }, money);
+  const parsed = readAmount(watch("amount"), { refundable, currency, isFree }, money);
 
-  function pick(productId: string, change: Partial<LinePick>) {
-    const next = { ...picks, [productId]: { quantity: 0, ...picks[productId], ...change } };
-    setPicks(next);
-    if (change.quantity === undefined) return;
+  function onUnitsChange() {
     setHasPicked(true);
-    setError(undefined);
-    setTyped(
-      editableAmount(worthOf(lines.map((it) => readPick(it, next[it.productId]))), currency),
-    );
+    clearErrors("amount");
+    setValue("amount", editableAmount(worthOf(readPicks(getValues())), currency));
   }
 
-  function type(text: string) {
-    setTyped(text);
-    setError(undefined);
-    // An amount by itself is goodwill, and must not take the goods along unasked.
-    if (!hasPicked) setPicks({});
+  function onAmountChange() {
+    clearErrors("amount");
+    // An amount by itself is goodwill, and must not refund the goods too.
+    if (!hasPicked)
+      setValue(
+        "picks",
+        lines.map(() => ({ quantity: "" })),
+      );
   }
 
-  function submit(event: SubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    if ("error" in parsed) {
-      setError(parsed.error);
-      return event.currentTarget.querySelector<HTMLElement>("[name=amount]")?.focus();
-    }
-    const toCredit = new FormData(event.currentTarget).get("destination") === "credit";
+  function startReview({ destination }: RefundValues) {
+    if ("error" in parsed) return;
     const hasUnits = ({ quantity }: { quantity: number }) => quantity > 0;
     setReview({
       amount: parsed.amount || undefined,
-      destination: toCredit ? "credit" : "original",
+      destination,
       lines: picked
         .flatMap(({ line: { productId }, quantity, returns }) => [
           { productId, quantity: returns, isReturn: true },
@@ -81,24 +80,22 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
 
   return (
     <>
-      <form method="dialog" onSubmit={submit} hidden={review !== undefined}>
+      <form method="dialog" onSubmit={handleSubmit(startReview)} hidden={review !== undefined}>
         <fieldset disabled={!canSubmit} className="grid min-w-0 gap-4">
-          {picked.map((it) => (
-            <UnitPicker
-              key={it.line.productId}
-              {...it}
-              onChange={(change) => pick(it.line.productId, change)}
-            />
+          {picked.map((it, index) => (
+            <UnitPicker key={it.line.productId} {...it} {...{ control, index, onUnitsChange }} />
           ))}
           <div>
             <Field
               label={`Amount (${currency.toUpperCase()})`}
-              name="amount"
               inputMode="decimal"
               autoComplete="off"
-              value={typed}
-              onChange={(event) => type(event.target.value)}
-              error={error}
+              defaultValue={formState.defaultValues?.amount}
+              error={formState.errors.amount?.message}
+              {...register("amount", {
+                validate: () => "amount" in parsed || parsed.error,
+                onChange: onAmountChange,
+              })}
             />
             {hasPicked && order.shipping > 0 && (
               <p className="mt-1.5 text-muted">
@@ -111,7 +108,7 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
               </p>
             )}
           </div>
-          <Destination details={details} />
+          <Destination details={details} field={register("destination")} />
           <button type="submit" className="button">
             Refund {"amount" in parsed && money(parsed.amount, currency)}
           </button>
@@ -163,7 +160,8 @@ function readAmount(
     : parsed;
 }
 
-function Destination({ details: { order, payment } }: { details: OrderDetails }) {
+function Destination(props: { details: OrderDetails; field: UseFormRegisterReturn }) {
+  const { order, payment } = props.details;
   if (order.kind === "top_up") {
     return <p className="text-muted">It goes to the card, and the credit is taken back first.</p>;
   }
@@ -175,8 +173,8 @@ function Destination({ details: { order, payment } }: { details: OrderDetails })
   return (
     <fieldset>
       <legend className="mb-0.5 font-medium">Refund to</legend>
-      <Option label={original} value="original" defaultChecked />
-      <Option label={credit} value="credit" disabled={Boolean(obstacle)} />
+      <Option {...props.field} label={original} value="original" defaultChecked />
+      <Option {...props.field} label={credit} value="credit" disabled={Boolean(obstacle)} />
     </fieldset>
   );
 }
@@ -184,7 +182,7 @@ function Destination({ details: { order, payment } }: { details: OrderDetails })
 function Option({ label, ...input }: ComponentProps<"input"> & { label: string }) {
   return (
     <label className="flex min-h-9 items-center gap-2.5 has-disabled:text-muted">
-      <input {...input} type="radio" name="destination" className="size-4 accent-brand" />
+      <input {...input} type="radio" className="size-4 accent-brand" />
       {label}
     </label>
   );

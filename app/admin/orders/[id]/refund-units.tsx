@@ -1,22 +1,29 @@
+import type { Control } from "react-hook-form";
 import { unitsOwed } from "@/lib/units";
-import { Check } from "../../_form/controls";
+import { Check, UnitSelect } from "../../_form/controls";
 import type { OrderDetails } from "../../_lib/types";
-import { UnitSelect } from "./unit-select";
 
 type Line = OrderDetails["lines"][number];
 
-export interface LinePick {
-  quantity: number;
+interface LinePick {
+  quantity: string;
   isReturn?: boolean;
   /** Unless staff say otherwise, units go back on sale if none of them is with the customer. */
   isRestocked?: boolean;
 }
 
+export interface RefundValues {
+  /** One for each of the order's lines, in their order. */
+  picks: LinePick[];
+  amount: string;
+  destination: "original" | "credit";
+}
+
 export const refundableUnits = (line: Line) => line.quantity - line.refundedUnits;
 
-/** What a pick comes to for the line as it now stands, since the page keeps itself fresh. */
+/** Applies a pick to the line as it is now, since polling can change it while the form is open. */
 export function readPick(line: Line, pick: LinePick | undefined) {
-  const quantity = Math.min(pick?.quantity ?? 0, refundableUnits(line));
+  const quantity = Math.min(Number(pick?.quantity ?? 0), refundableUnits(line));
   const withCustomer = line.shipped - line.returned;
   const returns = pick?.isReturn ? Math.min(quantity, withCustomer) : 0;
   // Units whose refund failed have left the order already.
@@ -30,31 +37,38 @@ export function readPick(line: Line, pick: LinePick | undefined) {
   };
 }
 
-export function UnitPicker(
-  props: ReturnType<typeof readPick> & { onChange(change: Partial<LinePick>): void },
-) {
-  const { line, quantity, returns, withCustomer, restockable, isRestocked, onChange } = props;
+interface Props extends ReturnType<typeof readPick> {
+  control: Control<RefundValues>;
+  index: number;
+  onUnitsChange(): void;
+}
+
+export function UnitPicker({ control, index, line, quantity, restockable, ...pick }: Props) {
   if (refundableUnits(line) === 0) return null;
   return (
     <div>
       <UnitSelect
+        control={control}
+        name={`picks.${index}.quantity`}
+        rules={{ onChange: pick.onUnitsChange }}
         label={`Units of ${line.name}`}
         max={refundableUnits(line)}
-        value={quantity}
-        onChange={(units) => onChange({ quantity: units })}
+        units={quantity}
       />
-      {quantity > 0 && withCustomer > 0 && (
+      {quantity > 0 && pick.withCustomer > 0 && (
         <Check
+          control={control}
+          name={`picks.${index}.isReturn`}
           label={`${line.name} was sent back`}
-          value={returns > 0}
-          onChange={(isReturn) => onChange({ isReturn })}
+          checked={pick.returns > 0}
         />
       )}
       {restockable > 0 && (
         <Check
+          control={control}
+          name={`picks.${index}.isRestocked`}
           label={`Restock ${restockable} × ${line.name}`}
-          value={isRestocked}
-          onChange={(isRestocked) => onChange({ isRestocked })}
+          checked={pick.isRestocked}
         />
       )}
     </div>

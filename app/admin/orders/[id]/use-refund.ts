@@ -37,7 +37,7 @@ export function useRefund({ details, lookUp, refresh, attemptName, asStaff }: Li
     if (phase === "confirming" || phase === "succeeded") refresh();
   }, [phase, refresh]);
 
-  // The page keeps itself fresh, so a new total counts as seen only once staff have said so.
+  // Polling can change the total unnoticed, so staff must acknowledge a new one.
   const [seenTotal, setSeenTotal] = useState(refundSums.reserved);
   const [readFailure, setReadFailure] = useState(attempt.failure);
 

@@ -4,7 +4,7 @@ import { Badge } from "@/app/_components/badge";
 import { useMoney } from "@/app/_hooks/use-money";
 import { LocalTime } from "@/app/orders/local-time";
 import { EditableList } from "../../_form/editable-list";
-import { editablePercent } from "../../_form/typed";
+import { editablePercent } from "../../_form/parsers";
 import type { DiscountCode } from "../../_lib/types";
 import { counted } from "../../_lib/words";
 import { CodeForm } from "./code-form";

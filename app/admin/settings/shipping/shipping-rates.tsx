@@ -1,5 +1,6 @@
 "use client";
 
+import { useForm } from "react-hook-form";
 import { v4 as randomUuid } from "uuid";
 import { useMoney } from "@/app/_hooks/use-money";
 import { api } from "@/app/_lib/client";
@@ -7,8 +8,7 @@ import { editableAmount } from "@/lib/money";
 import { Amount, Pair, Select, Text } from "../../_form/controls";
 import { EditableList, type EditorProps } from "../../_form/editable-list";
 import { Form } from "../../_form/form";
-import { money, optional, required } from "../../_form/typed";
-import { useForm } from "../../_form/use-form";
+import { money, optional, parsedBy, required } from "../../_form/parsers";
 import type { Choice, ShippingRate } from "../../_lib/types";
 import { nameIn } from "../../_lib/words";
 
@@ -59,42 +59,51 @@ export function ShippingRates({ rates, countries, currency }: Props) {
 function RateForm(props: EditorProps<ShippingRate> & { countries: Choice[] }) {
   const { item, countries, onSaved, onCancel } = props;
   const { currency } = item;
-  const form = useForm({
-    initial: {
-      name: item.name,
-      country: item.country ?? "",
-      price: item.version === 0 ? "" : editableAmount(item.price, currency),
-      freeFrom: item.freeFrom === null ? "" : editableAmount(item.freeFrom, currency),
-    },
-    read: ({ country }, parse) => ({
-      ...item,
-      name: parse("name", required("Enter a name.")),
-      country: country || null,
-      price: parse("price", money(currency)),
-      freeFrom: parse("freeFrom", optional(money(currency))),
-    }),
-    send: (input, options) => api.manage.saveShippingRate.mutate(input, options),
-    onSaved,
-  });
+  const form = useForm(
+    parsedBy(
+      {
+        name: item.name,
+        country: item.country ?? "",
+        price: item.version === 0 ? "" : editableAmount(item.price, currency),
+        freeFrom: item.freeFrom === null ? "" : editableAmount(item.freeFrom, currency),
+      },
+      ({ country }, parse) => ({
+        ...item,
+        name: parse("name", required("Enter a name.")),
+        country: country || null,
+        price: parse("price", money(currency)),
+        freeFrom: parse("freeFrom", optional(money(currency))),
+      }),
+    ),
+  );
+  const { control } = form;
   return (
-    <Form form={form} onCancel={onCancel}>
+    <Form
+      form={form}
+      send={api.manage.saveShippingRate.mutate}
+      onSaved={onSaved}
+      onCancel={onCancel}
+    >
       <Text
-        {...form.text("name")}
+        control={control}
+        name="name"
         label="Name"
         hint="As customers see it, such as Express."
         dir="auto"
       />
       <Select
-        {...form.text("country")}
+        control={control}
+        name="country"
         label="Country"
         hint="A country's own rates replace those for everywhere else."
         none={ELSEWHERE}
         options={countries}
       />
       <Pair>
-        <Amount {...form.text("price")} label="Price" currency={currency} />
+        <Amount control={control} name="price" label="Price" currency={currency} />
         <Amount
-          {...form.text("freeFrom")}
+          control={control}
+          name="freeFrom"
           label="Free from"
           hint="After any discount. Empty for never."
           currency={currency}

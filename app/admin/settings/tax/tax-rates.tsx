@@ -1,13 +1,13 @@
 "use client";
 
 import { skipToken, useQuery } from "@tanstack/react-query";
+import { useForm } from "react-hook-form";
 import { api, messageOf } from "@/app/_lib/client";
 import { useTRPC } from "@/app/_lib/use-trpc";
 import { Check, Pair, Select, Text } from "../../_form/controls";
 import { EditableList, type EditorProps } from "../../_form/editable-list";
 import { Form } from "../../_form/form";
-import { editablePercent, percent, required } from "../../_form/typed";
-import { useForm } from "../../_form/use-form";
+import { editablePercent, parsedBy, percent, required } from "../../_form/parsers";
 import type { Choice, TaxRate } from "../../_lib/types";
 import { nameIn } from "../../_lib/words";
 
@@ -52,34 +52,34 @@ export function TaxRates({ rates, countries, currency }: Props) {
 function RateForm(props: EditorProps<TaxRate> & { countries: Choice[] }) {
   const { item, countries, onSaved, onCancel } = props;
   const isNew = item.version === 0;
-  const form = useForm({
-    initial: { ...item, rate: isNew ? "" : editablePercent(item.rate) },
-    read: (values, parse) => ({
+  const form = useForm(
+    parsedBy({ ...item, rate: isNew ? "" : editablePercent(item.rate) }, (values, parse) => ({
       ...values,
       country: parse("country", required("Choose a country.")),
       rate: parse("rate", percent),
-    }),
-    send: (input, options) => api.manage.saveTaxRate.mutate(input, options),
-    onSaved,
-  });
-  const { country } = form.values;
+    })),
+  );
+  const { control } = form;
+  const country = form.watch("country");
   const regions = useQuery(
     useTRPC().manage.regions.queryOptions(country ? { country } : skipToken),
   );
   return (
-    <Form form={form} onCancel={onCancel}>
-      {/* The place is what names a rate, so it cannot change. */}
+    <Form form={form} send={api.manage.saveTaxRate.mutate} onSaved={onSaved} onCancel={onCancel}>
+      {/* Country and region identify a rate, so they cannot be edited. */}
       {isNew && (
         <Pair>
           <Select
-            {...form.text("country")}
-            onChange={(it) => form.set({ country: it, region: "" })}
+            control={control}
+            name="country"
+            rules={{ onChange: () => form.resetField("region") }}
             label="Country"
             none="Choose…"
             options={countries}
           />
           <Select
-            {...form.text("region")}
+            control={control}
+            name="region"
             label="Region"
             hint={regions.error ? messageOf(regions.error) : undefined}
             none="All of it"
@@ -88,12 +88,13 @@ function RateForm(props: EditorProps<TaxRate> & { countries: Choice[] }) {
         </Pair>
       )}
       <Text
-        {...form.text("rate")}
+        control={control}
+        name="rate"
         label="Rate (%)"
         hint="A region's rate replaces its country's, so enter the combined rate."
         inputMode="decimal"
       />
-      <Check {...form.flag("appliesToDownloads")} label="Downloads are taxed too" />
+      <Check control={control} name="appliesToDownloads" label="Downloads are taxed too" />
     </Form>
   );
 }
