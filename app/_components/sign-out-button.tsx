@@ -2,14 +2,15 @@
 
 import { useState } from "react";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { askAuth } from "@/app/_lib/auth-api";
 import { forgetDraft } from "@/app/checkout/draft-store";
 
 export function SignOutButton({ className }: { className: string }) {
   const [hasFailed, setHasFailed] = useState(false);
 
   async function signOut() {
-    if ((await askAuth("sign-out")).problem) return setHasFailed(true);
+    // Loaded at the click, since this button is on every page.
+    const auth = await import("@/app/_lib/auth-client").catch(() => null);
+    if (!auth || (await auth.settle(auth.authClient.signOut())).problem) return setHasFailed(true);
     forgetDraft();
     // A whole new page, so that no cache keeps anything of the account.
     location.replace("/");

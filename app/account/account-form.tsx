@@ -3,15 +3,22 @@
 import { type ReactNode, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { Notice } from "@/app/_components/notice";
-import type { AuthEndpoint } from "@/app/_lib/auth-api";
-import { AuthForm } from "./auth-form";
+import { type AuthCall, authClient } from "@/app/_lib/auth-client";
+import { AuthForm, type Typed } from "./auth-form";
+
+const ACTIONS = {
+  signIn: (typed) => authClient.signIn.email(typed),
+  signUp: (typed) => authClient.signUp.email({ ...typed, name: "" }),
+  requestReset: (typed) => authClient.requestPasswordReset(typed),
+  reset: (typed, token) => authClient.resetPassword({ ...typed, token }),
+} satisfies Record<string, (typed: Typed, token?: string) => AuthCall<object>>;
 
 interface Props {
   title: string;
   detail: string;
-  endpoint: AuthEndpoint;
-  /** Sent along with what was typed. */
-  values?: Record<string, string>;
+  action: keyof typeof ACTIONS;
+  /** From the link in a reset mail. */
+  token?: string;
   asksEmail?: boolean;
   /** Only a new password has a `minLength`. */
   password?: { label: string; name: string; minLength?: number };
@@ -23,7 +30,7 @@ interface Props {
 }
 
 export function AccountForm(props: Props) {
-  const { title, detail, asksEmail, password, onSuccess, children, ...form } = props;
+  const { title, detail, asksEmail, password, onSuccess, children } = props;
   const [isDone, setIsDone] = useState(false);
 
   return (
@@ -39,7 +46,8 @@ export function AccountForm(props: Props) {
       </div>
       {!isDone && (
         <AuthForm
-          {...form}
+          send={(typed): AuthCall<object> => ACTIONS[props.action](typed, props.token)}
+          submitLabel={props.submitLabel}
           // A whole new page, so that every cache is filled afresh for the account.
           onSuccess={() =>
             "goTo" in onSuccess ? location.replace(onSuccess.goTo) : setIsDone(true)

@@ -4,12 +4,13 @@ import { type ReactNode, type SubmitEvent, useEffect, useRef, useState } from "r
 import { Icon } from "@/app/_components/icon";
 import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { type AuthEndpoint, type AuthProblem, askAuth } from "@/app/_lib/auth-api";
+import { type AuthCall, type AuthProblem, settle } from "@/app/_lib/auth-client";
+
+/** A form has only some of these, and its call reads only those. */
+export type Typed = Record<"email" | "password" | "newPassword" | "code", string>;
 
 interface Props<Answer> {
-  endpoint: AuthEndpoint;
-  /** Sent along with what was typed. */
-  values?: Record<string, string>;
+  send(typed: Typed): AuthCall<Answer>;
   submitLabel: string;
   /** Must replace the form, which stays busy. */
   onSuccess(answer: Answer): void;
@@ -18,9 +19,9 @@ interface Props<Answer> {
   codeField?(error: string | undefined): ReactNode;
 }
 
-/** Posts its fields to an account endpoint, and shows what went wrong beside its cause. */
+/** Sends its fields to better-auth, and shows what went wrong beside its cause. */
 export function AuthForm<Answer>(props: Props<Answer>) {
-  const { endpoint, values, submitLabel, onSuccess, fields, codeField } = props;
+  const { send, submitLabel, onSuccess, fields, codeField } = props;
   const form = useRef<HTMLFormElement>(null);
   const [isSending, setIsSending] = useState(false);
   const [asksCode, setAsksCode] = useState(false);
@@ -35,11 +36,11 @@ export function AuthForm<Answer>(props: Props<Answer>) {
 
   async function onSubmit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
-    const typed = Object.fromEntries(new FormData(event.currentTarget));
+    const typed = Object.fromEntries(new FormData(event.currentTarget)) as Typed;
     setIsSending(true);
-    const reply = await askAuth<Answer>(endpoint, { ...values, ...typed });
+    const reply = await settle(send(typed));
     // Being asked for a code is the next step, and no mistake.
-    const isNextStep = reply.problem?.field === "code" && !("code" in typed);
+    const isNextStep = reply.problem?.field === "code" && !asksCode && codeField !== undefined;
     if (isNextStep) setAsksCode(true);
     setProblem(isNextStep ? undefined : reply.problem);
     if (reply.problem) setIsSending(false);

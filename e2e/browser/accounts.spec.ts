@@ -45,6 +45,19 @@ test("a guest's cart follows them into a new account, and signing out leaves not
   await expect(page).toHaveURL("/account/sign-in?next=%2Fwallet");
 });
 
+test("a sign-out that fails offline works when it is tried again", async ({ page, context }) => {
+  await signUp(page);
+  await page.goto("/account");
+  const main = page.getByRole("main");
+  await expect(main.getByRole("button", { name: "Sign out" })).toBeEnabled();
+  await context.setOffline(true);
+  await main.getByRole("button", { name: "Sign out" }).click();
+  await expect(button(page, "Still signed in")).toBeVisible();
+  await context.setOffline(false);
+  await button(page, "Still signed in").click();
+  await expect(headerLink(page, "Sign in")).toBeVisible();
+});
+
 test("each mistake is explained beside its field", async ({ page, context }) => {
   const email = await signUp(page);
   await context.clearCookies();

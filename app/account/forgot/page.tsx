@@ -12,7 +12,7 @@ export default async function ForgotPasswordPage(props: NextProps) {
     <AccountForm
       title="Reset your password"
       detail="We'll email you a link to choose a new one."
-      endpoint="request-password-reset"
+      action="requestReset"
       asksEmail
       submitLabel="Send the link"
       onSuccess={{

@@ -29,8 +29,8 @@ export default async function ResetPasswordPage(props: {
     <AccountForm
       title="Choose a new password"
       detail="This signs you out on every device."
-      endpoint="reset-password"
-      values={{ token }}
+      action="reset"
+      token={token}
       password={{ label: "New password", name: "newPassword", minLength: minPasswordLength(login) }}
       submitLabel="Save password"
       onSuccess={{ goTo: "/account/reset/done" }}

@@ -12,7 +12,7 @@ export default async function SignInPage(props: NextProps) {
     <AccountForm
       title="Sign in"
       detail="Your cart and your orders come with you."
-      endpoint="sign-in/email"
+      action="signIn"
       asksEmail
       password={{ label: "Password", name: "password" }}
       submitLabel="Sign in"

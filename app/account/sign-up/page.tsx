@@ -13,8 +13,7 @@ export default async function SignUpPage(props: NextProps) {
     <AccountForm
       title="Create an account"
       detail="Keep your orders in one place, and pay with store credit."
-      endpoint="sign-up/email"
-      values={{ name: "" }}
+      action="signUp"
       asksEmail
       password={{ label: "Password", name: "password", minLength: PASSWORD_LENGTH.min }}
       submitLabel="Create account"

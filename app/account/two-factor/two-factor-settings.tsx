@@ -3,8 +3,8 @@
 import { useEffect, useRef, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { Notice } from "@/app/_components/notice";
-import type { AuthEndpoint } from "@/app/_lib/auth-api";
-import { AuthForm } from "../auth-form";
+import { type AuthCall, authClient } from "@/app/_lib/auth-client";
+import { AuthForm, type Typed } from "../auth-form";
 import { AuthenticatorKey, RecoveryCodes } from "./secrets";
 
 interface Setup {
@@ -36,11 +36,11 @@ export function TwoFactorSettings({ startsOn }: { startsOn: boolean }) {
         )}
       </div>
       {stage.name === "off" && (
-        <PasswordForm<Setup>
+        <PasswordForm
           title="Set it up"
-          endpoint="two-factor/enable"
+          send={(typed) => authClient.twoFactor.enable(typed)}
           submitLabel="Continue"
-          onSuccess={(setup) => setStage({ ...setup, name: "setup" })}
+          onSuccess={(setup) => "totpURI" in setup && setStage({ ...setup, name: "setup" })}
         />
       )}
       {stage.name === "setup" && <SetupSteps {...stage} onDone={() => setStage({ name: "on" })} />}
@@ -49,16 +49,16 @@ export function TwoFactorSettings({ startsOn }: { startsOn: boolean }) {
           {stage.newCodes ? (
             <RecoveryCodes title="Save your new recovery codes" codes={stage.newCodes} />
           ) : (
-            <PasswordForm<Pick<Setup, "backupCodes">>
+            <PasswordForm
               title="Replace your recovery codes"
-              endpoint="two-factor/generate-backup-codes"
+              send={(typed) => authClient.twoFactor.generateBackupCodes(typed)}
               submitLabel="Get new codes"
               onSuccess={({ backupCodes }) => setStage({ name: "on", newCodes: backupCodes })}
             />
           )}
           <PasswordForm
             title="Turn it off, or move to a new phone"
-            endpoint="two-factor/disable"
+            send={(typed) => authClient.twoFactor.disable(typed)}
             submitLabel="Turn off"
             onSuccess={() => setStage({ name: "off" })}
           />
@@ -75,7 +75,7 @@ function SetupSteps({ totpURI, backupCodes, onDone }: Setup & { onDone(): void }
       <AuthenticatorKey title="1. Scan this with an authenticator app" uri={totpURI} />
       <RecoveryCodes title="2. Save your recovery codes" codes={backupCodes} />
       <AuthForm
-        endpoint="two-factor/verify-totp"
+        send={(typed) => authClient.twoFactor.verifyTotp(typed)}
         submitLabel="Turn on"
         onSuccess={onDone}
         fields={(errorAt) => (
@@ -99,7 +99,7 @@ function SetupSteps({ totpURI, backupCodes, onDone }: Setup & { onDone(): void }
 
 function PasswordForm<Answer>(props: {
   title: string;
-  endpoint: AuthEndpoint;
+  send(typed: Typed): AuthCall<Answer>;
   submitLabel: string;
   onSuccess(answer: Answer): void;
 }) {

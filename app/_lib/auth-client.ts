@@ -1,14 +1,13 @@
 import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
+import { createAuthClient } from "better-auth/client";
+import { twoFactorClient } from "better-auth/client/plugins";
 import { PASSWORD_LENGTH } from "@/lib/protocol";
 import { UNREACHABLE } from "./client";
 
-export type AuthEndpoint =
-  | "sign-in/email"
-  | "sign-up/email"
-  | "sign-out"
-  | "request-password-reset"
-  | "reset-password"
-  | `two-factor/${"enable" | "verify-totp" | "generate-backup-codes" | "disable"}`;
+export const authClient = createAuthClient({
+  plugins: [twoFactorClient()],
+  fetchOptions: { timeout: DEFAULT_TIMINGS.tryTimeoutMs },
+});
 
 export interface AuthProblem {
   field?: "email" | "password" | "code";
@@ -44,26 +43,16 @@ const PROBLEMS: Record<string, AuthProblem> = {
   INVALID_TOKEN: { message: "This link has expired or has been used. Ask for a new one." },
 };
 
-type AuthReply<Answer> = { problem: AuthProblem } | { problem?: undefined; answer: Answer };
+export type AuthCall<Answer> = Promise<{ data: Answer | null; error: ErrorBody | null }>;
 
-/** Plain fetch keeps better-auth's client out of every page. */
-export async function askAuth<Answer>(
-  endpoint: AuthEndpoint,
-  body = {},
-): Promise<AuthReply<Answer>> {
-  try {
-    const response = await fetch(`/api/auth/${endpoint}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-      signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs),
-    });
-    // Read even on success, since a captive portal's page is a 200 too.
-    const answer = await response.json();
-    return response.ok ? { answer } : { problem: readProblem(answer) };
-  } catch {
-    return { problem: { message: UNREACHABLE } };
-  }
+/** Waits for a call of `authClient`, and words any failure for the customer. */
+export async function settle<Answer>(
+  call: AuthCall<Answer>,
+): Promise<{ problem: AuthProblem } | { problem?: undefined; answer: Answer }> {
+  const { data, error } = await call.catch(() => ({ data: null, error: null }));
+  // A captive portal's page is a 200 too, and a proxy's error page has no message.
+  if (data && typeof data === "object") return { answer: data };
+  return { problem: error?.message ? readProblem(error) : { message: UNREACHABLE } };
 }
 
 function readProblem({ code = "", reason, message, fieldErrors = {} }: ErrorBody): AuthProblem {
