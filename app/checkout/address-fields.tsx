@@ -4,7 +4,6 @@ import { Field, SelectField } from "@/app/_components/field";
 import type { Countries } from "@/app/_lib/api";
 import { api, UNREACHABLE } from "@/app/_lib/client";
 import type { Address } from "@/lib/address";
-import { bindField } from "./bind-field";
 import type { CheckoutState } from "./use-checkout";
 
 interface Props {
@@ -20,7 +19,7 @@ export function AddressFields({ checkout, countries }: Props) {
   const isShipped = needs === "address";
   const { changeCountry, changeRegion } = usePlaceChanges(checkout);
   const part = (name: keyof Address, token: string) => ({
-    ...bindField(checkout, `address.${name}`),
+    ...checkout.field(`address.${name}`),
     autoComplete: `${isShipped ? "shipping" : "billing"} ${token}`,
     dir: "auto",
   });

@@ -4,7 +4,7 @@ import { contentsOf } from "./repeat-purchase";
 import type { ShownQuote } from "./use-quote";
 
 type Money = (amount: number, currency: string) => string;
-type Shown = Omit<ShownQuote, "question">;
+type Shown = Omit<ShownQuote, "quoteKey">;
 
 const TAX = "Tax";
 

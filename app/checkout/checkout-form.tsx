@@ -6,7 +6,6 @@ import type { Countries } from "@/app/_lib/api";
 import { chargeLimits } from "@/lib/money";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { AddressFields } from "./address-fields";
-import { bindField } from "./bind-field";
 import { PayNotices } from "./pay-notices";
 import { RepeatQuestion } from "./repeat-question";
 import { ShippingOptions } from "./shipping-options";
@@ -56,7 +55,7 @@ export function CheckoutForm({ checkout, cardForm, countries, note }: Props) {
         autoComplete="email"
         placeholder="you@example.com"
         required
-        {...bindField(checkout, "email")}
+        {...checkout.field("email")}
       />
       {asksAddress && <AddressFields checkout={checkout} countries={countries} />}
       {!checkout.liveOrder && <ShippingOptions {...checkout} />}
@@ -79,7 +78,7 @@ function DiscountField(checkout: CheckoutState) {
         spellCheck={false}
         // Enter here means "apply the code", which needs no key, and must not mean "pay".
         onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
-        {...bindField(checkout, "discountCode")}
+        {...checkout.field("discountCode")}
       />
       {discountCode && (
         <p className="mt-1.5 text-sm text-brand wrap-anywhere">

@@ -21,7 +21,7 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
   const showCart = useShowCart();
   // The cart does not know of a payment that began after the last look-up.
   const [answeredOrderId, setAnsweredOrderId] = useState<string | null>(null);
-  // The server's word on whether the payment that this tab's request led to has its details.
+  // The server's comparison of this tab's request with the order that it led to.
   const [compared, setCompared] = useState<{ orderId: string; hasOtherDetails: boolean }>();
   const queryClient = useQueryClient();
   const hasLookedUp = useRef(false);
@@ -34,7 +34,7 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
         credit.fetchBalance(signal),
       ]);
       const subject = latest.lines.length > 0 ? subjectOf(latest) : null;
-      // A look-up follows every failure, so this is also what answers `credit_short`.
+      // A look-up follows every failure, so this also updates the balance after `credit_short`.
       credit.showBalance(balance);
       await showCart(latest);
       setAnsweredOrderId(null);

@@ -1,8 +1,8 @@
-import { useState } from "react";
+import { type ChangeEvent, useState } from "react";
 import { useCart } from "@/app/_hooks/use-cart";
 import type { Order, Quote } from "@/app/_lib/api";
 import { describeShortage } from "@/app/_lib/shortage";
-import { addressOf, type Draft, draftOf, type FieldErrors, placeOf } from "./draft";
+import { addressOf, type Draft, draftOf, type FieldErrors, type FieldName, placeOf } from "./draft";
 import { differsFromOffer } from "./other-details";
 import type { Purchase } from "./repeat-purchase";
 import { subjectOf, useCheckoutAttempt } from "./use-checkout-attempt";
@@ -82,14 +82,20 @@ export function useCheckout(start: CheckoutStart) {
     return order !== undefined && differsFromOffer(order, offer);
   }
 
+  const values = liveOrder ? draftOf(liveOrder) : draft;
+  const shownErrors: FieldErrors = isLocked ? {} : errors;
+  const field = (name: FieldName) => ({
+    ...{ name, value: values[name], error: shownErrors[name], readOnly: isLocked },
+    onChange: (event: ChangeEvent<HTMLInputElement>) => edit({ [name]: event.target.value }),
+  });
+
   return {
     ...{ cart, pricing, liveOrder, bill, credit, cardAmount, repeatedOrderId, hasOtherDetails },
-    ...{ isLocked, isUpdating, hasShortage, wasPressedEarly, edit, pay },
+    ...{ isLocked, isUpdating, hasShortage, wasPressedEarly, values, field, edit, pay },
     attempt: { ...attempt, notice: attempt.noticeWith(standingFailure) },
     isPriced: !isUpdating && !hasProblems && !hasShortage,
     awaitsAddress: !liveOrder && Object.keys(quote.problems).some((it) => it.startsWith("address")),
-    values: liveOrder ? draftOf(liveOrder) : draft,
-    errors: isLocked ? ({} as FieldErrors) : errors,
+    errors: shownErrors,
   };
 }
 

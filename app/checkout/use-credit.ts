@@ -1,6 +1,5 @@
-import { isTRPCClientError } from "@trpc/client";
 import { useState } from "react";
-import { api } from "@/app/_lib/client";
+import { api, isUnauthorized } from "@/app/_lib/client";
 import { creditToUse } from "@/lib/money";
 
 /** A priced cart, or a live payment's order, which has the credit that it took. */
@@ -37,6 +36,6 @@ export type Credit = ReturnType<typeof useCredit>;
 
 /** Someone who has signed out since can still pay by card. */
 function nullIfSignedOut(error: unknown): null {
-  if (isTRPCClientError(error) && error.data?.code === "UNAUTHORIZED") return null;
+  if (isUnauthorized(error)) return null;
   throw error;
 }

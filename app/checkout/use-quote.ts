@@ -1,9 +1,9 @@
 import type { Failure } from "@payonce/trpc/attempt";
-import { browserEnvironment, readError, retryDelayMs, withDeadline } from "@payonce/trpc/attempt";
+import { browserEnvironment, readError, retryDelayMs, withTimeout } from "@payonce/trpc/attempt";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { Cart, Inputs, Quote } from "@/app/_lib/api";
-import { api, messageOf } from "@/app/_lib/client";
+import type { Cart, Quote } from "@/app/_lib/api";
+import { api, fieldErrorsOf, messageOf } from "@/app/_lib/client";
 import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_lib/shortage";
 import { type Choices, choicesOf, type Draft, EMPTY_DRAFT } from "./draft";
 
@@ -16,7 +16,7 @@ export type FirstQuote = { cartId: string; quote: Quote } | null;
 
 /** A quote that the page has shown, with what it was asked for. */
 export interface ShownQuote {
-  question: string;
+  quoteKey: string;
   choices: Choices;
   quote: Quote;
 }
@@ -29,35 +29,37 @@ interface Options {
   failure: Failure | null;
 }
 
-/** Equal for two moments at which the page would ask for the same price. */
-function describeQuestion(
-  cart: Pick<Cart, "id" | "currency" | "lines">,
-  choices: Choices,
-  round = 0,
-) {
+/** All that the price depends on, as a query key. A failed payment changes it too. */
+function quoteKeyOf(cart: Pick<Cart, "id" | "currency" | "lines">, choices: Choices, failures = 0) {
   const lines = cart.lines.map((it) => [
     ...[it.productId, it.quantity, it.unitPrice],
     ...[it.stock, it.isArchived, it.requiresShipping],
   ]);
-  return JSON.stringify([cart.id, cart.currency, lines, choices, round]);
+  return JSON.stringify([cart.id, cart.currency, lines, choices, failures]);
 }
 
 /** The server's price for the cart and the draft. The last one stays until the next has come. */
 export function useQuote(cart: Cart, draft: Draft, { first, isPaused, failure }: Options) {
   const choices = choicesOf(draft);
-  const question = describeQuestion(cart, choices, useFailureCount(failure));
+  const quoteKey = quoteKeyOf(cart, choices, useFailureCount(failure));
   const [kept, keep] = useState(() => (first ? [showFirst(first)] : []));
   const last = kept.at(-1);
 
   const { data, error, failureReason, refetch } = useQuery({
-    queryKey: [QUOTE_QUERY, question],
+    queryKey: [QUOTE_QUERY, quoteKey],
     async queryFn({ signal }): Promise<ShownQuote> {
-      const quote = await fetchQuote({ cartId: cart.id ?? "", ...choices }, signal);
-      return { question, choices, quote };
+      // A debounce: a change of key aborts this query, so only the last of several edits is sent.
+      await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+      signal.throwIfAborted();
+      const quote = await api.checkout.quote.mutate(
+        { cartId: cart.id ?? "", ...choices },
+        withTimeout(),
+      );
+      return { quoteKey, choices, quote };
     },
     enabled: !isPaused && cart.lines.length > 0,
-    initialData: last?.question === question ? last : undefined,
-    // The look-up renews it, once it knows that the cart is still unpaid. An earlier one is not reused.
+    initialData: last?.quoteKey === quoteKey ? last : undefined,
+    // The attempt's look-up invalidates it if the cart is still unpaid. Old keys are not cached.
     staleTime: Infinity,
     gcTime: 0,
     refetchInterval: ({ state: { data } }) =>
@@ -78,7 +80,7 @@ export function useQuote(cart: Cart, draft: Draft, { first, isPaused, failure }:
     quote: shown.at(-1)?.quote ?? unquoted(cart),
     isCurrent: data !== undefined,
     trouble: cause && { message: messageOf(cause), fieldErrors: fieldErrorsOf(cause) },
-    /** Oldest first, since the customer last agreed to one. */
+    /** The quotes shown since Pay was last pressed, oldest first. */
     shown,
     accept: () => keep(shown.slice(-1)),
     renew: () => void refetch({ cancelRefetch: false }),
@@ -87,26 +89,12 @@ export function useQuote(cart: Cart, draft: Draft, { first, isPaused, failure }:
 
 function showFirst({ cartId, quote }: NonNullable<FirstQuote>): ShownQuote {
   const choices = choicesOf(EMPTY_DRAFT);
-  return { question: describeQuestion({ ...quote, id: cartId }, choices), choices, quote };
-}
-
-/** `signal` aborts when the question changes, so only the last of several quick edits is sent. */
-async function fetchQuote(input: Inputs["checkout"]["quote"], signal: AbortSignal) {
-  const { clock, timings } = browserEnvironment;
-  await new Promise<void>((resolve) => clock.setTimer(resolve, TYPING_PAUSE_MS));
-  return withDeadline({ clock, signal, timeoutMs: timings.tryTimeoutMs }, (signal) =>
-    api.checkout.quote.mutate(input, { signal }),
-  );
+  return { quoteKey: quoteKeyOf({ ...quote, id: cartId }, choices), choices, quote };
 }
 
 /** Not with a refused code, since each quote would count as another guess at one. */
 const isWorthPolling = ({ lines, problems }: Quote) =>
   lines.some(describeShortage) && !problems.discountCode;
-
-function fieldErrorsOf(error: unknown) {
-  const reply = readError(error, Date.now());
-  return reply.kind === "refused" ? reply.failure.fieldErrors : undefined;
-}
 
 /** Counts the attempts that reached the server and failed. */
 function useFailureCount(failure: Failure | null): number {

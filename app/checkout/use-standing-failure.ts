@@ -16,8 +16,8 @@ interface Present {
 const { noEffect } = WORDS.payment;
 
 /**
- * The last failure, for as long as its cause lasts, in words that are still true. The server's own
- * were true when it refused, but the customer, the stock and the prices have moved on since.
+ * The last failure, until its cause is fixed. Its message is rebuilt from the present state, since
+ * the fields, the stock and the prices may have changed since the server wrote its own.
  */
 export function useStandingFailure(failure: Failure | null, present: Present): Failure | null {
   const [seen, setSeen] = useState<{ failure: Failure; cause: Cause } | null>(null);
@@ -28,7 +28,7 @@ export function useStandingFailure(failure: Failure | null, present: Present): F
 
   if (known === false) return null;
   if (known !== undefined && cause !== known) {
-    // For good: the same cause at a later time is not why this payment failed.
+    // Dismissed permanently, even if the same cause comes back later.
     setSeen({ failure, cause: false });
     return null;
   }

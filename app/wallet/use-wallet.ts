@@ -1,26 +1,24 @@
-import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
+import { withTimeout } from "@payonce/trpc/attempt";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useCardPayment } from "@/app/_hooks/use-card-payment";
 import type { Inputs, Wallet } from "@/app/_lib/api";
-import { api, asAccount } from "@/app/_lib/client";
+import { api, asAccount, isUnauthorized } from "@/app/_lib/client";
 import { useFinishedTopUp } from "./use-finished-top-up";
 
 type Input = Omit<Inputs["wallet"]["topUp"], "idempotencyKey">;
 
-/** Unlike a cart, nothing about a top-up can change behind its back. */
+/** Constant, since a top-up, unlike a cart, cannot be edited in another tab. */
 const SUBJECT = "top-up";
 
 const LIVE_POLL_MS = 2000;
 /** For a top-up or a refund that begins elsewhere. A hidden tab does not poll. */
 const IDLE_POLL_MS = 5000;
 
-/** With a deadline, since polling waits for the request in flight. */
-export const fetchWallet = (email: string, cursor?: number) =>
-  api.wallet.get.query(
-    { cursor },
-    asAccount(email, AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs)),
-  );
+/** With a timeout, since polling waits for the request in flight. */
+export const fetchWallet = (email: string, cursor?: number, signal = withTimeout().signal) =>
+  api.wallet.get.query({ cursor }, asAccount(email, signal));
 
 const liveTopUpOf = (wallet?: Wallet) =>
   wallet?.topUp?.status === "pending" ? wallet.topUp : null;
@@ -31,10 +29,23 @@ export function useWallet(email: string, initial: Wallet, reopen: (latest: Walle
   // After a reload or in a new tab, the amount under way is not the one in the field.
   const [liveAmount, setLiveAmount] = useState<number | null>(null);
 
+  const [isSignedOut, setIsSignedOut] = useState(false);
+
+  async function readWallet(signal?: AbortSignal) {
+    try {
+      const latest = await fetchWallet(email, undefined, signal);
+      setIsSignedOut(false);
+      return latest;
+    } catch (error) {
+      if (isUnauthorized(error)) setIsSignedOut(true);
+      throw error;
+    }
+  }
+
   const attempt = useCardPayment<Input>({
     name: `top-up:${email}`,
     async lookUp(signal) {
-      const latest = await api.wallet.get.query(undefined, asAccount(email, signal));
+      const latest = await readWallet(signal);
       const live = liveTopUpOf(latest);
       // A poll that began earlier would otherwise put the older wallet back.
       await queryClient.cancelQueries({ queryKey, exact: true });
@@ -57,16 +68,26 @@ export function useWallet(email: string, initial: Wallet, reopen: (latest: Walle
 
   const { data: wallet } = useQuery({
     queryKey,
-    queryFn: () => fetchWallet(email),
+    queryFn: () => readWallet(),
     initialData: initial,
-    // An attempt asks for itself, and so does a tab that has come back.
+    // The attempt's look-up reads it after a top-up, and when the tab comes back.
     ...{ enabled: attempt.canStart, staleTime: Infinity, gcTime: 0, retry: false },
     refetchInterval: ({ state }) => (liveTopUpOf(state.data) ? LIVE_POLL_MS : IDLE_POLL_MS),
   });
   useEndDuringChallenge(email, attempt.phase === "challenge", reopen);
 
+  // The server leads to sign-in, or renders the new account's wallet. A running top-up must stay.
+  const router = useRouter();
+  const mustLeave = isSignedOut && !attempt.isBusy;
+  useEffect(() => {
+    if (!mustLeave) return;
+    void queryClient.invalidateQueries({ queryKey: ["account"] });
+    router.refresh();
+  }, [mustLeave, queryClient, router]);
+
   return {
     wallet,
+    isSignedOut: isSignedOut || attempt.phase === "signed-out",
     attempt,
     liveAmount,
     liveElsewhere: attempt.canStart ? liveTopUpOf(wallet) : null,
@@ -80,21 +101,19 @@ export function useWallet(email: string, initial: Wallet, reopen: (latest: Walle
   };
 }
 
-/** An open challenge asks the server nothing, and would outlast a top-up that has ended elsewhere. */
+/** The attempt sends nothing while a challenge is open, so it would miss a top-up ending in another tab. */
 function useEndDuringChallenge(email: string, isOpen: boolean, onEnd: (latest: Wallet) => void) {
+  const { data } = useQuery({
+    // With `isOpen`, so that a reply from one challenge is not kept for the next.
+    queryKey: ["wallet-in-challenge", email, isOpen],
+    queryFn: () => fetchWallet(email),
+    ...{ enabled: isOpen, gcTime: 0, retry: false },
+    ...{ refetchInterval: LIVE_POLL_MS, refetchIntervalInBackground: true },
+  });
   const end = useEffectEvent(onEnd);
   useEffect(() => {
-    if (!isOpen) return;
-    let isWanted = true;
-    const timer = setInterval(async () => {
-      const latest = await fetchWallet(email).catch(() => undefined);
-      if (isWanted && latest && !liveTopUpOf(latest)) end(latest);
-    }, LIVE_POLL_MS);
-    return () => {
-      isWanted = false;
-      clearInterval(timer);
-    };
-  }, [email, isOpen]);
+    if (data && !liveTopUpOf(data)) end(data);
+  }, [data]);
 }
 
 export type WalletState = ReturnType<typeof useWallet>;

@@ -32,22 +32,30 @@ function OpenWallet(props: Props & { reopen(latest: Wallet): void }) {
     <div className="space-y-6">
       <h1 className="title">Your wallet</h1>
       <div className="grid grid-cols-1 items-start gap-5 md:grid-cols-2 md:grid-rows-[auto_1fr]">
-        <section aria-label="Balance" className="rounded-2xl bg-brand p-5 text-white sm:p-6">
-          <p className="text-sm text-white/85">Store credit</p>
-          <p aria-live="polite" className="mt-1 text-4xl font-semibold tracking-tight tabular-nums">
-            {money(wallet.balance, wallet.currency)}
-          </p>
-          <p className="mt-3 text-sm text-white/85">
-            Use it at the checkout, alone or with a card.
-          </p>
-          {wallet.otherBalances.map(({ balance, currency }) => (
-            <p key={currency} className="mt-3 border-t border-white/25 pt-3 text-sm text-white/85">
-              You also have <b className="font-semibold text-white">{money(balance, currency)}</b>{" "}
-              from when the shop sold in {currency.toUpperCase()}. It can't be spent here now, so
-              ask us for a refund.
+        {!state.isSignedOut && (
+          <section aria-label="Balance" className="rounded-2xl bg-brand p-5 text-white sm:p-6">
+            <p className="text-sm text-white/85">Store credit</p>
+            <p
+              aria-live="polite"
+              className="mt-1 text-4xl font-semibold tracking-tight tabular-nums"
+            >
+              {money(wallet.balance, wallet.currency)}
             </p>
-          ))}
-        </section>
+            <p className="mt-3 text-sm text-white/85">
+              Use it at the checkout, alone or with a card.
+            </p>
+            {wallet.otherBalances.map(({ balance, currency }) => (
+              <p
+                key={currency}
+                className="mt-3 border-t border-white/25 pt-3 text-sm text-white/85"
+              >
+                You also have <b className="font-semibold text-white">{money(balance, currency)}</b>{" "}
+                from when the shop sold in {currency.toUpperCase()}. It can't be spent here now, so
+                ask us for a refund.
+              </p>
+            ))}
+          </section>
+        )}
         <div className="md:row-span-2">
           {state.liveElsewhere ? (
             <LiveTopUp
@@ -61,7 +69,7 @@ function OpenWallet(props: Props & { reopen(latest: Wallet): void }) {
             <TopUpForm {...state} cardForm={props.cardForm} />
           )}
         </div>
-        <Ledger email={props.email} wallet={wallet} />
+        {!state.isSignedOut && <Ledger email={props.email} wallet={wallet} />}
       </div>
     </div>
   );

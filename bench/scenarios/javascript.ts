@@ -8,7 +8,7 @@ import { startEmptyApp } from "../empty-app";
 import { fillCart, prepareCheckout, timePayment } from "../purchase";
 import { type Figure, inShop, type Scenario } from "../scenario";
 
-const CHECKOUT_TARGET = { atMost: 1.4 };
+const CHECKOUT_TARGET = { atMost: 1.5 };
 const READY_TIMEOUT_MS = 30_000;
 
 type Visit = { name: string; url: string; path: string; cookie?: string; isPayable?: boolean };

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { password, signedInStaff } from "../support/accounts";
 import { hasPostgres } from "../support/database";
-import { balance, callAuth, giveCredit, signUp } from "./account-holder";
+import { balance, callAuth, giveCredit, headerLink, signUp } from "./account-holder";
 import { keysOf, test } from "./fixtures";
 import {
   button,
@@ -13,6 +13,7 @@ import {
   payButton,
   payWithoutReply,
   receiptHeading,
+  returnToTab,
   setCartItem,
   status,
 } from "./shopper";
@@ -186,6 +187,7 @@ test("a top-up waits for its own account when another signs in", async ({ page, 
   const [refused] = await Promise.all([page.waitForResponse(TOP_UP_URL), route.abort()]);
   expect(refused.status()).toBe(401);
   await expect(status(page)).toContainText("It may have gone through");
+  await expect(balance(page)).toHaveCount(0);
   await page.reload();
   await expect(payButton(page)).toBeEnabled();
   await expect(balance(page)).toContainText("$0.00");
@@ -196,6 +198,21 @@ test("a top-up waits for its own account when another signs in", async ({ page, 
   await expect(status(page)).toContainText(DONE);
   expect(stripe.charged()).toEqual([1250]);
 });
+
+for (const [when, notice] of Object.entries({
+  "when its tab comes back": returnToTab,
+  "at its next poll": (page: Page) => page.clock.fastForward(5000),
+})) {
+  test(`an open wallet closes after a sign-out elsewhere, ${when}`, async ({ page }) => {
+    await page.clock.install();
+    await reachTopUp(page);
+    await callAuth(page, "sign-out", {});
+    await notice(page);
+    await expect(page).toHaveURL("/account/sign-in?next=%2Fwallet");
+    await expect(balance(page)).toHaveCount(0);
+    await expect(headerLink(page, "Sign in")).toBeVisible();
+  });
+}
 
 test.describe("at the checkout", () => {
   async function chooseCredit(page: Page) {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { count, exchangeRate, money, percent } from "@/app/admin/_form/typed";
+import { count, exchangeRate, money, percent } from "@/app/admin/_form/parsers";
 import { CURRENCIES } from "@/lib/currencies";
 import { amountStep, editableAmount } from "@/lib/money";
 import { consoleForTest } from "../support/console";
