@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { after } from "next/server";
+// With its extension, so that plain Node can load this module too, as the browser tests do.
+import { after } from "next/server.js";
 import { createAuth } from "./auth/better-auth";
 import type { Customer } from "./auth/customers";
 import { createRateLimits } from "./auth/rate-limit";
