@@ -255,8 +255,10 @@ test.skipIf(!hasPostgres)(
     // Each pooled connection fails once.
     await vi.waitFor(() => inParallel(10, () => at.sql`select pg_sleep(0.01)`), 10_000);
 
-    expect((await next.book()).data.status).toBe("succeeded");
+    // Before anything has swept, so the key is not yet known as the guest's.
+    await signUp(lucky.customer);
     expect((await lucky.book()).data).toEqual(first);
+    expect((await next.book()).data.status).toBe("succeeded");
     expect(await lucky.sees()).toMatchObject({ isMine: true });
     expect((await (await visitor(kept, undefined, at)).book()).status).toBe(412);
     expect(chargesFor(kept, at)).toHaveLength(1);

@@ -54,7 +54,7 @@ export function sellItem(
   return payPastStaleHolds(
     payments,
     async () => (item?.stock ? readItemShortage(db, item.id, item.stock) : undefined),
-    () => payments.charge(ctx, { cartId: null, price }),
+    () => payments.charge(ctx, { cartId: null, customerIds: ctx.customer.ids, price }),
   );
 }
 

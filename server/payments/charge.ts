@@ -10,7 +10,7 @@ import type { PaymentDependencies } from "./dependencies";
 import { checkFailureLimit, createInFlightWait } from "./failure-limit";
 import type { PaymentRecord } from "./forgotten";
 import { deriveId } from "./installation";
-import { bindKey, rebindKey } from "./keys";
+import { bindKey, rebindKey, takeOverKey } from "./keys";
 import { outcomeOf, type PaymentAnswer, paymentFailed } from "./outcome";
 import { type Payment, paymentKeys, payments } from "./schema";
 import type { Progress } from "./steps";
@@ -23,6 +23,8 @@ const MAX_KEYS_PER_PAYMENT = 500;
 export interface Checkout {
   /** Null where a second payment is a second purchase, as with a top-up. */
   cartId: string | null;
+  /** All of the buyer's ids, for a purchase with no cart that a guest can begin. */
+  customerIds?: string[];
   /** Runs only for a key that is new, in its transaction. */
   price(tx: Database): Promise<Purchase>;
   /** Must judge a digest by the request alone, or a retry could get another answer. */
@@ -83,13 +85,15 @@ async function startPayment(
   { installationId, config }: PaymentDependencies,
   tx: Database,
   request: KeyedRequest,
-  { cartId, price }: Checkout,
+  { cartId, customerIds = [], price }: Checkout,
 ): Promise<{ payment: Payment; clock: Clock }> {
   const { customerId, key, fingerprint } = request;
   const id = paymentIdOf(installationId, request, cartId);
   const { clock, earlier } = await bindKey(tx, request, { paymentId: id });
   if (earlier?.payment) return { payment: earlier.payment, clock };
   if (earlier) throw paymentFailed();
+  const asGuest = await takeOverKey(tx, request, customerIds);
+  if (asGuest) return { payment: asGuest, clock };
 
   const purchase = await price(tx);
   const { amount, creditAmount, currency, clientHash, digest, order } = purchase;

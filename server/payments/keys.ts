@@ -82,6 +82,20 @@ export async function bindKey(
   return { clock, earlier };
 }
 
+/**
+ * The payment that a key made before its guest signed in, if a lost commit hid that from
+ * `findKeyOwner` and the sweep has restored it since. The key then stands for that payment.
+ */
+export async function takeOverKey(tx: Database, request: KeyedRequest, customerIds: string[]) {
+  const others = customerIds.filter((id) => id !== request.customerId);
+  if (others.length === 0) return undefined;
+  const use = await findKeyUse(tx, { customerIds: others, key: request.key });
+  if (!use?.payment) return undefined;
+  if (use.fingerprint !== request.fingerprint) throw keyReused();
+  await rebindKey(tx, request, use.payment.id);
+  return use.payment;
+}
+
 export async function rebindKey(tx: Database, { customerId, key }: ScopedKey, paymentId: string) {
   await tx
     .update(paymentKeys)
