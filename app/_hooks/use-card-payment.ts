@@ -11,7 +11,8 @@ const PLAIN_EMAIL = /^[\w+-]+(\.[\w+-]+)*@([a-z\d]+(-+[a-z\d]+)*\.)+[a-z]{2,}$/i
 
 /** A keyed mutation joined to a card form, which shows its bank challenges. */
 export function useCardPayment<Input>(
-  options: Required<Transport<Input, Output>> & { name: string },
+  options: Transport<Input, Output> &
+    Required<Pick<Transport<Input, Output>, "resume" | "abandon">> & { name: string },
 ) {
   const [card, onCardReady] = useState<CardReader | null>(null);
   // Left out of the result, where a spread into JSX would make it React's key.

@@ -2,7 +2,7 @@ import { withTimeout } from "@payonce/trpc/attempt";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, use, useEffect, useState } from "react";
 import type { Cart } from "@/app/_lib/api";
-import { api } from "@/app/_lib/client";
+import { api, inOneTab } from "@/app/_lib/client";
 import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_lib/shortage";
 import { useHydrated } from "./use-hydrated";
 
@@ -68,9 +68,10 @@ export function useSetQuantity(productId: string) {
     networkMode: "always",
     mutationFn(quantity: number) {
       const options = withTimeout();
-      return quantity === 0
-        ? api.cart.removeItem.mutate({ productId }, options)
-        : api.cart.setItem.mutate({ productId, quantity }, options);
+      if (quantity === 0) return api.cart.removeItem.mutate({ productId }, options);
+      const setItem = () => api.cart.setItem.mutate({ productId, quantity }, options);
+      const hasCart = queryClient.getQueryData<Cart>(queryKey)?.id;
+      return hasCart ? setItem() : inOneTab(options.signal, setItem);
     },
     onSuccess: useShowCart(),
     onError: () => void queryClient.invalidateQueries({ queryKey }),

@@ -2,6 +2,7 @@ import type { Answer } from "@payonce/trpc/attempt";
 import { type MutationOptions, useIdempotentMutation as useMutation } from "@payonce/trpc/react";
 import type { Noun } from "@/app/_lib/attempt-notice";
 import { api } from "@/app/_lib/client";
+import { startGuest } from "@/app/_lib/start-guest";
 import { isFinalAnswer, plainJson } from "@/lib/protocol";
 import { type AttemptOptions, useAttempt, useNotices } from "./use-attempt";
 
@@ -32,6 +33,7 @@ function useShortForm<Request, Output>({ noun = "request", ...options }: Options
     transformer: plainJson,
     isFinal: isFinalAnswer,
     account: (signal) => api.account.customerId.query(undefined, { signal }),
+    identify: startGuest,
   });
   return { ...attempt, ...useNotices(attempt, noun), canCancel: false };
 }

@@ -28,6 +28,16 @@ export function asAccount(emailOrCustomerId: string, signal: AbortSignal) {
   return { signal, context: { account: emailOrCustomerId } };
 }
 
+/**
+ * Runs a call that may start a guest, in one tab at a time. Two at once would start two guests, and
+ * the second cookie would cut the browser off from whatever the first guest had done.
+ */
+export async function inOneTab<Result>(signal: AbortSignal, call: () => Promise<Result>) {
+  // There are no locks over plain http, and a browser that blocks cookies refuses them.
+  const hasLocks = await navigator.locks?.query().catch(() => undefined);
+  return hasLocks ? navigator.locks.request("payonce:guest", { signal }, call) : call();
+}
+
 export const UNREACHABLE = "We couldn't reach the shop. Check your connection and try again.";
 
 /** The server's messages are written for customers. The browser's and a proxy's are not. */

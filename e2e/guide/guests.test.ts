@@ -95,8 +95,9 @@ describe("pruning guests", () => {
     await pruneAll();
     expect([await exists(joined), await exists(idle)]).toEqual([true, false]);
     await pruneAll();
-    const indexes = await run(`select tablename from pg_indexes where indexname like 'prune\\_%'`);
-    expect([...indexes]).toEqual([{ tablename: "waitlist_entries" }]);
+    const indexes = await run(`select from pg_indexes
+      where tablename = 'waitlist_entries' and indexdef like '%(customer_id)'`);
+    expect(indexes).toHaveLength(1);
   });
 
   const theirCart = "id from carts where customer_id";

@@ -42,6 +42,11 @@ export function Contents({
           <li key={productId} className="flex justify-between gap-4">
             <span>
               {quantity} × {name}
+              {Object.entries(line.item?.details ?? {}).map(([label, value]) => (
+                <span key={label} className="block text-muted wrap-anywhere">
+                  {label}: <bdi>{value}</bdi>
+                </span>
+              ))}
               <span className="block text-muted">
                 {describeUnits(line, refundSums.refundable > 0)}
               </span>

@@ -86,7 +86,7 @@ export class AttemptRunner<Input, Output extends Answer> {
     this.run(async (pacer) => {
       const input = await this.prepare(intention, pacer);
       if (input === undefined) return;
-      const attempt = { ...keyed, input };
+      const attempt = { ...keyed, input, account: this.account };
       this.keep(attempt);
       this.update({ phase: "sending" });
       this.conclude(await this.settle(attempt, pacer, true), pacer);
@@ -119,11 +119,13 @@ export class AttemptRunner<Input, Output extends Answer> {
   }
 
   private async prepare({ collect, prepare }: Intention<Input>, pacer: Pacer) {
-    const { clock, timings } = this.environment;
+    const { clock, timings, transport } = this.environment;
     const { signal } = pacer;
     try {
       if (collect)
         await withDeadline({ clock, signal, timeoutMs: timings.collectTimeoutMs }, collect);
+      const identify = transport.identify?.bind(transport);
+      if (identify) this.account ??= await pacer.try(identify);
       const input = await pacer.try(prepare);
       signal.throwIfAborted();
       return input;
@@ -143,7 +145,8 @@ export class AttemptRunner<Input, Output extends Answer> {
     this.account = account;
     let attempt = this.attempt;
     if (!attempt && liveKey && liveKey !== settledKey) {
-      attempt = { key: liveKey, subject, startedAt: this.environment.clock.now(), adopted: true };
+      const startedAt = this.environment.clock.now();
+      attempt = { key: liveKey, subject, startedAt, account, adopted: true };
     }
     if (!attempt) return this.update({ phase: "ready" });
 

@@ -87,7 +87,9 @@ function requestFor<Input, Output extends Answer>(
   call: Call,
 ): ((signal: AbortSignal) => Promise<Output>) | undefined {
   const abandon = transport.abandon?.bind(transport);
-  if (call === "abandon") return abandon && ((signal) => abandon(key, signal, subject, input));
-  if (input === undefined) return transport.resume?.bind(transport, key);
+  if (call === "abandon")
+    return abandon && ((signal) => abandon(key, signal, subject, input, account));
+  const resume = transport.resume?.bind(transport);
+  if (input === undefined) return resume && ((signal) => resume(key, signal, account));
   return (signal) => transport.send({ ...input, idempotencyKey: key }, signal, account);
 }

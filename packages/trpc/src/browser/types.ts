@@ -40,13 +40,18 @@ export interface Standing {
 /** Each call makes one request, never retries, and rejects as a tRPC client does. */
 export interface Transport<Input, Output extends Answer> {
   lookUp(signal: AbortSignal): Promise<Standing>;
+  /**
+   * Starts a session, for a click when `lookUp` named no account, and resolves to its account. It
+   * ends before the request is stored or sent, so that every send has the same scope.
+   */
+  identify?: ((signal: AbortSignal) => Promise<string>) | undefined;
   send(
     request: Input & { idempotencyKey: string },
     signal: AbortSignal,
     account?: string,
   ): Promise<Output>;
   /** Needed only if `lookUp` can report a live key. */
-  resume?(idempotencyKey: string, signal: AbortSignal): Promise<Output>;
+  resume?(idempotencyKey: string, signal: AbortSignal, account?: string): Promise<Output>;
   /**
    * Without it, an attempt that must not be sent again ends as `unknown`. `subject` is the
    * attempt's own, which may no longer be the one that `lookUp` reports. An adopted one has no `input`.
@@ -56,6 +61,7 @@ export interface Transport<Input, Output extends Answer> {
     signal: AbortSignal,
     subject: string | null,
     input?: Input,
+    account?: string,
   ): Promise<Output>;
 }
 

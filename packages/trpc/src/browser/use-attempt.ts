@@ -35,6 +35,9 @@ export function useAttempt<Input, Output extends Answer>(options: AttemptOptions
       transport: {
         lookUp: (signal) => latest.current.lookUp(signal),
         send: (...call) => latest.current.send(...call),
+        get identify() {
+          return latest.current.identify;
+        },
         get resume() {
           return latest.current.resume;
         },

@@ -16,7 +16,7 @@ type Keyed<Request> = Request extends { idempotencyKey: infer Key }
   : "This procedure is not an idempotentProcedure";
 
 export interface MutationOptions<Request, Output>
-  extends Pick<AttemptOptions<never, never>, "name" | "transformer"> {
+  extends Pick<AttemptOptions<never, never>, "name" | "transformer" | "identify"> {
   /** From a tRPC client, such as `api.orders.create`. */
   mutation: Mutation<Request, Output> & NoInfer<Keyed<Request>>;
   /** As the server's. An output that is not final is asked for again. */
@@ -56,6 +56,7 @@ export function useIdempotentMutation<Request, Output>(
   const attempt = useAttempt<object, Answer & { output: Output }>({
     name,
     transformer,
+    identify: options.identify,
     async lookUp(signal) {
       const account = (await options.account?.(signal)) ?? undefined;
       return { subject: null, liveKey: null, account };
