@@ -6,10 +6,13 @@ import { EVENT_TYPES } from "@/server/stripe/event";
 const read = (path) => readFileSync(path, "utf8");
 const all = (text, pattern) => [...text.matchAll(pattern)].map((match) => match.slice(1));
 
-test("every block of code in the guide is a file that is type-checked and run", () => {
-  const guide = read("docs/guide.md");
-  const shown = all(guide, /\]\((examples\/[\w.-]+)\)\n\n```tsx?\n(.*?)```/gs);
-  expect(shown).toHaveLength(3);
+test.each([
+  ["guide", 6],
+  ["mutations", 3],
+])("every block of code in %s is a file that is type-checked and run", (name, blocks) => {
+  const guide = read(`docs/${name}.md`);
+  const shown = all(guide, /\]\((examples\/[\w./-]+)\)\n\n```tsx?\n(.*?)```/gs);
+  expect(shown).toHaveLength(blocks);
   expect(all(guide, /^```tsx?$/gm)).toHaveLength(shown.length);
   for (const [path, code] of shown) expect(code, path).toBe(read(`docs/${path}`));
 });
@@ -45,7 +48,7 @@ test("a build traces the migrations, for hosts that ship only traced files", () 
   expect(files).toEqual(expect.arrayContaining(needed));
 });
 
-test.each(["guide", "guarantees", "architecture", "going-live", "runbook", "browser"])(
+test.each(["guide", "mutations", "guarantees", "architecture", "going-live", "runbook", "browser"])(
   "the links and paths in %s lead somewhere",
   (name) => {
     const page = read(`docs/${name}.md`);
@@ -60,7 +63,8 @@ test.each(["guide", "guarantees", "architecture", "going-live", "runbook", "brow
       existsSync(`docs/${file}`) &&
       (!anchor || anchorsOf(file ? read(`docs/${file}`) : page).includes(anchor));
     const links = all(page, /\]\((?!https?:)([^)#]*)#?([^)]*)\)/g);
-    const paths = all(page, /`((?:app|e2e|lib|server)\/[\w/.-]+)`/g).flat();
+    // Not the text of a link, which is checked by its target.
+    const paths = all(page, /`((?:app|e2e|lib|server)\/[\w/.-]+)`(?!\])/g).flat();
     expect(links.filter((link) => !isThere(link))).toEqual([]);
     expect(paths.filter((path) => !existsSync(path))).toEqual([]);
   },
