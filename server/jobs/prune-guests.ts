@@ -10,7 +10,7 @@ import { BATCH_SIZE, inBatches, takeTurn } from "./pacing";
 import { jobs } from "./schema";
 
 const JOB = "prune-guests";
-const SWEEP_INTERVAL_MS = 24 * 3_600_000;
+const INTERVAL_MS = 24 * 3_600_000;
 
 /** The tables that lose a guest's rows, and how each joins to the guest's user and customer. */
 const REMOVED = {
@@ -24,22 +24,15 @@ const REMOVED = {
 };
 
 /** Its names are quoted by PostgreSQL. */
-type ForeignKey = Record<"table" | "columns" | "joinOn" | "indexName" | "schema", string> & {
-  target: keyof typeof REMOVED;
-  isIndexed: boolean;
-};
+type ForeignKey = { table: string; target: keyof typeof REMOVED; joinOn: string };
 
 /** Every foreign key from another table to one of those, read from the catalog so that none is missed. */
 function readForeignKeys(db: Database) {
   const removed = sql`${sql.param(Object.keys(REMOVED))}::text[]::regclass[]`;
   return db.execute<ForeignKey>(sql`
-    select k.conrelid::regclass::text as "table", k.confrelid::regclass::text as target,
-      t.relnamespace::regnamespace::text as schema, 'prune_guests_' || k.oid as "indexName", pairs.*,
-      exists (select from pg_index i where i.indrelid = k.conrelid and i.indisvalid
-        and i.indpred is null and i.indkey[0] = any(k.conkey)) as "isIndexed"
+    select k.conrelid::regclass::text as "table", k.confrelid::regclass::text as target, pairs.*
     from pg_constraint k join pg_class t on t.oid = k.conrelid, lateral (
-      select string_agg(quote_ident(a.attname), ', ') as columns,
-        string_agg(format('t.%I = %s.%I', a.attname, k.confrelid::regclass, b.attname), ' and ') as "joinOn"
+      select string_agg(format('t.%I = %s.%I', a.attname, k.confrelid::regclass, b.attname), ' and ') as "joinOn"
       from unnest(k.conkey, k.confkey) as pair (own, other)
       join pg_attribute a on a.attrelid = k.conrelid and a.attnum = pair.own
       join pg_attribute b on b.attrelid = k.confrelid and b.attnum = pair.other
@@ -47,16 +40,6 @@ function readForeignKeys(db: Database) {
     -- Each partition has its own copy of a partitioned table's key.
     where k.contype = 'f' and t.relkind = 'r'
       and k.confrelid = any(${removed}) and k.conrelid <> all(${removed})`);
-}
-
-/** Without an index, PostgreSQL's own check of a foreign key reads its whole table for each guest. */
-async function indexForeignKeys(db: Database): Promise<void> {
-  for (const { table, columns, schema, indexName, isIndexed } of await readForeignKeys(db)) {
-    if (isIndexed) continue;
-    // A build that was interrupted leaves an invalid index behind.
-    await db.execute(sql.raw(`drop index concurrently if exists ${schema}.${indexName}`));
-    await db.execute(sql.raw(`create index concurrently ${indexName} on ${table} (${columns})`));
-  }
 }
 
 /** `offset 0` keeps it a look-up for each guest. As a join it could read the whole table for each batch. */
@@ -80,26 +63,21 @@ const isEmptyGuest = (foreignKeys: ForeignKey[]) =>
     hasNo(paymentKeys.customerId, customers.id, isNull(paymentKeys.paymentId)),
   );
 
-/** Starts a sweep through all users once a day, and carries on with one that ran out of time. */
+/** Starts a pass through all users once a day, and carries on with one that ran out of time. */
 export async function pruneGuests(db: Database): Promise<void> {
   const isThisJob = eq(jobs.name, JOB);
   const [job] = await db.select({ lastId: jobs.lastId }).from(jobs).where(isThisJob);
   const from = job?.lastId ?? undefined;
-  if (!from && !(await takeTurn(db, JOB, SWEEP_INTERVAL_MS))) return;
-  try {
-    if (!from) await indexForeignKeys(db);
-  } finally {
-    // An index that cannot be built, as on another role's table, only makes the sweep slower.
-    const isEmpty = isEmptyGuest(await readForeignKeys(db));
-    const lastId = await inBatches((after) => sweep(db, isEmpty, after), from);
-    await db
-      .update(jobs)
-      .set({ lastId: lastId ?? null })
-      .where(isThisJob);
-  }
+  if (!from && !(await takeTurn(db, JOB, INTERVAL_MS))) return;
+  const isEmpty = isEmptyGuest(await readForeignKeys(db));
+  const lastId = await inBatches((after) => pruneBatch(db, isEmpty, after), from);
+  await db
+    .update(jobs)
+    .set({ lastId: lastId ?? null })
+    .where(isThisJob);
 }
 
-async function sweep(db: Database, isEmpty: SQL | undefined, after = "") {
+async function pruneBatch(db: Database, isEmpty: SQL | undefined, after = "") {
   const batch = await db
     .select({ id: users.id, isEmpty: sql<boolean>`${isEmpty}` })
     .from(users)

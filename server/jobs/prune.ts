@@ -1,4 +1,3 @@
-import type { KeyStore } from "@payonce/trpc";
 import { and, count, gte, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { rateLimits, sessions, verifications } from "../auth/schema";
@@ -6,6 +5,7 @@ import type { Database } from "../db/client";
 import { fromNow, onlyRow } from "../db/sql";
 import { mails } from "../mail/schema";
 import { stripeEvents } from "../payments/schema";
+import type { Services } from "../services";
 import { BATCH_SIZE, inBatches, TIME_LIMIT_MS } from "./pacing";
 import { pruneGuests } from "./prune-guests";
 
@@ -14,7 +14,7 @@ const HOUR_MS = 3_600_000;
 const EVENT_RETENTION_MS = 35 * 24 * HOUR_MS;
 const MAIL_RETENTION_MS = 30 * 24 * HOUR_MS;
 
-export async function prune(db: Database, keys: Pick<KeyStore<never>, "prune">): Promise<void> {
+export async function prune({ db, patientDb, keys }: Services): Promise<void> {
   const ago = (ms: number) => sql`(select ${fromNow(-ms)})`;
   await keys.prune({ signal: AbortSignal.timeout(TIME_LIMIT_MS) });
   await deleteBefore(db, stripeEvents.createdAt, ago(EVENT_RETENTION_MS));
@@ -22,7 +22,8 @@ export async function prune(db: Database, keys: Pick<KeyStore<never>, "prune">):
   await deleteBefore(db, rateLimits.expire, Date.now());
   await deleteBefore(db, sessions.expiresAt, ago(0));
   await deleteBefore(db, verifications.expiresAt, ago(0));
-  await pruneGuests(db);
+  // With no time limit, since a shop's own foreign key with no index makes each batch slow.
+  await pruneGuests(patientDb);
 }
 
 /**

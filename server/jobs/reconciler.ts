@@ -63,7 +63,7 @@ export function createReconciler(services: Services) {
     workList("send-mail", createMailSender(services), MAILS_PER_SECOND),
     { name: READ_EVENTS_JOB, everyMs: 15_000, run: () => readEvents(services) },
     { name: "fold-totals", everyMs: 60_000, run: () => foldTotals(db) },
-    { name: "prune", everyMs: 60_000, run: () => prune(db, services.keys) },
+    { name: "prune", everyMs: 60_000, run: () => prune(services) },
     { name: "audit", everyMs: DAILY_AUDIT_INTERVAL_MS, run: () => runDailyAudit(services) },
   ];
   if (config.fallbackSecrets.length > 0) {

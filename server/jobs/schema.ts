@@ -8,7 +8,7 @@ export const jobs = pgTable("jobs", {
   nextRunAt: instant().notNull(),
   /** How far the job has read Stripe's events. */
   cursor: json().$type<EventCursor>(),
-  /** The last row that an unfinished sweep has dealt with. */
+  /** The last row that an unfinished pass has dealt with. */
   lastId: text(),
   /** When its last complete run began. The next one starts from there. */
   doneUntil: instant(),
