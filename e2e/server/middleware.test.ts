@@ -10,7 +10,8 @@ import { hasPostgres } from "../support/database";
 import { backendForTest, gate, inParallel } from "../support/fixtures";
 import { startPostgres } from "../support/postgres";
 
-// The handlers here have no guard of their own, so these tests see the middleware alone.
+// The handlers here have no guard of their own, so these tests see the middleware alone, as the
+// shop sets it up. packages/trpc/test has the tests of the protocol.
 
 const write = (tx, note) => tx.execute(sql`insert into effects values (${note})`);
 const writeAndFinish = ({ ctx, input }) =>
@@ -22,14 +23,10 @@ const writeAndFinish = ({ ctx, input }) =>
 async function setUp(options = {}) {
   const handler = vi.fn(writeAndFinish);
   const probe = idempotentProcedure({
-    input: z.object({
-      note: z.string(),
-      nested: z.object({ a: z.number(), b: z.number() }).optional(),
-      count: z.number().default(1),
-    }),
+    input: z.object({ note: z.string() }),
     output: z.object({ receipt: z.string().optional(), status: z.string().optional() }),
   }).mutation((call) => handler(call));
-  const probes = router({ account: appRouter.account, cart: appRouter.cart, probe, other: probe });
+  const probes = router({ account: appRouter.account, cart: appRouter.cart, probe });
   const backend = await backendForTest({ router: probes, ...options });
   await backend.sql`create table effects (note text)`;
 
@@ -64,7 +61,6 @@ async function setUp(options = {}) {
 
 const isReplay = (reply) => reply.headers.get("idempotent-replayed") === "true";
 const NEVER_BEATS = { IDEMPOTENCY_LEASE_MS: "60000" };
-const expireLeases = (backend) => backend.sql`update idempotency_keys set lease_expires_at = now()`;
 
 describe("keys", () => {
   test("a missing or malformed key, or invalid input, is 400 and claims nothing", async () => {
@@ -81,34 +77,6 @@ describe("keys", () => {
     expect(handler).not.toHaveBeenCalled();
     expect(await backend.sql`select * from idempotency_keys`).toEqual([]);
     expect((await send({ idempotencyKey: "aZ0-_:.".padEnd(255, "x") })).status).toBe(200);
-  });
-
-  test("another payload or another procedure is 422", async () => {
-    const { handler, customer, send } = await setUp();
-    const first = await send();
-    expect((await send({ note: "two" })).status).toBe(422);
-    expect((await customer.mutate("other", { idempotencyKey: "key", note: "one" })).status).toBe(
-      422,
-    );
-    expect((await send()).text).toBe(first.text);
-    expect(handler).toHaveBeenCalledTimes(1);
-  });
-
-  test("reordered properties replay the same bytes, with the header", async () => {
-    const { handler, customer, send } = await setUp();
-    const first = await send({ nested: { a: 1, b: 2 } });
-    const reordered = { nested: { b: 2, a: 1 }, note: "one", idempotencyKey: "key" };
-    const again = await customer.mutate("probe", reordered);
-    expect([isReplay(first), isReplay(again)]).toEqual([false, true]);
-    expect([again.status, again.text]).toEqual([200, first.text]);
-    expect(again.text).not.toContain("hidden");
-    expect(handler).toHaveBeenCalledTimes(1);
-  });
-
-  test("the fingerprint is of the input before defaults", async () => {
-    const { send } = await setUp();
-    await send();
-    expect((await send({ count: 1 })).status).toBe(422);
   });
 
   test("two customers can use one key", async () => {
@@ -130,13 +98,6 @@ describe("keys", () => {
     expect((await send(await newCustomer())).error.data.reason).toBe("account_changed");
     expect(await effects()).toEqual(["one"]);
   });
-
-  test("Abc and abc differ", async () => {
-    const { send, effects } = await setUp();
-    await send({ idempotencyKey: "Abc" });
-    await send({ idempotencyKey: "abc" });
-    expect(await effects()).toHaveLength(2);
-  });
 });
 
 describe("answers", () => {
@@ -146,28 +107,13 @@ describe("answers", () => {
       const { handler, send } = await setUp();
       handler.mockRejectedValueOnce(new TRPCError({ code, message: "No." }));
       const [first, again] = [await send(), await send()];
-      expect(first.error).toMatchObject({ message: "No.", data: { code, final: true } });
+      const data = { code, httpStatus: first.status, path: "probe", final: true };
+      const error = { message: "No.", code: first.error.code, data };
+      expect(first.text).toBe(JSON.stringify({ error }));
       expect([again.status, again.text, isReplay(again)]).toEqual([first.status, first.text, true]);
       expect(handler).toHaveBeenCalledTimes(1);
     },
   );
-
-  test.each([
-    [500, new Error("bug")],
-    [409, new TRPCError({ code: "CONFLICT" })],
-    [429, new TRPCError({ code: "TOO_MANY_REQUESTS" })],
-  ])("a %i releases the key but keeps its fingerprint", async (status, error) => {
-    const { handler, send, effects } = await setUp({ env: NEVER_BEATS });
-    handler.mockImplementationOnce(({ ctx }) =>
-      ctx.finish((tx) => write(tx, "undone").then(() => Promise.reject(error))),
-    );
-    const failed = await send();
-    expect([failed.status, failed.error.data.final]).toEqual([status, undefined]);
-    expect((await send({ note: "two" })).status).toBe(422);
-    const retry = await send();
-    expect([retry.status, isReplay(retry)]).toEqual([200, false]);
-    expect(await effects()).toEqual(["one"]);
-  });
 
   test.each(["pending", "requires_action"])("a %s answer is not stored", async (status) => {
     const { handler, send } = await setUp({ env: NEVER_BEATS });
@@ -185,28 +131,6 @@ describe("answers", () => {
     expect(await effects()).toEqual([]);
     expect(backend.logs()).toContain("an output that is not final");
   });
-
-  test("once finish has committed, its answer stands whatever the handler does next", async () => {
-    const { handler, send, effects } = await setUp();
-    handler.mockImplementationOnce((call) =>
-      writeAndFinish(call).then(() => Promise.reject(new Error("late"))),
-    );
-    const [first, again] = [await send(), await send()];
-    expect([first.status, again.text]).toEqual([200, first.text]);
-    expect(await effects()).toEqual(["one"]);
-  });
-
-  test("a stored answer is encrypted, and is unreadable under another key", async () => {
-    const { backend, handler, send } = await setUp();
-    const { receipt } = (await send()).data;
-    const [{ answer }] = await backend.sql`select answer from idempotency_keys`;
-    expect(answer + Buffer.from(answer, "base64")).not.toMatch(new RegExp(`${receipt}|receipt`));
-
-    await send({ idempotencyKey: "second" });
-    await backend.sql`update idempotency_keys set answer = ${answer}`;
-    expect((await send({ idempotencyKey: "second" })).status).toBe(500);
-    expect(handler).toHaveBeenCalledTimes(2);
-  });
 });
 
 describe("a request that is still running", () => {
@@ -215,6 +139,9 @@ describe("a request that is still running", () => {
     const owner = await startAndHold();
     const duplicate = await send();
     expect([duplicate.status, duplicate.headers.get("retry-after")]).toEqual([409, "1"]);
+    expect(JSON.stringify(duplicate.error.data)).toBe(
+      '{"code":"CONFLICT","httpStatus":409,"path":"probe","reason":"still_running","retryAfterSeconds":1}',
+    );
     expect((await send({ note: "two" })).status).toBe(422);
     owner.release();
     const { text } = await owner.reply;
@@ -223,105 +150,7 @@ describe("a request that is still running", () => {
   });
 });
 
-describe.skipIf(!hasPostgres)("across instances", () => {
-  test("50 duplicates run the handler once, and wait without a connection", async () => {
-    const env = { DATABASE_POOL_SIZE: "1", IDEMPOTENCY_WAIT_MS: "14000" };
-    const { backend, handler, send, startAndHold } = await setUp({ env });
-    const instances = [backend, await backend.addInstance()];
-    const owner = await startAndHold();
-    const duplicates = inParallel(49, (index) => send({}, instances[index % 2]));
-    // With a pool of one, this could not get through if a waiter held a connection.
-    expect((await send({ idempotencyKey: "unrelated" }, instances[1])).status).toBe(200);
-    owner.release();
-    const { text } = await owner.reply;
-    expect((await duplicates).map((it) => [it.text, isReplay(it)])).toEqual(
-      Array(49).fill([text, true]),
-    );
-    expect(handler).toHaveBeenCalledTimes(2);
-  });
-
-  test("racing first requests run the handler once for each key", async () => {
-    const { backend, handler, send } = await setUp();
-    const instances = [backend, ...(await inParallel(3, () => backend.addInstance()))];
-    for (let round = 0; round < 25; round++) {
-      const input = { idempotencyKey: `round-${round}` };
-      const replies = await inParallel(8, (index) => send(input, instances[index % 4]));
-      expect(replies.map((it) => [it.status, it.text])).toEqual(
-        Array(8).fill([200, replies[0].text]),
-      );
-    }
-    expect(handler).toHaveBeenCalledTimes(25);
-  });
-
-  test("an owner whose claim a crash has lost commits nothing until it has claimed again", async () => {
-    const { backend, handler, effects, startAndHold } = await setUp();
-    const first = await startAndHold();
-    await backend.sql`delete from idempotency_keys`;
-    first.release();
-    expect((await first.reply).status).toBe(200);
-    expect(handler).toHaveBeenCalledTimes(2);
-    expect(await effects()).toEqual(["one"]);
-  });
-
-  test("the heartbeat keeps a slow request's key past its lease", async () => {
-    const env = { IDEMPOTENCY_LEASE_MS: "1500", IDEMPOTENCY_WAIT_MS: "3500" };
-    const { backend, handler, send, startAndHold } = await setUp({ env });
-    const other = await backend.addInstance();
-    const owner = await startAndHold();
-    expect((await send({}, other)).status).toBe(409);
-    owner.release();
-    expect(isReplay(await owner.reply)).toBe(false);
-    expect(handler).toHaveBeenCalledTimes(1);
-  });
-
-  test("an abandoned key is taken over once", async () => {
-    const { backend, handler, send, effects, startAndHold } = await setUp({ env: NEVER_BEATS });
-    const others = await inParallel(4, () => backend.addInstance());
-    await startAndHold();
-    await expireLeases(backend);
-    const replies = await inParallel(20, (index) => send({}, others[index % 4]));
-    expect(replies.map((it) => [it.status, it.text])).toEqual(
-      Array(20).fill([200, replies[0].text]),
-    );
-    expect(handler).toHaveBeenCalledTimes(2);
-    expect(await effects()).toEqual(["one"]);
-  });
-
-  test.each([
-    ["finishes", writeAndFinish],
-    ["writes", ({ ctx }) => ctx.transaction((tx) => write(tx, "stale")).then(() => ({}))],
-    ["returns", async () => ({ receipt: "stale" })],
-    ["refuses", () => Promise.reject(new TRPCError({ code: "PAYMENT_REQUIRED" }))],
-    ["crashes", () => Promise.reject(new Error("stale"))],
-  ])("an owner that %s after a takeover changes nothing, and replays", async (_, lateWork) => {
-    const { backend, send, effects, startAndHold } = await setUp({ env: NEVER_BEATS });
-    const other = await backend.addInstance();
-    const stale = await startAndHold(lateWork);
-    await expireLeases(backend);
-    const takeover = await send({}, other);
-    stale.release();
-    const late = await stale.reply;
-    expect([late.text, isReplay(late)]).toEqual([takeover.text, true]);
-    expect(await effects()).toEqual(["one"]);
-  });
-
-  test("an owner is fenced out while its successor is still running", async () => {
-    const { backend, handler, send, effects, startAndHold } = await setUp({ env: NEVER_BEATS });
-    const other = await backend.addInstance();
-    const staleEnded = gate();
-    const stale = await startAndHold((call) =>
-      writeAndFinish({ ...call, input: { note: "stale" } }).finally(staleEnded.open),
-    );
-    await expireLeases(backend);
-    handler.mockImplementationOnce(async (call) => {
-      stale.release();
-      await staleEnded.opened;
-      return writeAndFinish(call);
-    });
-    expect((await send({}, other)).text).toBe((await stale.reply).text);
-    expect(await effects()).toEqual(["one"]);
-  });
-
+describe.skipIf(!hasPostgres)("when the database or a process stalls", () => {
   test("a transaction left idle loses its locks, and writes nothing afterwards", async () => {
     const { backend, handler, send, effects } = await setUp({
       env: { IDEMPOTENCY_LEASE_MS: "900" },

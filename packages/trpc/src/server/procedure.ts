@@ -116,6 +116,7 @@ type Options = ProcedureOptions<object> & {
 
 function buildProcedure(options: Options, { input, output }: Schemas) {
   const { isFinal, setHeader = setAdapterHeader, errorFormatter = ({ shape }) => shape } = options;
+  if (typeof options.scope !== "function") throw new TypeError("`scope` must be a function.");
   if (typeof input?.extend !== "function") throw new TypeError("`input` must be a z.object().");
   if (typeof output?.parseAsync !== "function")
     throw new TypeError("`output` must be a Zod schema.");
