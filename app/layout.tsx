@@ -6,8 +6,7 @@ import { ModeBanner } from "./_components/mode-banner";
 import { Providers } from "./_components/providers";
 import { SiteFooter } from "./_components/site-footer";
 import { SiteHeader } from "./_components/site-header";
-import { getCart } from "./_lib/get-cart";
-import { getShop } from "./_lib/get-shop";
+import { getCart, getShop } from "./_lib/page-data";
 import "./globals.css";
 
 export async function generateMetadata(): Promise<Metadata> {

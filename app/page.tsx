@@ -8,8 +8,7 @@ import { Icon } from "./_components/icon";
 import { Link } from "./_components/link";
 import { Picture } from "./_components/picture";
 import type { Product } from "./_lib/api";
-import { getShop } from "./_lib/get-shop";
-import { notFoundIfRefused } from "./_lib/not-found-if-refused";
+import { getShop, notFoundIfRefused } from "./_lib/page-data";
 
 const FIRST_ROW = 3;
 

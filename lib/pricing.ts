@@ -7,7 +7,7 @@ export const WHOLE_RATE = 100_000;
 
 export type Discount = { rate: number } | { amount: number };
 
-export interface Terms {
+export interface PricingRules {
   currency: string;
   pricesIncludeTax: boolean;
   discount?: Discount;
@@ -33,22 +33,22 @@ export interface Totals {
 }
 
 /** Each line gets its share of the discount and the tax, and `total` is what was paid for it. */
-export function priceOrder<Given extends Line>(given: Given[], terms: Terms) {
-  const { currency, pricesIncludeTax: isTaxIncluded } = terms;
+export function priceOrder<Given extends Line>(given: Given[], rules: PricingRules) {
+  const { currency, pricesIncludeTax: isTaxIncluded } = rules;
   const step = amountStep(currency);
   const amounts = given.map((line) => line.unitPrice * line.quantity);
   const subtotal = sum(amounts);
 
-  const discount = Math.min(discountOn(subtotal, terms.discount, step), subtotal);
+  const discount = Math.min(discountOn(subtotal, rules.discount, step), subtotal);
   const discounts = spread(discount, amounts, step);
   const nets = amounts.map((amount, index) => amount - at(discounts, index));
 
   const isShipped = given.some((line) => line.requiresShipping);
-  const { price = 0, freeFrom = null } = (isShipped && terms.shipping) || {};
+  const { price = 0, freeFrom = null } = (isShipped && rules.shipping) || {};
   const shipping = freeFrom !== null && subtotal - discount >= freeFrom ? 0 : price;
 
   // Rounded once on the whole, as a tax office would, and only then shared out.
-  const { rate = 0, appliesToDownloads = false } = terms.tax ?? {};
+  const { rate = 0, appliesToDownloads = false } = rules.tax ?? {};
   const taxable = given.map((it, index) =>
     it.requiresShipping || appliesToDownloads ? at(nets, index) : 0,
   );

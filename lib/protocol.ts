@@ -1,5 +1,6 @@
-// What the browser and the server must agree on.
 import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
+
+// What the browser and the server must agree on.
 
 /** How long after the click a payment is still driven forward. Later, it is canceled. */
 export const RESEND_WINDOW_MS = DEFAULT_TIMINGS.resendWindowMs;
@@ -36,3 +37,7 @@ export const orderNumber = (orderId: string) => orderId.slice(0, 8).toUpperCase(
  * under another a resend would be a new operation, and an abandon would call a finished one failed.
  */
 export const ACCOUNT_HEADER = "payonce-account";
+
+export const MAX_PICTURE_MEGABYTES = 10;
+export const PICTURE_TYPES = ["jpeg", "png", "webp", "avif", "gif"].map((it) => `image/${it}`);
+export const PICTURE_FORMATS = "JPEG, PNG, WebP, AVIF or GIF";

@@ -5,8 +5,8 @@ import { useMutation } from "@tanstack/react-query";
 import { isTRPCClientError } from "@trpc/client";
 import { useRouter } from "next/navigation";
 import { useRef, useState } from "react";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { useCart, useShowCart } from "@/app/_hooks/use-cart";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
 import type { Cart, Product } from "@/app/_lib/api";
 import { api, messageOf } from "@/app/_lib/client";
 import { MAX_QUANTITY } from "@/lib/protocol";
@@ -56,7 +56,7 @@ function useAddOne(productId: string) {
   const [wanted, setWanted] = useState<number | null>(null);
   const isRunning = useRef(false);
   const { mutate, isPending, error } = useMutation({
-    // In turn with the cart's other edits, and failing where it can be seen when offline.
+    // Queued behind the cart's other edits. Offline it fails visibly instead of pausing.
     ...{ scope: { id: "cart" }, networkMode: "always" },
     async mutationFn() {
       const options = { signal: AbortSignal.timeout(DEFAULT_TIMINGS.tryTimeoutMs) };

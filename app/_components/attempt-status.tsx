@@ -12,7 +12,7 @@ interface Props {
   reset?(): void;
 }
 
-/** Says how a keyed mutation stands. The live region is always there, or it would not be read. */
+/** Says how a keyed mutation stands. The live region stays mounted, or screen readers would miss its text. */
 export function AttemptStatus({ notice, canCancel, cancelLabel, cancel, reset }: Props) {
   const path = usePathname();
   return (

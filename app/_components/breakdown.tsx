@@ -1,6 +1,6 @@
-import { useMoney } from "@/app/_hooks/use-money";
+import type { ReactNode } from "react";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Totals } from "@/lib/pricing";
-import { Fact } from "./fact";
 
 interface Props extends Totals {
   currency: string;
@@ -10,7 +10,7 @@ interface Props extends Totals {
   awaitsAddress?: boolean;
 }
 
-/** How the total of a quote or an order comes about. Rows that say nothing are left out. */
+/** The amounts that make up a quote's or an order's total. Empty ones are left out. */
 export function Breakdown({ awaitsAddress, ...totals }: Props) {
   const { subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded } = totals;
   const money = useMoney();
@@ -31,5 +31,23 @@ export function Breakdown({ awaitsAddress, ...totals }: Props) {
       </Fact>
       {tax > 0 && isTaxIncluded && <Fact name="Includes tax of">{show(tax)}</Fact>}
     </dl>
+  );
+}
+
+interface FactProps {
+  name: string;
+  isStrong?: boolean;
+  children: ReactNode;
+}
+
+/** One row of a `<dl>`. */
+export function Fact({ name, isStrong, children }: FactProps) {
+  return (
+    <div
+      className={`flex items-baseline justify-between gap-4 ${isStrong ? "text-base font-semibold" : ""}`}
+    >
+      <dt className={`max-w-3/5 shrink-0 wrap-anywhere ${isStrong ? "" : "text-muted"}`}>{name}</dt>
+      <dd className="text-right tabular-nums wrap-anywhere">{children}</dd>
+    </div>
   );
 }

@@ -1,10 +1,10 @@
 "use client";
 
 import { useCart, useCartPolling, useCartRefresh } from "@/app/_hooks/use-cart";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { Link } from "./link";
 
-/** Follows the customer down the catalog once there is something to pay for. */
+/** A sticky bar on the catalog, shown once the cart has something in it. */
 export function CartBar() {
   useCartRefresh();
   useCartPolling();

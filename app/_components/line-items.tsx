@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { OrderSummary } from "@/app/_lib/api";
 import type { IconName } from "./icon";
 import { Picture } from "./picture";
@@ -33,4 +33,13 @@ export function LineItems({ lines, currency }: { lines: Line[]; currency: string
       ))}
     </ul>
   );
+}
+
+/** A top-up has no lines of its own, so it is shown as one. */
+export function linesOf({ kind, lines, total }: OrderSummary): Line[] {
+  if (kind !== "top_up") return lines;
+  const name = "Store credit";
+  return [
+    { productId: kind, name, unitPrice: total, quantity: 1, pictureUrl: null, icon: "wallet" },
+  ];
 }

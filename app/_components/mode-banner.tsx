@@ -1,6 +1,5 @@
 import { headers } from "next/headers";
-import { loadReminders } from "@/app/_lib/load-reminders";
-import { hasInbox } from "@/app/inbox/has-inbox";
+import { hasInbox, loadReminders } from "@/app/_lib/dev-tools";
 import { isFromOwnMachine } from "@/server/auth/own-machine";
 import { getServices } from "@/server/services";
 import { Link } from "./link";

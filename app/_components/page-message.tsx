@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Icon, type IconName } from "./icon";
+import { Link } from "./link";
 
 interface Props {
   icon: IconName;
@@ -20,5 +21,15 @@ export function PageMessage({ icon, title, detail, children }: Props) {
       <p className="mt-3 mb-8 text-balance text-muted">{detail}</p>
       {children}
     </div>
+  );
+}
+
+export function EmptyCart() {
+  return (
+    <PageMessage icon="bag" title="Your cart is empty" detail="Whatever you add will wait here.">
+      <Link href="/" className="button">
+        Browse the shop
+      </Link>
+    </PageMessage>
   );
 }

@@ -12,7 +12,7 @@ import type { CardFormConfig } from "@/server/runtime/config";
 import { AttemptStatus } from "./attempt-status";
 import { CardForm } from "./card-form/card-form";
 import { Icon } from "./icon";
-import { PolicyLinks } from "./policy-links";
+import { PolicyLinks } from "./site-footer";
 
 const INVALID = "[aria-invalid=true]";
 
@@ -35,7 +35,7 @@ interface Props {
 export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Props) {
   const { isBusy } = attempt;
   const canSubmit = attempt.canStart && (attempt.hasCard || !card);
-  const form = useFocusOnNews(attempt.failure, attempt.canCancel);
+  const form = useFocusOnStatus(attempt.failure, attempt.canCancel);
   const focusFirstError = useFocusOnError(form);
 
   function onSubmit(event: SubmitEvent<HTMLFormElement>) {
@@ -82,8 +82,8 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
   );
 }
 
-/** Pay loses the focus when it is disabled, and on a phone the news may be below the fold. */
-function useFocusOnNews(failure: Failure | null, isWaiting: boolean) {
+/** Pay loses the focus when it is disabled, and on a phone the status may be below the fold. */
+function useFocusOnStatus(failure: Failure | null, isWaiting: boolean) {
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     if (!failure && !isWaiting) return;

@@ -1,6 +1,6 @@
 import { useServerInsertedHTML } from "next/navigation";
 import { createContext, type ReactNode, use, useState } from "react";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 
 // Node and a browser carry different versions of ICU, which disagree about symbols and spaces, and
 // React discards HTML whose text it cannot reproduce. So the page lists what the server wrote.

@@ -1,4 +1,6 @@
-import { PolicyLinks } from "./policy-links";
+"use client";
+
+import { useShop } from "@/app/_hooks/use-shop";
 
 export function SiteFooter({ shopName }: { shopName: string }) {
   return (
@@ -8,5 +10,26 @@ export function SiteFooter({ shopName }: { shopName: string }) {
         <PolicyLinks className="print:hidden" />
       </div>
     </footer>
+  );
+}
+
+/** Those that the shop has set. They open in a new tab, so that a half-typed card is not lost. */
+export function PolicyLinks({ className }: { className: string }) {
+  const { termsUrl, refundPolicyUrl, contactUrl } = useShop();
+  const links = Object.entries({
+    Terms: termsUrl,
+    "Refund policy": refundPolicyUrl,
+    Contact: contactUrl,
+  }).flatMap(([name, url]) => (url ? { name, url } : []));
+  if (links.length === 0) return null;
+  return (
+    <p className={`flex flex-wrap gap-x-5 ${className}`}>
+      {links.map(({ name, url }) => (
+        <a key={name} href={url} target="_blank" rel="noreferrer" className="link py-1">
+          {name}
+          <span className="sr-only"> (opens in a new tab)</span>
+        </a>
+      ))}
+    </p>
   );
 }

@@ -2,19 +2,20 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { useCart } from "@/app/_hooks/use-cart";
 import { useShop } from "@/app/_hooks/use-shop";
 import type { Account } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { accountPath } from "@/app/_lib/next-path";
+import { forgetDraft } from "@/app/checkout/draft-store";
 import { Icon } from "./icon";
 import { Link } from "./link";
-import { SignOutButton } from "./sign-out-button";
 
 const ITEM =
   "flex h-11 items-center gap-1.5 rounded-lg px-2 whitespace-nowrap text-muted hover:text-ink aria-[current]:text-ink";
-/** For what a phone has no room for, and can reach through the logo or the account page. */
+/** Hidden on a phone, where the logo and the account page lead to the same places. */
 const WIDE_ONLY = "max-md:hidden";
 
 export function SiteHeader(props: { account: Account }) {
@@ -115,5 +116,24 @@ function NavLink({
     >
       {children}
     </Link>
+  );
+}
+
+export function SignOutButton({ className }: { className: string }) {
+  const [hasFailed, setHasFailed] = useState(false);
+
+  async function signOut() {
+    // Loaded at the click, since this button is on every page.
+    const auth = await import("@/app/_lib/auth-client").catch(() => null);
+    if (!auth || (await auth.settle(auth.authClient.signOut())).problem) return setHasFailed(true);
+    forgetDraft();
+    // A whole new page, so that no cache keeps anything of the account.
+    location.replace("/");
+  }
+
+  return (
+    <button type="button" disabled={!useHydrated()} onClick={signOut} className={className}>
+      <span aria-live="polite">{hasFailed ? "Still signed in. Try again" : "Sign out"}</span>
+    </button>
   );
 }

@@ -1,7 +1,7 @@
 import type { Answer, AttemptState, Failure } from "@payonce/trpc/attempt";
 import { type AttemptOptions as RunnerOptions, useAttempt as useRunner } from "@payonce/trpc/react";
 import { describeAttempt, type Noun, WORDS } from "@/app/_lib/attempt-notice";
-import { useOnline } from "./use-online";
+import { useOnline } from "./use-browser";
 
 export interface AttemptOptions<Input, Output extends Answer> extends RunnerOptions<Input, Output> {
   /** What the notices call it. A payment, unless given. */

@@ -1,6 +1,6 @@
 import type { Transport } from "@payonce/trpc/attempt";
 import { useState } from "react";
-import type { CardReader } from "@/app/_components/card-form/types";
+import type { CardReader } from "@/app/_components/card-form/card-form";
 import type { Outputs } from "@/app/_lib/api";
 import { useAttempt } from "./use-attempt";
 

@@ -3,8 +3,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, use, useEffect, useState } from "react";
 import type { Cart } from "@/app/_lib/api";
 import { api, inOneTab } from "@/app/_lib/client";
-import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_lib/shortage";
-import { useHydrated } from "./use-hydrated";
+import { useHydrated } from "./use-browser";
 
 export const CartContext = createContext<Cart | null>(null);
 
@@ -76,4 +75,18 @@ export function useSetQuantity(productId: string) {
     onSuccess: useShowCart(),
     onError: () => void queryClient.invalidateQueries({ queryKey }),
   });
+}
+
+/** Units that a payment holds come back if it fails, so a page that shows a shortage asks again. */
+export const SHORTAGE_POLL_MS = 3000;
+
+/** Why a line cannot be bought as it stands, if it cannot. */
+export function describeShortage({
+  isArchived,
+  stock,
+  quantity,
+}: Pick<Cart["lines"][number], "isArchived" | "stock" | "quantity">): string | null {
+  if (isArchived) return "No longer sold.";
+  if (stock === null || quantity <= stock) return null;
+  return stock > 0 ? `Only ${stock} left.` : "Sold out.";
 }

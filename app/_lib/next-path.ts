@@ -13,3 +13,11 @@ export function safeNextPath(next: unknown): string {
   if (url?.origin !== BASE || url.pathname.startsWith("//")) return "/account";
   return url.pathname + url.search;
 }
+
+export interface NextProps {
+  searchParams: Promise<{ next?: string | string[] }>;
+}
+
+export async function readNext({ searchParams }: NextProps): Promise<string> {
+  return safeNextPath((await searchParams).next);
+}

@@ -3,7 +3,7 @@
 import { type ReactNode, type SubmitEvent, useEffect, useRef, useState } from "react";
 import { Icon } from "@/app/_components/icon";
 import { Notice } from "@/app/_components/notice";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { type AuthCall, type AuthProblem, settle } from "@/app/_lib/auth-client";
 
 /** A form has only some of these, and its call reads only those. */

@@ -2,8 +2,8 @@ import { domainToUnicode } from "node:url";
 import type { Metadata } from "next";
 import { Icon, type IconName } from "@/app/_components/icon";
 import { Link } from "@/app/_components/link";
-import { SignOutButton } from "@/app/_components/sign-out-button";
-import { requireAccount } from "@/app/_lib/require-account";
+import { SignOutButton } from "@/app/_components/site-header";
+import { requireAccount } from "@/app/_lib/page-data";
 
 export const metadata: Metadata = { title: "Your account" };
 

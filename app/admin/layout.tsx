@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { Tabs } from "./_components/tabs";
-import { TwoFactorReminder } from "./_components/two-factor-reminder";
+import { TwoFactorReminder } from "./_lib/staff";
 
 export const metadata: Metadata = { robots: { index: false } };
 

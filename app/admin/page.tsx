@@ -1,13 +1,13 @@
 import type { Metadata } from "next";
 import Link from "next/link";
-import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
+import { notFoundIfRefused } from "@/app/_lib/page-data";
 import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
 import { periodInput } from "@/server/books/period";
+import { AttentionCount } from "./_components/attention-items";
 import { Books } from "./_components/books";
 import { OrderList } from "./_components/order-list";
 import { Section } from "./_components/section";
-import { AttentionCount } from "./_components/summary";
-import { requireStaff } from "./_lib/require-staff";
+import { requireStaff } from "./_lib/staff";
 
 export const metadata: Metadata = { title: "Console" };
 

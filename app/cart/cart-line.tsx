@@ -1,12 +1,11 @@
 import { useState } from "react";
 import { Icon } from "@/app/_components/icon";
 import { Picture } from "@/app/_components/picture";
-import { useSetQuantity } from "@/app/_hooks/use-cart";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useHydrated } from "@/app/_hooks/use-browser";
+import { describeShortage, useSetQuantity } from "@/app/_hooks/use-cart";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Cart } from "@/app/_lib/api";
 import { messageOf } from "@/app/_lib/client";
-import { describeShortage } from "@/app/_lib/shortage";
 import { MAX_QUANTITY } from "@/lib/protocol";
 
 interface Props {

@@ -1,13 +1,11 @@
 "use client";
 
-import { EmptyCart } from "@/app/_components/empty-cart";
 import { Link } from "@/app/_components/link";
-import { PageMessage } from "@/app/_components/page-message";
+import { EmptyCart, PageMessage } from "@/app/_components/page-message";
 import { useCart, useCartRefresh } from "@/app/_hooks/use-cart";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { CartLine } from "./cart-line";
-import { PaymentNotice } from "./payment-notice";
-import { useFollowedPayment } from "./use-followed-payment";
+import { PaymentNotice, useFollowedPayment } from "./cart-payment";
 
 export function CartView() {
   useCartRefresh();

@@ -1,5 +1,5 @@
+import { describeShortage } from "@/app/_hooks/use-cart";
 import type { Quote } from "@/app/_lib/api";
-import { describeShortage } from "@/app/_lib/shortage";
 import { contentsOf } from "./repeat-purchase";
 import type { ShownQuote } from "./use-quote";
 
@@ -49,7 +49,7 @@ function describeGoods(now: Quote, earlier: Shown[], money: Money): string[] {
   return sentences;
 }
 
-/** Each amount under a key of the choices that it follows, so that only like is compared with like. */
+/** Each amount, keyed by the choices that it depends on, so that the customer's own edits are not reported. */
 function amountsOf({ quote, choices }: Shown) {
   const { address, shippingRateId } = choices;
   const { lines, discountCode } = quote;
@@ -78,7 +78,7 @@ function describeAmounts(now: Shown, earlier: Shown[], money: Money): string[] {
     }
     return [];
   });
-  // Tax follows every other amount, so it is news only by itself.
+  // Tax changes with every other amount, so it is reported only if nothing else changed.
   return changes
     .filter(({ name }) => name !== TAX || changes.length === 1)
     .map(({ name, from, to }) => `${name} went from ${from} to ${to}.`);

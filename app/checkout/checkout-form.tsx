@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Field } from "@/app/_components/field";
 import { PaymentForm } from "@/app/_components/payment-form";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Countries } from "@/app/_lib/api";
 import { chargeLimits } from "@/lib/money";
 import type { CardFormConfig } from "@/server/runtime/config";

@@ -2,9 +2,9 @@
 
 import type { ReactNode } from "react";
 import { AttemptStatus } from "@/app/_components/attempt-status";
-import { EmptyCart } from "@/app/_components/empty-cart";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
+import { EmptyCart } from "@/app/_components/page-message";
 import type { Countries } from "@/app/_lib/api";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { CheckoutForm } from "./checkout-form";

@@ -3,7 +3,7 @@ import { choicesOf, type Draft, draftOf, EMPTY_DRAFT, type FieldName } from "./d
 import { contentsOf } from "./repeat-purchase";
 import type { ShownQuote } from "./use-quote";
 
-/** What a tab was offering, before it learnt of a payment from another. */
+/** What this tab showed before it learnt of a payment from another tab. */
 interface Offer {
   typed: Partial<Draft>;
   /** Absent if the cart had already been paid when the page was rendered. */
@@ -34,7 +34,7 @@ export function differsFromOffer(
   if (!shown) return false;
   const { quote, choices } = shown;
   const ordered = draftOf(order);
-  // The total of a form that is untouched or half filled in is not yet an offer.
+  // The total of a form that is untouched or half filled in is not final, so it is not compared.
   const isTotalSettled =
     !openedDuringPayment &&
     Object.keys(typed).length > 0 &&

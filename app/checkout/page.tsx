@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { connection } from "next/server";
-import { getCart } from "@/app/_lib/get-cart";
-import { loadReminders } from "@/app/_lib/load-reminders";
+import { loadReminders } from "@/app/_lib/dev-tools";
+import { getCart } from "@/app/_lib/page-data";
 import { getServices } from "@/server/services";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { Checkout } from "./checkout";

@@ -1,11 +1,11 @@
 import { Notice } from "@/app/_components/notice";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { describeChanges } from "./changes";
 import type { CheckoutState } from "./use-checkout";
 
 const NOT_STARTED = "Your payment hasn't started, and you have not been charged.";
 
-/** What the customer should know before they press Pay. All of it follows from the present state. */
+/** What the customer should know before they press Pay. */
 export function PayNotices(checkout: CheckoutState) {
   const { pricing, liveOrder, isLocked } = checkout;
   const money = useMoney();
@@ -31,7 +31,7 @@ export function PayNotices(checkout: CheckoutState) {
   );
 }
 
-/** What holds Pay back, or did when it was last pressed. */
+/** Why Pay is blocked, or was when it was last pressed. */
 function Obstacle(checkout: CheckoutState) {
   const notice = describeObstacle(checkout, useMoney());
   if (!notice) return null;

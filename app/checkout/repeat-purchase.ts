@@ -16,7 +16,7 @@ export function contentsOf(lines: { productId: string; quantity: number }[]): st
     .join();
 }
 
-/** No key can tell a mistaken second purchase from a deliberate one, so the checkout asks. */
+/** An idempotency key cannot tell a mistaken second purchase from a deliberate one, so the checkout asks. */
 export function recentPurchases(orders: OrderSummary[], now: number): Purchase[] {
   return orders
     .filter((it) => it.status === "paid" && now - Date.parse(it.createdAt) < REPEAT_WINDOW_MS)

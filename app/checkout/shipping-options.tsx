@@ -1,5 +1,5 @@
 import { useFieldError } from "@/app/_components/field";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { CheckoutState } from "./use-checkout";
 
 export function ShippingOptions({ pricing, values, errors, edit, isLocked }: CheckoutState) {

@@ -1,12 +1,11 @@
 import { Breakdown } from "@/app/_components/breakdown";
 import { LineItems } from "@/app/_components/line-items";
 import { Link } from "@/app/_components/link";
-import { useSetQuantity } from "@/app/_hooks/use-cart";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useHydrated } from "@/app/_hooks/use-browser";
+import { describeShortage, useSetQuantity } from "@/app/_hooks/use-cart";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Quote } from "@/app/_lib/api";
 import { messageOf } from "@/app/_lib/client";
-import { describeShortage } from "@/app/_lib/shortage";
 import type { CheckoutState } from "./use-checkout";
 
 export function Summary(props: CheckoutState) {

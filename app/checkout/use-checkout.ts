@@ -1,17 +1,14 @@
 import { type ChangeEvent, useState } from "react";
-import { useCart } from "@/app/_hooks/use-cart";
+import { describeShortage, useCart } from "@/app/_hooks/use-cart";
 import type { Order, Quote } from "@/app/_lib/api";
-import { describeShortage } from "@/app/_lib/shortage";
 import { addressOf, type Draft, draftOf, type FieldErrors, type FieldName, placeOf } from "./draft";
 import { differsFromOffer } from "./other-details";
 import type { Purchase } from "./repeat-purchase";
-import { subjectOf, useCheckoutAttempt } from "./use-checkout-attempt";
-import { useCredit } from "./use-credit";
+import { useRepeatedOrder } from "./repeat-question";
+import { subjectOf, useCheckoutAttempt, useCredit } from "./use-checkout-attempt";
 import { useDraft, useDraftAfterPayment } from "./use-draft";
-import { useFieldErrors } from "./use-field-errors";
+import { useFieldErrors, useStandingFailure } from "./use-errors";
 import { type FirstQuote, useQuote } from "./use-quote";
-import { useRepeatedOrder } from "./use-repeated-order";
-import { useStandingFailure } from "./use-standing-failure";
 
 /** How things stood when the server rendered the page. */
 export interface CheckoutStart {

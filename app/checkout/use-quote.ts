@@ -2,9 +2,9 @@ import type { Failure } from "@payonce/trpc/attempt";
 import { browserEnvironment, readError, retryDelayMs, withTimeout } from "@payonce/trpc/attempt";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_hooks/use-cart";
 import type { Cart, Quote } from "@/app/_lib/api";
 import { api, fieldErrorsOf, messageOf } from "@/app/_lib/client";
-import { describeShortage, SHORTAGE_POLL_MS } from "@/app/_lib/shortage";
 import { type Choices, choicesOf, type Draft, EMPTY_DRAFT } from "./draft";
 
 /** Long enough for most gaps between keys, and for autofill to finish. */

@@ -3,10 +3,10 @@ import { notFound } from "next/navigation";
 import { connection } from "next/server";
 import { Link } from "@/app/_components/link";
 import { PageMessage } from "@/app/_components/page-message";
+import { hasInbox } from "@/app/_lib/dev-tools";
 import { LocalTime } from "@/app/orders/local-time";
 import { listRecentMail } from "@/server/mail/outbox";
 import { getServices } from "@/server/services";
-import { hasInbox } from "./has-inbox";
 
 export const metadata: Metadata = { title: "Inbox" };
 

@@ -1,7 +1,7 @@
 "use client";
 
 import { useServerWording } from "@/app/_components/server-wording";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { useShop } from "@/app/_hooks/use-shop";
 
 /** The server does not know the customer's time zone, so its HTML has the date in UTC. */

@@ -2,14 +2,14 @@
 
 import { useState } from "react";
 import { Badge, OrderBadge } from "@/app/_components/badge";
+import { linesOf } from "@/app/_components/line-items";
 import { Link } from "@/app/_components/link";
 import { PageMessage } from "@/app/_components/page-message";
 import { Picture } from "@/app/_components/picture";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Inputs, OrderSummary, Outputs } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { orderNumber } from "@/lib/protocol";
-import { linesOf } from "./lines-of";
 import { LocalTime } from "./local-time";
 import { useFollowed } from "./use-followed";
 
@@ -47,7 +47,7 @@ export function OrderList({ input, initial }: { input: Inputs["orders"]["list"];
       <h1 className="title">Your orders</h1>
       <ul className="panel divide-y divide-line overflow-hidden">
         {orders.map((order) => (
-          <OrderRow key={order.id} {...order} />
+          <OrderItem key={order.id} {...order} />
         ))}
       </ul>
       {nextCursor && (
@@ -59,7 +59,7 @@ export function OrderList({ input, initial }: { input: Inputs["orders"]["list"];
   );
 }
 
-function OrderRow(order: OrderSummary) {
+function OrderItem(order: OrderSummary) {
   const { id, total, refunded, currency, createdAt, parcels, unitsToShip } = order;
   const money = useMoney();
   const lines = linesOf(order);

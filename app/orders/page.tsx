@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import { connection } from "next/server";
-import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
+import { notFoundIfRefused } from "@/app/_lib/page-data";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { OrderList } from "./order-list";
 

@@ -1,7 +1,7 @@
 import { withTimeout } from "@payonce/trpc/attempt";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 
 const PAYMENT_POLL_MS = 2_000;
 /** Refunds, parcels and disputes come at any time. Polling pauses while the tab is hidden. */

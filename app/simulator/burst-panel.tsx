@@ -3,14 +3,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { SelectField } from "@/app/_components/field";
 import { Icon } from "@/app/_components/icon";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { Section } from "@/app/admin/_components/section";
 import type { Burst } from "@/app/api/simulator/lab/burst";
 import { BURST_SIZE } from "@/lib/lab";
 import { TEST_CARDS } from "@/lib/test-card";
 import { BurstResult } from "./burst-result";
-import { Problem } from "./problem";
-import { callLab } from "./use-lab";
+import { callLab, Problem } from "./lab-client";
 
 export function BurstPanel() {
   const { mutate, isPending, data, error } = useMutation({

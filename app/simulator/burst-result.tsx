@@ -1,6 +1,6 @@
-import { Fact } from "@/app/_components/fact";
+import { Fact } from "@/app/_components/breakdown";
 import { Notice } from "@/app/_components/notice";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { counted } from "@/app/admin/_lib/words";
 import type { Burst, BurstReply } from "@/app/api/simulator/lab/burst";
 

@@ -1,5 +1,5 @@
 import { Badge } from "@/app/_components/badge";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import type { Activity, Exchange } from "@/lib/lab";
 
 const LEGS: Record<Exchange["leg"], string> = {

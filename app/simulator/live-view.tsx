@@ -1,13 +1,12 @@
 "use client";
 
-import { Fact } from "@/app/_components/fact";
-import { useMoney } from "@/app/_hooks/use-money";
+import { Fact } from "@/app/_components/breakdown";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { Section } from "@/app/admin/_components/section";
 import type { Activity, LabState } from "@/lib/lab";
 import { orderNumber } from "@/lib/protocol";
 import { ExchangeRow } from "./exchange-row";
-import { Problem } from "./problem";
-import { useLabCommand, useLabState } from "./use-lab";
+import { Problem, useLabCommand, useLabState } from "./lab-client";
 
 const COUNTS = [
   ["requests", "Requests"],

@@ -3,13 +3,14 @@ import { headers } from "next/headers";
 import { notFound } from "next/navigation";
 import { connection } from "next/server";
 import { Link } from "@/app/_components/link";
-import { getCart } from "@/app/_lib/get-cart";
+import { getCart } from "@/app/_lib/page-data";
+import { Section } from "@/app/admin/_components/section";
+import type { Lab } from "@/lib/lab";
 import { isFromOwnMachine } from "@/server/auth/own-machine";
 import { getServices } from "@/server/services";
 import { BurstPanel } from "./burst-panel";
 import { LiveView } from "./live-view";
 import { Switches } from "./switches";
-import { TestCards } from "./test-cards";
 
 export const metadata: Metadata = { title: "Simulator" };
 
@@ -43,5 +44,22 @@ export default async function SimulatorPage() {
         <TestCards cards={lab.cards} />
       </div>
     </div>
+  );
+}
+
+function TestCards({ cards }: Pick<Lab, "cards">) {
+  return (
+    <Section title="Test cards" detail="With any future expiry date and any three-digit code.">
+      <dl className="divide-y divide-line">
+        {cards.map(({ number, outcome }) => (
+          <div key={number} className="flex items-baseline justify-between gap-4 py-2 last:pb-0">
+            <dt className="shrink-0 font-mono text-xs select-all">
+              {number.replace(/\d{4}(?=\d)/g, "$& ")}
+            </dt>
+            <dd className="text-right text-muted">{outcome}</dd>
+          </div>
+        ))}
+      </dl>
+    </Section>
   );
 }

@@ -3,8 +3,8 @@
 import { Icon } from "@/app/_components/icon";
 import { Link } from "@/app/_components/link";
 import type { LabState } from "@/lib/lab";
+import { useLabState } from "./lab-client";
 import { SWITCH_WORDS } from "./switch-words";
-import { useLabState } from "./use-lab";
 
 /** On every page, since the switches also reach top-ups and refunds. */
 export function BannerLink({ initial, className }: { initial: LabState; className: string }) {

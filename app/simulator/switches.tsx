@@ -1,12 +1,11 @@
 "use client";
 
 import { useId } from "react";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { Section } from "@/app/admin/_components/section";
 import { type LabState, SWITCH_NAMES, type SwitchName } from "@/lib/lab";
-import { Problem } from "./problem";
+import { Problem, useLabCommand, useLabState } from "./lab-client";
 import { SWITCH_WORDS } from "./switch-words";
-import { useLabCommand, useLabState } from "./use-lab";
 
 export function Switches({ initial }: { initial: LabState }) {
   const { switchedOn } = useLabState(initial, { isLive: false }).data;

@@ -1,7 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@/app/_components/link";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useHydrated } from "@/app/_hooks/use-browser";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Wallet } from "@/app/_lib/api";
 import { messageOf } from "@/app/_lib/client";
 import { LocalTime } from "@/app/orders/local-time";

@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { requireAccount } from "@/app/_lib/require-account";
+import { requireAccount } from "@/app/_lib/page-data";
 import { getServices } from "@/server/services";
 import { createPageCaller } from "@/server/trpc/page-caller";
 import { WalletView } from "./wallet-view";

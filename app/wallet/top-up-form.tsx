@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { PaymentForm } from "@/app/_components/payment-form";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { chargeLimits, parseMoney } from "@/lib/money";
 import type { CardFormConfig } from "@/server/runtime/config";
 import type { WalletState } from "./use-wallet";

@@ -3,8 +3,8 @@
 import { useEffect, useRef, useState } from "react";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useHydrated } from "@/app/_hooks/use-browser";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Wallet } from "@/app/_lib/api";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { Ledger } from "./ledger";

@@ -87,6 +87,8 @@ test("a product is made once, with a picture, and a stale form is refused", asyn
   await expect(field(page, "Price")).toHaveAccessibleDescription(/could be 1250 or a decimal/);
   await expectAccessibleFromTop(page);
 
+  await fill(page, { Price: "many" });
+  await expect(field(page, "Price"), "judged only on Save").toHaveAccessibleDescription("");
   await fill(page, { Price: "12,50" });
   await choose(Buffer.from("no picture"));
   await saveWithoutReply(page, "The product is saved, but not this picture");

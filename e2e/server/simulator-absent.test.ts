@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { loadReminders } from "@/app/_lib/load-reminders";
+import { loadReminders } from "@/app/_lib/dev-tools";
 import { GET, POST } from "@/app/api/simulator/lab/route.dev";
 import { openStripe } from "@/server/boot";
 import { readSettings } from "@/server/runtime/settings";

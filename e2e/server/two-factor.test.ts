@@ -1,6 +1,6 @@
 import { renderToStaticMarkup } from "react-dom/server";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { TwoFactorReminder } from "@/app/admin/_components/two-factor-reminder";
+import { TwoFactorReminder } from "@/app/admin/_lib/staff";
 import { removeStaffRights, saveStaffLogin } from "@/server/auth/staff";
 import { createReconciler } from "@/server/jobs/reconciler";
 import { getServices } from "@/server/services";

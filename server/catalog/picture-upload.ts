@@ -1,5 +1,5 @@
 import sharp from "sharp";
-import { MAX_PICTURE_MEGABYTES, PICTURE_FORMATS } from "@/lib/pictures";
+import { MAX_PICTURE_MEGABYTES, PICTURE_FORMATS } from "@/lib/protocol";
 import { requireRole } from "../auth/customers";
 import type { AuthDependencies } from "../auth/sign-in";
 import { Refusal } from "../refusal";

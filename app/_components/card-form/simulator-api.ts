@@ -1,4 +1,4 @@
-import type { CardFormProps } from "./types";
+import type { CardFormProps } from "./card-form";
 
 export type SimulatorSettings = CardFormProps<"test">["settings"];
 

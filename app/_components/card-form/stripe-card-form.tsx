@@ -5,8 +5,8 @@ import { loadStripe } from "@stripe/stripe-js/pure";
 import { usePathname } from "next/navigation";
 import { useEffect, useState } from "react";
 import { Notice } from "@/app/_components/notice";
+import type { CardFormProps } from "./card-form";
 import { createStripeReader } from "./stripe-reader";
-import type { CardFormProps } from "./types";
 
 const APPEARANCE: Appearance = {
   variables: {

@@ -1,6 +1,6 @@
 import { InputError } from "@payonce/trpc/attempt";
 import type { Stripe, StripeElements, StripeError } from "@stripe/stripe-js";
-import type { CardReader } from "./types";
+import type { CardReader } from "./card-form";
 
 export function createStripeReader(stripe: Stripe, elements: StripeElements): CardReader {
   // Stripe's dialog cannot be closed from outside, so a second request joins the open one.

@@ -1,11 +1,11 @@
 import { InputError } from "@payonce/trpc/attempt";
 import { useEffect, useRef, useState } from "react";
 import { Field } from "@/app/_components/field";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { type CardField, parseCard, TEST_CARDS } from "@/lib/test-card";
+import type { CardFormProps } from "./card-form";
 import { postToSimulator } from "./simulator-api";
 import { type Challenge, TestChallenge } from "./test-challenge";
-import type { CardFormProps } from "./types";
 
 const FIELD_OF_PARAM: [RegExp, CardField][] = [
   [/exp_/, "expiry"],

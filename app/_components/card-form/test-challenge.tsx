@@ -2,9 +2,9 @@ import type { ChallengeEnd } from "@payonce/trpc/attempt";
 import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { useEffect, useId, useRef, useState } from "react";
 import { Icon } from "@/app/_components/icon";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
+import type { CardFormProps } from "./card-form";
 import { postToSimulator } from "./simulator-api";
-import type { CardFormProps } from "./types";
 
 export interface Challenge {
   clientSecret: string;

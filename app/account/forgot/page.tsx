@@ -1,8 +1,7 @@
 import type { Metadata } from "next";
 import { Link } from "@/app/_components/link";
-import { accountPath } from "@/app/_lib/next-path";
+import { accountPath, type NextProps, readNext } from "@/app/_lib/next-path";
 import { AccountForm } from "../account-form";
-import { type NextProps, readNext } from "../read-next";
 
 export const metadata: Metadata = { title: "Reset your password" };
 

@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import { Link } from "@/app/_components/link";
-import { requireStaff } from "@/app/admin/_lib/require-staff";
+import { requireStaff } from "@/app/admin/_lib/staff";
 import { findLogin } from "@/server/auth/logins";
 import { getServices } from "@/server/services";
 import { TwoFactorSettings } from "./two-factor-settings";

@@ -1,10 +1,11 @@
 "use client";
 
-import { browserEnvironment, readError } from "@payonce/trpc/attempt";
+import { readError } from "@payonce/trpc/attempt";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useRef } from "react";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { v4 as randomUuid } from "uuid";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import type { Inputs } from "@/app/_lib/api";
 import { api, fieldErrorsOf, messageOf } from "@/app/_lib/client";
 import { useTRPC } from "@/app/_lib/use-trpc";
@@ -13,7 +14,7 @@ interface Props {
   label: string;
   /** Tells the buttons of a list apart for a screen reader. */
   subject?: string;
-  /** Asked first. */
+  /** Shown in a confirmation dialog first. */
   question?: string;
   run(): Promise<unknown>;
 }
@@ -47,12 +48,12 @@ export function ActionError({ error }: { error: Error | null }) {
 }
 
 /** A parcel keeps its id until it is known to exist, so a click after a lost reply ships no second one. */
-export function useShipping(orderId: string, shown: { id: string }[] = []) {
+export function useMarkShipped(orderId: string, shown: { id: string }[] = []) {
   const parcelId = useRef<string>(undefined);
   return useAction(
     async (parcel: Omit<Inputs["admin"]["markShipped"], "orderId">) => {
       const isShown = shown.some(({ id }) => id === parcelId.current);
-      if (!parcelId.current || isShown) parcelId.current = browserEnvironment.newKey();
+      if (!parcelId.current || isShown) parcelId.current = randomUuid();
       try {
         const shipped = await api.admin.markShipped.mutate({
           ...parcel,

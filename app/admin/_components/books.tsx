@@ -2,7 +2,7 @@
 
 import { Field } from "@/app/_components/field";
 import { Link } from "@/app/_components/link";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { FIGURES, type Figure } from "@/lib/books";
 import type { Stats } from "../_lib/types";
 import { counted } from "../_lib/words";

@@ -2,10 +2,10 @@
 
 import Link from "next/link";
 import { OrderBadge } from "@/app/_components/badge";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { LocalTime } from "@/app/orders/local-time";
 import { orderNumber } from "@/lib/protocol";
-import type { OrderRow } from "../_lib/types";
+import type { ListedOrder } from "../_lib/types";
 
 export function OrderLink({ id }: { id: string }) {
   return (
@@ -15,7 +15,7 @@ export function OrderLink({ id }: { id: string }) {
   );
 }
 
-export function OrderList({ orders }: { orders: OrderRow[] }) {
+export function OrderList({ orders }: { orders: ListedOrder[] }) {
   const money = useMoney();
   return (
     <ul className="-mx-2 -my-2 divide-y divide-line">

@@ -19,7 +19,7 @@ export function Section({ title, detail, children }: Props) {
   );
 }
 
-/** Left out while it has no rows. */
+/** Left out while it has no items. */
 export function ListSection({ children, ...heading }: Props & { children: ReactNode[] }) {
   if (children.length === 0) return null;
   return (
@@ -30,7 +30,7 @@ export function ListSection({ children, ...heading }: Props & { children: ReactN
 }
 
 /** Text, and beside it a badge or a button. */
-export function Row({ aside, children }: { aside?: ReactNode; children: ReactNode }) {
+export function ListItem({ aside, children }: { aside?: ReactNode; children: ReactNode }) {
   return (
     <li className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2 py-3 first:pt-0 last:pb-0">
       <div className="min-w-0 flex-1 basis-52 space-y-1">{children}</div>

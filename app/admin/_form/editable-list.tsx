@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { Notice } from "@/app/_components/notice";
 import { ActionButton } from "../_components/actions";
-import { Row, Section } from "../_components/section";
+import { ListItem, Section } from "../_components/section";
 import { useEditor } from "./use-editor";
 
 /** The key of an item that is being added. */
@@ -76,7 +76,7 @@ export function EditableList<Item extends { version: number }>(props: Props<Item
       ) : (
         <ul className="panel divide-y divide-line p-4 text-sm wrap-anywhere sm:p-6">
           {items.map((it) => (
-            <Row
+            <ListItem
               key={props.keyOf(it)}
               aside={
                 <div className="flex items-start gap-2">
@@ -101,7 +101,7 @@ export function EditableList<Item extends { version: number }>(props: Props<Item
               }
             >
               {props.describe(it)}
-            </Row>
+            </ListItem>
           ))}
         </ul>
       )}

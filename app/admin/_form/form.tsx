@@ -2,7 +2,7 @@ import { readError, withTimeout } from "@payonce/trpc/attempt";
 import { type ReactNode, type SubmitEvent, useEffect, useRef, useState } from "react";
 import { type FieldValues, type Path, type UseFormReturn, useFormState } from "react-hook-form";
 import { Notice } from "@/app/_components/notice";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 
 const CHECK_FIELDS = "Check the marked fields.";
 

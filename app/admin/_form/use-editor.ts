@@ -1,6 +1,6 @@
 import { useRouter, useSearchParams } from "next/navigation";
 import { useCallback, useLayoutEffect, useRef, useState, useTransition } from "react";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 
 const PARAMETER = "edit";
 

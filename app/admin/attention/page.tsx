@@ -1,9 +1,15 @@
 import type { Metadata } from "next";
 import { Notice } from "@/app/_components/notice";
+import {
+  AlarmItem,
+  ChargeItem,
+  DisputeItem,
+  MailItem,
+  RefundItem,
+} from "../_components/attention-items";
 import { OrderList } from "../_components/order-list";
-import { AlarmItem, ChargeItem, DisputeItem, MailItem, RefundItem } from "../_components/rows";
 import { ListSection, Section } from "../_components/section";
-import { requireStaff } from "../_lib/require-staff";
+import { requireStaff } from "../_lib/staff";
 
 export const metadata: Metadata = { title: "Needs attention" };
 

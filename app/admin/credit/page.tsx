@@ -2,11 +2,10 @@ import type { Metadata } from "next";
 import { Badge } from "@/app/_components/badge";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
-import { getShop } from "@/app/_lib/get-shop";
-import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
+import { getShop, notFoundIfRefused } from "@/app/_lib/page-data";
 import { formatMoney } from "@/lib/money";
-import { ListSection, Row } from "../_components/section";
-import { requireStaff } from "../_lib/require-staff";
+import { ListItem, ListSection } from "../_components/section";
+import { requireStaff } from "../_lib/staff";
 
 export const metadata: Metadata = { title: "Store credit" };
 
@@ -33,7 +32,7 @@ export default async function CreditPage(props: {
         detail="Credit in an earlier currency cannot be spent. To return it, refund the top-up that bought it."
       >
         {holders.map(({ customerId, email, balance, currency }) => (
-          <Row
+          <ListItem
             key={`${customerId} ${currency}`}
             aside={
               <p className="flex items-center gap-3 font-medium tabular-nums">
@@ -49,7 +48,7 @@ export default async function CreditPage(props: {
             >
               {email}
             </Link>
-          </Row>
+          </ListItem>
         ))}
       </ListSection>
       {nextCursor && (

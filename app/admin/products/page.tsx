@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { requireManager } from "../_lib/require-staff";
+import { requireManager } from "../_lib/staff";
 import { Products } from "./products";
 
 export const metadata: Metadata = { title: "Products" };

@@ -1,12 +1,12 @@
 import { Picture } from "@/app/_components/picture";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { chargeLimits } from "@/lib/money";
-import { MAX_PICTURE_MEGABYTES, PICTURE_FORMATS, PICTURE_TYPES } from "@/lib/pictures";
+import { MAX_PICTURE_MEGABYTES, PICTURE_FORMATS, PICTURE_TYPES } from "@/lib/protocol";
 import { Amount, Check, Labelled, Pair, Paragraphs, Select, Text } from "../_form/controls";
 import type { EditorProps } from "../_form/editable-list";
 import { Form } from "../_form/form";
 import { money } from "../_form/parsers";
-import type { ProductRow } from "../_lib/types";
+import type { ManagedProduct } from "../_lib/types";
 import { useProductForm } from "./use-product-form";
 
 const DELIVERIES = [
@@ -15,7 +15,7 @@ const DELIVERIES = [
 ];
 
 /** The version makes the browser load a new picture, which it would otherwise take from memory. */
-export const pictureOf = ({ pictureUrl, version }: ProductRow) => `${pictureUrl}?v=${version}`;
+export const pictureOf = ({ pictureUrl, version }: ManagedProduct) => `${pictureUrl}?v=${version}`;
 
 /** Such a price is allowed, since other goods or shipping can bring an order up to the minimum. */
 export function useMinimumWarning(currency: string): (price: number) => string | undefined {
@@ -27,7 +27,7 @@ export function useMinimumWarning(currency: string): (price: number) => string |
       : undefined;
 }
 
-export function ProductForm({ item, onSaved, onCancel }: EditorProps<ProductRow>) {
+export function ProductForm({ item, onSaved, onCancel }: EditorProps<ManagedProduct>) {
   const { form, send } = useProductForm(item);
   const { control } = form;
   const warnOf = useMinimumWarning(item.currency);

@@ -3,18 +3,18 @@
 import { v4 as randomUuid } from "uuid";
 import { Badge } from "@/app/_components/badge";
 import { Picture } from "@/app/_components/picture";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { EditableList } from "../_form/editable-list";
-import type { ProductRow } from "../_lib/types";
+import type { ManagedProduct } from "../_lib/types";
 import { ProductForm, pictureOf, useMinimumWarning } from "./product-form";
 
-const blank = (): ProductRow => ({
+const blank = (): ManagedProduct => ({
   ...{ id: randomUuid(), version: 0, name: "", description: "", price: 0, pictureUrl: "" },
   ...{ stock: null, unitsStocked: 0, position: 0 },
   ...{ requiresShipping: true, downloadUrl: null, isArchived: false },
 });
 
-export function Products({ products, currency }: { products: ProductRow[]; currency: string }) {
+export function Products({ products, currency }: { products: ManagedProduct[]; currency: string }) {
   const show = useMoney();
   const warnOf = useMinimumWarning(currency);
   return (

@@ -3,16 +3,16 @@ import { useForm } from "react-hook-form";
 import type { Inputs } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { editableAmount } from "@/lib/money";
-import { MAX_PICTURE_MEGABYTES } from "@/lib/pictures";
+import { MAX_PICTURE_MEGABYTES } from "@/lib/protocol";
 import type { EditorProps } from "../_form/editable-list";
 import type { Send } from "../_form/form";
 import type { Parsed } from "../_form/parsers";
 import { count, money, optional, parsedBy, required, text } from "../_form/parsers";
-import type { ProductRow } from "../_lib/types";
+import type { ManagedProduct } from "../_lib/types";
 
 type ProductEdit = Inputs["manage"]["saveProduct"] & { picture: File | null };
 
-export function useProductForm(item: EditorProps<ProductRow>["item"]) {
+export function useProductForm(item: EditorProps<ManagedProduct>["item"]) {
   const { id, currency } = item;
   // The picture is sent after the product and can fail alone, so the next save needs the new version.
   const base = useRef({ version: item.version, stockSeen: item.stock });

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { Notice } from "@/app/_components/notice";
 import { CURRENCIES } from "@/lib/currencies";
-import { requireStaff } from "../_lib/require-staff";
+import { requireStaff } from "../_lib/staff";
 import { ShopForm } from "./shop-form";
 
 export const metadata: Metadata = { title: "Shop settings" };

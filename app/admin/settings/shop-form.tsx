@@ -1,15 +1,19 @@
 "use client";
 
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
 import { useState } from "react";
 import { useForm } from "react-hook-form";
+import { Link } from "@/app/_components/link";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Shop } from "@/app/_lib/api";
-import { api } from "@/app/_lib/client";
+import { api, messageOf } from "@/app/_lib/client";
+import { useTRPC } from "@/app/_lib/use-trpc";
 import { Check, Select, Text } from "../_form/controls";
 import { Form } from "../_form/form";
 import { exchangeRate, optional, parsedBy, text } from "../_form/parsers";
 import type { Choice } from "../_lib/types";
-import { ConversionPreview, CurrencyChange } from "./currency-change";
 
 interface Props {
   shop: Shop;
@@ -96,5 +100,47 @@ export function ShopForm({ shop, currencies, hasPrices }: Props) {
         inputMode="url"
       />
     </Form>
+  );
+}
+
+interface Conversion {
+  from: string;
+  to: string;
+}
+
+function CurrencyChange({ from, to, children }: Conversion & { children: ReactNode }) {
+  return (
+    <div className="space-y-3 rounded-xl bg-wait-soft p-4">
+      {children}
+      <p>
+        Existing store credit stays in {from.toUpperCase()} and cannot be spent once the shop sells
+        in {to.toUpperCase()}, so refund it first.{" "}
+        <Link href="/admin/credit" className="link">
+          See who holds credit
+        </Link>
+      </p>
+    </div>
+  );
+}
+
+function ConversionPreview({ from, to, typedRate }: Conversion & { typedRate: string }) {
+  const show = useMoney();
+  const rate = exchangeRate(typedRate);
+  const { data, error } = useQuery(
+    useTRPC().manage.previewConversion.queryOptions(
+      "value" in rate ? { from, to, exchangeRate: rate.value } : skipToken,
+      { retry: false, networkMode: "always" },
+    ),
+  );
+  const problem = error && (error.data?.fieldErrors?.exchangeRate ?? messageOf(error));
+  return (
+    <>
+      <p aria-live="polite" className="font-semibold">
+        {data
+          ? `A price of ${show(data.before, from)} becomes ${show(data.after, to)}.`
+          : (problem ?? "Enter the rate to see an example.")}
+      </p>
+      <p>Saving converts every price, shipping rate and fixed discount.</p>
+    </>
   );
 }

@@ -1,8 +1,8 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import { PageMessage } from "@/app/_components/page-message";
-import { SignOutButton } from "@/app/_components/sign-out-button";
-import { requireAccount } from "@/app/_lib/require-account";
+import { SignOutButton } from "@/app/_components/site-header";
+import { requireAccount } from "@/app/_lib/page-data";
 
 export const metadata: Metadata = { title: "Staff only" };
 

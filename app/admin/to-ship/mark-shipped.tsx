@@ -2,14 +2,14 @@
 
 import { useRouter } from "next/navigation";
 import { Badge } from "@/app/_components/badge";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import type { Units } from "@/lib/units";
-import { ActionError, UndoParcel, useShipping } from "../_components/actions";
+import { ActionError, UndoParcel, useMarkShipped } from "../_components/actions";
 import { onFirstClick } from "../_components/confirmation";
 
 /** Ships exactly the units that the list shows. The row stays, so that a wrong click can be undone. */
 export function MarkShipped({ orderId, lines }: { orderId: string; lines: Units[] }) {
-  const { data: parcel, error, isPending, mutate, reset } = useShipping(orderId);
+  const { data: parcel, error, isPending, mutate, reset } = useMarkShipped(orderId);
   const router = useRouter();
   const isHydrated = useHydrated();
   return (

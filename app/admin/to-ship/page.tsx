@@ -2,12 +2,12 @@ import type { Metadata } from "next";
 import Link from "next/link";
 import { OrderBadge } from "@/app/_components/badge";
 import { Notice } from "@/app/_components/notice";
-import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
+import { notFoundIfRefused } from "@/app/_lib/page-data";
 import { LocalTime } from "@/app/orders/local-time";
 import { AddressLabel } from "../_components/address-label";
 import { OrderLink } from "../_components/order-list";
-import { ListSection, Row } from "../_components/section";
-import { requireStaff } from "../_lib/require-staff";
+import { ListItem, ListSection } from "../_components/section";
+import { requireStaff } from "../_lib/staff";
 import { MarkShipped } from "./mark-shipped";
 
 export const metadata: Metadata = { title: "To ship" };
@@ -29,7 +29,7 @@ export default async function ToShipPage(props: { searchParams: Promise<{ cursor
         detail="Open an order to ship a part of it, or to add tracking."
       >
         {orders.map((order) => (
-          <Row key={order.id} aside={<MarkShipped orderId={order.id} lines={order.lines} />}>
+          <ListItem key={order.id} aside={<MarkShipped orderId={order.id} lines={order.lines} />}>
             {order.lines.map(({ productId, name, quantity }) => (
               <p key={productId} className="font-medium">
                 {quantity} × {name}
@@ -45,7 +45,7 @@ export default async function ToShipPage(props: { searchParams: Promise<{ cursor
               <OrderLink id={order.id} /> · <LocalTime iso={order.createdAt} /> · {order.email}
             </p>
             {order.refunded + order.refunding > 0 && <OrderBadge {...order} />}
-          </Row>
+          </ListItem>
         ))}
       </ListSection>
       {nextCursor && (

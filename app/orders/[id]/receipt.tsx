@@ -1,20 +1,17 @@
 "use client";
 
-import { Breakdown } from "@/app/_components/breakdown";
-import { Fact } from "@/app/_components/fact";
+import { Breakdown, Fact } from "@/app/_components/breakdown";
 import { Icon } from "@/app/_components/icon";
-import { LineItems } from "@/app/_components/line-items";
+import { LineItems, linesOf } from "@/app/_components/line-items";
 import { Link } from "@/app/_components/link";
 import { useCartRefresh } from "@/app/_hooks/use-cart";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Order } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { orderNumber } from "@/lib/protocol";
-import { linesOf } from "../lines-of";
 import { LocalTime } from "../local-time";
 import { useFollowed } from "../use-followed";
-import { Delivery, Downloads } from "./delivery";
-import { Refunds } from "./refunds";
+import { Delivery, Downloads, Refunds } from "./receipt-sections";
 
 const STATUSES = {
   paid: {

@@ -1,4 +1,4 @@
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { AddressLabel } from "../../_components/address-label";
 import { Id, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";

@@ -26,7 +26,7 @@ interface Description {
   /** An idempotency key, or Stripe's id for the request or event. */
   reference?: string;
   outcome?: string;
-  /** A look that changes nothing. An unfinished payment or refund gets hundreds. */
+  /** A status check that changed nothing. An unfinished payment or refund gets hundreds. */
   isRoutine?: boolean;
 }
 

@@ -4,9 +4,9 @@ import { OrderBadge } from "@/app/_components/badge";
 import { LocalTime } from "@/app/orders/local-time";
 import { orderNumber } from "@/lib/protocol";
 import { nameUnits } from "@/lib/units";
+import { AlarmItem, DisputeItem, MailItem, RefundItem } from "../../_components/attention-items";
 import { OrderLink, OrderList } from "../../_components/order-list";
-import { AlarmItem, DisputeItem, MailItem, RefundItem } from "../../_components/rows";
-import { ListSection, Row, Section } from "../../_components/section";
+import { ListItem, ListSection, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";
 import { whyNotCharged } from "../../_lib/words";
 import { CancelPanel } from "./cancel-panel";
@@ -67,12 +67,12 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
           <Timeline details={details} />
           <ListSection title="Other attempts at this cart">
             {cartPayments.map(({ id, orderId, status, cancelReason, createdAt }) => (
-              <Row key={id}>
+              <ListItem key={id}>
                 <p>
                   <OrderLink id={orderId} /> · <LocalTime iso={createdAt} /> ·{" "}
                   {status === "failed" ? `not paid (${whyNotCharged(cancelReason)})` : status}
                 </p>
-              </Row>
+              </ListItem>
             ))}
           </ListSection>
           {recentOrders.length > 0 && (

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
-import { notFoundIfRefused } from "@/app/_lib/not-found-if-refused";
+import { notFoundIfRefused } from "@/app/_lib/page-data";
 import { orderNumber } from "@/lib/protocol";
-import { requireStaff } from "../../_lib/require-staff";
+import { requireStaff } from "../../_lib/staff";
 import { OrderView } from "./order-view";
 
 interface Props {

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
 import { useForm } from "react-hook-form";
 import { Field } from "@/app/_components/field";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import type { Inputs } from "@/app/_lib/api";
 import { api, fieldErrorsOf } from "@/app/_lib/client";
 import { LocalTime } from "@/app/orders/local-time";
 import { nameUnits, unitsToShip } from "@/lib/units";
-import { ActionError, UndoParcel, useAction, useShipping } from "../../_components/actions";
+import { ActionError, UndoParcel, useAction, useMarkShipped } from "../../_components/actions";
 import { Section } from "../../_components/section";
 import { UnitSelect } from "../../_form/controls";
 import type { OrderDetails } from "../../_lib/types";
@@ -16,7 +16,7 @@ type Tracking = Omit<Inputs["admin"]["setTracking"], "parcelId">;
 
 export function ParcelsPanel({ details }: { details: OrderDetails }) {
   const { order, lines, parcels } = details;
-  const shipping = useShipping(order.id, parcels);
+  const markShipped = useMarkShipped(order.id, parcels);
   const packing = useForm({ defaultValues: { units: lines.map((line) => `${line.quantity}`) } });
   const units = packing.watch("units");
   const owed = lines
@@ -48,10 +48,13 @@ export function ParcelsPanel({ details }: { details: OrderDetails }) {
           // A new parcel starts with an empty form.
           key={parcels.length}
           label="Mark shipped"
-          error={shipping.error}
-          isDisabled={shipping.isPending || contents.length === 0}
+          error={markShipped.error}
+          isDisabled={markShipped.isPending || contents.length === 0}
           onSubmit={(tracking) =>
-            shipping.mutate({ ...tracking, lines: contents }, { onSuccess: () => packing.reset() })
+            markShipped.mutate(
+              { ...tracking, lines: contents },
+              { onSuccess: () => packing.reset() },
+            )
           }
         >
           {owed.map(({ line, index, quantity }) => (
@@ -66,7 +69,7 @@ export function ParcelsPanel({ details }: { details: OrderDetails }) {
           ))}
         </TrackingForm>
       )}
-      <ActionError error={shipping.error} />
+      <ActionError error={markShipped.error} />
     </Section>
   );
 }

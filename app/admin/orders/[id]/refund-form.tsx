@@ -1,7 +1,7 @@
 import { type ComponentProps, useState } from "react";
 import { type UseFormRegisterReturn, useForm } from "react-hook-form";
 import { Field } from "@/app/_components/field";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { editableAmount, parseMoney } from "@/lib/money";
 import { refundForUnits } from "@/lib/pricing";
 import { nameUnits } from "@/lib/units";

@@ -1,16 +1,16 @@
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { Notice } from "@/app/_components/notice";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { explainRefundFailure } from "@/lib/refund-failures";
 import { onFirstClick } from "../../_components/confirmation";
 import { Section } from "../../_components/section";
-import type { RefundRow } from "../../_lib/types";
+import type { OrderRefund } from "../../_lib/types";
 import { RefundForm } from "./refund-form";
 import type { LiveOrder } from "./use-order";
 import { useRefund } from "./use-refund";
 
 /** The refund as it now stands, since the answer that reported it never changes. */
-function Outcome({ refund, isAtStripe }: { refund?: RefundRow; isAtStripe: boolean }) {
+function Outcome({ refund, isAtStripe }: { refund?: OrderRefund; isAtStripe: boolean }) {
   if (refund?.status === "failed") {
     return (
       <Notice tone="problem" title="The refund failed">

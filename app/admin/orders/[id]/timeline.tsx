@@ -1,5 +1,5 @@
 import { Badge } from "@/app/_components/badge";
-import { useHydrated } from "@/app/_hooks/use-hydrated";
+import { useHydrated } from "@/app/_hooks/use-browser";
 import { Id, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";
 import { describeTimeline } from "./describe-event";

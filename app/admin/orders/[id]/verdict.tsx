@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { TONES, type Tone } from "@/app/_components/badge";
 import { Icon, type IconName } from "@/app/_components/icon";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { OrderLink } from "../../_components/order-list";
 import type { OrderDetails } from "../../_lib/types";
 import { counted, REVIEW_REASONS, whyNotCharged } from "../../_lib/words";

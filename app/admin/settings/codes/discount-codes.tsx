@@ -1,7 +1,7 @@
 "use client";
 
 import { Badge } from "@/app/_components/badge";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { LocalTime } from "@/app/orders/local-time";
 import { EditableList } from "../../_form/editable-list";
 import { editablePercent } from "../../_form/parsers";

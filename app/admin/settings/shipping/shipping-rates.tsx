@@ -2,7 +2,7 @@
 
 import { useForm } from "react-hook-form";
 import { v4 as randomUuid } from "uuid";
-import { useMoney } from "@/app/_hooks/use-money";
+import { useMoney } from "@/app/_hooks/use-shop";
 import { api } from "@/app/_lib/client";
 import { editableAmount } from "@/lib/money";
 import { Amount, Pair, Select, Text } from "../../_form/controls";

@@ -1,6 +1,17 @@
 import { useSyncExternalStore } from "react";
 
-function subscribe(onChange: () => void): () => void {
+const neverChanges = () => () => {};
+
+/** False in the server's HTML, where a button that looks usable would swallow its click. */
+export function useHydrated(): boolean {
+  return useSyncExternalStore(
+    neverChanges,
+    () => true,
+    () => false,
+  );
+}
+
+function onNetworkChange(onChange: () => void): () => void {
   window.addEventListener("online", onChange);
   window.addEventListener("offline", onChange);
   return () => {
@@ -11,7 +22,7 @@ function subscribe(onChange: () => void): () => void {
 
 export function useOnline(): boolean {
   return useSyncExternalStore(
-    subscribe,
+    onNetworkChange,
     () => navigator.onLine,
     () => true,
   );

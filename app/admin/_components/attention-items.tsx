@@ -1,16 +1,18 @@
 "use client";
 
+import Link from "next/link";
 import type { ReactNode } from "react";
-import { Badge } from "@/app/_components/badge";
-import { useMoney } from "@/app/_hooks/use-money";
+import { Badge, TONES } from "@/app/_components/badge";
+import { Icon } from "@/app/_components/icon";
+import { useMoney } from "@/app/_hooks/use-shop";
 import type { Outputs } from "@/app/_lib/api";
 import { LocalTime } from "@/app/orders/local-time";
 import { explainRefundFailure } from "@/lib/refund-failures";
-import type { OrderDetails, RefundRow } from "../_lib/types";
-import { disputeStatus, inWords, REVIEW_REASONS } from "../_lib/words";
+import type { Attention, OrderDetails, OrderRefund } from "../_lib/types";
+import { counted, disputeStatus, inWords, REVIEW_REASONS } from "../_lib/words";
 import { ResendMail, ResolveAlarm, WriteOff } from "./actions";
 import { OrderLink } from "./order-list";
-import { Id, Row } from "./section";
+import { Id, ListItem } from "./section";
 
 // Shown both on an order's page and, with a link to the order, on the attention list.
 
@@ -34,7 +36,7 @@ function When({ iso, linkTo, children }: Place & { iso: string; children?: React
   );
 }
 
-function RefundBadge({ status, isUnknown }: RefundRow) {
+function RefundBadge({ status, isUnknown }: OrderRefund) {
   if (status === "succeeded") return <Badge tone="good">Refunded</Badge>;
   if (status === "failed") return <Badge tone="problem">Failed</Badge>;
   return <Badge tone="waiting">{isUnknown ? "Outcome unknown" : "Pending at Stripe"}</Badge>;
@@ -45,14 +47,14 @@ export function RefundItem({
   currency,
   goods = [],
   ...refund
-}: RefundRow & Place & { currency: string; goods?: string[] }) {
+}: OrderRefund & Place & { currency: string; goods?: string[] }) {
   const money = useMoney();
   const parts = [
     refund.cardAmount > 0 && `${money(refund.cardAmount, currency)} to the card`,
     refund.creditAmount > 0 && `${money(refund.creditAmount, currency)} as store credit`,
   ];
   return (
-    <Row aside={refund.canWriteOff && <WriteOff refundId={refund.id} />}>
+    <ListItem aside={refund.canWriteOff && <WriteOff refundId={refund.id} />}>
       <p className="font-medium">
         <span className="mr-2">{parts.filter(Boolean).join(" and ") || "No money"}</span>
         <RefundBadge {...refund} />
@@ -76,7 +78,7 @@ export function RefundItem({
         </p>
       )}
       {refund.stripeRefundId && <Id>{refund.stripeRefundId}</Id>}
-    </Row>
+    </ListItem>
   );
 }
 
@@ -84,7 +86,7 @@ export function ChargeItem(charge: Outputs["admin"]["attention"]["charges"][numb
   const money = useMoney();
   const buyer = [charge.address?.name, charge.email].filter(Boolean).join(", ");
   return (
-    <Row>
+    <ListItem>
       <p className="font-medium">
         {money(charge.total, charge.currency)} for {charge.goods}
       </p>
@@ -93,14 +95,14 @@ export function ChargeItem(charge: Outputs["admin"]["attention"]["charges"][numb
       </When>
       {charge.reviewReason && <p>{REVIEW_REASONS[charge.reviewReason]}</p>}
       {charge.intentId && <Id>{charge.intentId}</Id>}
-    </Row>
+    </ListItem>
   );
 }
 
 export function DisputeItem(dispute: Item<"disputes"> & Place & { currency: string }) {
   const money = useMoney();
   return (
-    <Row>
+    <ListItem>
       <p className="font-medium">
         {money(dispute.amount, dispute.currency)}: {disputeStatus(dispute.status)}
       </p>
@@ -108,7 +110,7 @@ export function DisputeItem(dispute: Item<"disputes"> & Place & { currency: stri
         the bank says “{inWords(dispute.reason)}”
       </When>
       <Id>{dispute.id}</Id>
-    </Row>
+    </ListItem>
   );
 }
 
@@ -119,13 +121,13 @@ export function AlarmItem({ kind, subject, ...alarm }: Item<"alarms"> & Place) {
     <ResolveAlarm kind={kind} subject={subject} />
   );
   return (
-    <Row aside={aside}>
+    <ListItem aside={aside}>
       <p className="font-medium">{alarm.message}</p>
       <When iso={alarm.createdAt} linkTo={alarm.linkTo}>
         {kind === "audit" ? "daily audit" : inWords(kind)}
       </When>
       <Id>{subject}</Id>
-    </Row>
+    </ListItem>
   );
 }
 
@@ -138,7 +140,7 @@ const MAIL_BADGES = {
 
 export function MailItem(mail: Item<"mails"> & Place) {
   return (
-    <Row aside={MAIL_BADGES[mail.status]}>
+    <ListItem aside={MAIL_BADGES[mail.status]}>
       <p className="font-medium">{mail.subject}</p>
       <When iso={mail.createdAt} linkTo={mail.linkTo}>
         to {mail.recipient}
@@ -148,6 +150,19 @@ export function MailItem(mail: Item<"mails"> & Place) {
         <p>The mail server never said whether it took this mail. It may have arrived.</p>
       )}
       {mail.status !== "queued" && mail.status !== "sent" && <ResendMail {...mail} />}
-    </Row>
+    </ListItem>
+  );
+}
+
+export function AttentionCount({ count, mayHaveMore }: Attention) {
+  const things = `${mayHaveMore ? "At least " : ""}${counted(count, "thing")}`;
+  return (
+    <Link
+      href="/admin/attention"
+      className={`flex items-center gap-3 rounded-xl p-4 text-sm font-semibold underline-offset-4 hover:underline ${count ? TONES.waiting : TONES.good}`}
+    >
+      <Icon name={count ? "alert" : "check"} />
+      {count ? `${things} ${count === 1 ? "needs" : "need"} attention` : "Nothing needs attention"}
+    </Link>
   );
 }

@@ -1,4 +1,5 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Notice } from "@/app/_components/notice";
 import type { Command } from "@/app/api/simulator/lab/route.dev";
 import { LAB_PATH, type LabState } from "@/lib/lab";
 
@@ -46,4 +47,16 @@ export function useLabCommand() {
       queryClient.setQueryData(queryKey, state);
     },
   });
+}
+
+export function Problem({ title, error }: { title: string; error: Error | null }) {
+  return (
+    <div role="alert" className="not-empty:my-4">
+      {error && (
+        <Notice tone="problem" title={title}>
+          {error.message}
+        </Notice>
+      )}
+    </div>
+  );
 }

@@ -1,11 +1,11 @@
+import type { ReactNode } from "react";
 import { Icon } from "@/app/_components/icon";
 import { useServerWording } from "@/app/_components/server-wording";
-import { useShop } from "@/app/_hooks/use-shop";
+import { useMoney, useShop } from "@/app/_hooks/use-shop";
 import type { Order } from "@/app/_lib/api";
 import { addressLines } from "@/lib/address-label";
 import { nameUnits } from "@/lib/units";
 import { LocalTime } from "../local-time";
-import { ReceiptSection } from "./receipt-section";
 
 export function Downloads({ downloads }: Order) {
   if (downloads.length === 0) return null;
@@ -56,5 +56,54 @@ export function Delivery(order: Order) {
         </p>
       )}
     </ReceiptSection>
+  );
+}
+
+type Refund = Order["refunds"][number];
+
+function describeRefund(
+  { status, cardAmount, creditAmount, isCreditGiven }: Refund,
+  show: (amount: number) => string,
+): string {
+  const toCard = cardAmount > 0 && `${show(cardAmount)} to your card`;
+  const asCredit = creditAmount > 0 && `${show(creditAmount)} as store credit`;
+  const parts = [toCard, asCredit].filter(Boolean).join(" and ");
+  if (!parts) return "We took these off your order. There was nothing to refund for them.";
+  if (status === "pending") return `We're refunding ${parts}.`;
+  if (status === "succeeded") {
+    return `We refunded ${parts}.${toCard ? " Banks can take 10 working days to show it." : ""}`;
+  }
+  const kept = asCredit && isCreditGiven ? ` You keep the ${asCredit}.` : "";
+  return `Our refund of ${kept ? toCard : parts} did not arrive. We have been told.${kept}`;
+}
+
+export function Refunds({ refunds, currency, lines }: Order) {
+  const money = useMoney();
+  if (refunds.length === 0) return null;
+  return (
+    <ReceiptSection title="Refunds">
+      <ul className="divide-y divide-line">
+        {refunds.map((refund) => (
+          <li key={refund.id} className="py-3 last:pb-0">
+            <p className={refund.status === "failed" ? "text-danger" : undefined}>
+              {describeRefund(refund, (amount) => money(amount, currency))}
+            </p>
+            <p className="wrap-anywhere">{nameUnits(refund.lines, lines).join(", ")}</p>
+            <p className="mt-0.5 text-xs text-muted">
+              <LocalTime iso={refund.createdAt} />
+            </p>
+          </li>
+        ))}
+      </ul>
+    </ReceiptSection>
+  );
+}
+
+function ReceiptSection({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section aria-label={title} className="panel mt-4 p-5 text-sm sm:p-6">
+      <h2 className="text-base font-semibold">{title}</h2>
+      {children}
+    </section>
   );
 }
