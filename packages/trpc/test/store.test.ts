@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { TRPCError } from "@trpc/server";
 import { sql } from "drizzle-orm";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -177,6 +178,18 @@ describe.each(DRIVERS)("on %s", (driver) => {
         expect((await app.addInstance().send()).status).toBe(409);
       });
     });
+
+  test("a finished key is replayed, even if reading it takes longer than the wait", async () => {
+    const app = setUp({ waitMs: 1 });
+    const { text } = await app.send();
+    const { replies } = await database.db.transaction(async (tx) => {
+      await tx.execute(sql`lock table idempotency_keys`);
+      const replies = times(5, () => app.send());
+      await sleep(100);
+      return { replies };
+    });
+    expect((await replies).map((it) => it.text)).toEqual(Array(5).fill(text));
+  });
 
   test("any text is a scope, and no two collide", async () => {
     const app = setUp();

@@ -24,6 +24,14 @@ interface Reply {
   isReplay?: true;
 }
 
+/** A request that its duplicates in this process wait for. */
+interface InFlight {
+  reply: Promise<Reply>;
+  /** Resolves once the database has shown that the key has no answer yet. */
+  running: Promise<void>;
+  sharedUntil: number;
+}
+
 /** A handler runs again in one request only if its claim was lost. This bounds that loop. */
 const MAX_RUNS_PER_REQUEST = 2;
 
@@ -42,7 +50,7 @@ export function createKeyStore<Db extends AnyDatabase>(
   const cipher = createCipher(settings.secret, settings.fallbackSecrets);
   const heartbeat = createHeartbeat(queries, settings);
   const waitForKey = createKeyWaiter(queries, settings);
-  const inFlight = new Map<string, { reply: Promise<Reply>; sharedUntil: number }>();
+  const inFlight = new Map<string, InFlight>();
 
   const encode = (answer: Answer) => JSON.stringify(transformer.serialize(answer));
   const decode = (text: string) => transformer.deserialize(JSON.parse(text)) as Answer;
@@ -64,12 +72,18 @@ export function createKeyStore<Db extends AnyDatabase>(
     const first = inFlight.get(name);
     // Not one that hangs: its key must be taken over, in this process as in any other.
     if (first && performance.now() < first.sharedUntil) {
-      const fallback = () => Promise.reject(stillRunning());
+      // A key that has finished must never answer 409, however slow the read of its answer is.
+      const fallback = () =>
+        Promise.race([first.reply, first.running.then(() => Promise.reject(stillRunning()))]);
       const reply = await pTimeout(first.reply, { milliseconds: waitMs, fallback });
       return reply.isFinal ? ({ ...reply, isReplay: true } satisfies Reply) : reply;
     }
-    const reply = claimOrWait(call, request, row);
-    inFlight.set(name, { reply, sharedUntil: performance.now() + maxRunMs });
+    let onRunning = () => {};
+    const running = new Promise<void>((resolve) => {
+      onRunning = resolve;
+    });
+    const reply = claimOrWait(call, request, row, onRunning);
+    inFlight.set(name, { reply, running, sharedUntil: performance.now() + maxRunMs });
     try {
       return await reply;
     } finally {
@@ -77,7 +91,12 @@ export function createKeyStore<Db extends AnyDatabase>(
     }
   }
 
-  async function claimOrWait(call: Call<Tx>, request: KeyedRequest, row: RowKey): Promise<Reply> {
+  async function claimOrWait(
+    call: Call<Tx>,
+    request: KeyedRequest,
+    row: RowKey,
+    onRunning = () => {},
+  ): Promise<Reply> {
     const { fingerprint } = request;
     let deadline = performance.now() + waitMs;
     for (let runs = 0; runs < MAX_RUNS_PER_REQUEST; ) {
@@ -89,6 +108,7 @@ export function createKeyStore<Db extends AnyDatabase>(
       if (found.answer !== null) {
         return { text: cipher.decrypt(row, found.answer), isFinal: true, isReplay: true };
       }
+      onRunning();
 
       if (isNew || (!found.isLeased && (await queries.takeOver(lease)))) {
         // A key that was released has no owner. This one's had died or stalled.
