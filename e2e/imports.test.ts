@@ -15,7 +15,8 @@ const refused = [
   ["server/jobs", "@/simulator"],
   ["server/trpc", "@/app/_lib/api"],
   ["app/checkout", "@/simulator"],
-  ["lib", "@/server/config"],
+  ["lib", "@/server/refusal"],
+  ["packages/trpc/src", "@/lib/money"],
   ["simulator", "@/lib/money"],
 ];
 

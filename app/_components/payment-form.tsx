@@ -24,8 +24,8 @@ interface Props {
   submitLabel: string;
   /** The amount is not settled. The button can still be pressed, which points out why. */
   isHeld?: boolean;
-  /** Returns false if it has marked fields as invalid instead of paying. */
-  onSubmit(): boolean;
+  /** Unless it gives true, the first invalid field gets the focus. */
+  onSubmit(): unknown;
   /** The fields above the card. */
   children: ReactNode;
   /** Whatever must be answered last, just above the button. */
@@ -38,9 +38,9 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
   const form = useFocusOnStatus(attempt.failure, attempt.canCancel);
   const focusFirstError = useFocusOnError(form);
 
-  function onSubmit(event: SubmitEvent<HTMLFormElement>) {
+  async function onSubmit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
-    if (!props.onSubmit()) focusFirstError();
+    if (!(await props.onSubmit())) focusFirstError();
   }
 
   return (
@@ -99,5 +99,5 @@ function useFocusOnError(form: RefObject<HTMLFormElement | null>) {
   useEffect(() => {
     if (requests > 0) form.current?.querySelector<HTMLElement>(INVALID)?.focus();
   }, [requests, form]);
-  return () => setRequests(requests + 1);
+  return () => setRequests((count) => count + 1);
 }

@@ -18,8 +18,8 @@ export function AddressFields({ checkout, countries }: Props) {
   const regionsId = useId();
   const isShipped = needs === "address";
   const { changeCountry, changeRegion } = usePlaceChanges(checkout);
-  const part = (name: keyof Address, token: string) => ({
-    ...checkout.field(`address.${name}`),
+  const part = (name: keyof Address, token: string, onChange?: () => void) => ({
+    ...checkout.field(`address.${name}`, { onChange }),
     autoComplete: `${isShipped ? "shipping" : "billing"} ${token}`,
     dir: "auto",
   });
@@ -53,8 +53,7 @@ export function AddressFields({ checkout, countries }: Props) {
           label="State or region"
           list={regionsId}
           required={needsRegion}
-          {...part("region", "address-level1")}
-          onChange={changeRegion}
+          {...part("region", "address-level1", changeRegion)}
         />
         {isShipped && (
           <Field
@@ -69,11 +68,10 @@ export function AddressFields({ checkout, countries }: Props) {
 }
 
 /** A region belongs to its country, and is cleared with it, unless autofill is setting both. */
-function usePlaceChanges({ values, edit }: CheckoutState) {
+function usePlaceChanges({ values, setValue }: CheckoutState) {
   const isRegionFresh = useRef(false);
   return {
-    changeRegion({ target }: ChangeEvent<HTMLInputElement>) {
-      edit({ "address.region": target.value });
+    changeRegion() {
       // Autofill changes every field in one tick, in any order.
       isRegionFresh.current = true;
       setTimeout(() => {
@@ -81,18 +79,15 @@ function usePlaceChanges({ values, edit }: CheckoutState) {
       });
     },
     changeCountry({ target }: ChangeEvent<HTMLSelectElement>) {
-      const before = values["address.country"];
+      const before = values.address.country;
       const isStale =
         before !== "" &&
         before !== target.value &&
         !isRegionFresh.current &&
         !target.matches(":autofill");
-      edit({
-        "address.country": target.value,
-        // Each country has its own shipping options.
-        shippingRateId: "",
-        ...(isStale && { "address.region": "" }),
-      });
+      if (isStale) setValue("address.region", "");
+      // Each country has its own shipping options.
+      setValue("shippingRateId", "");
     },
   };
 }
@@ -103,7 +98,10 @@ interface CountryProps extends Props {
 }
 
 function CountryField({ checkout, countries, isShipped, onChange }: CountryProps) {
-  const { values, errors, isLocked } = checkout;
+  // Controlled, since the chosen option may arrive later than the draft.
+  const { defaultValue, readOnly, error, ...field } = checkout.field("address.country", {
+    onChange,
+  });
   const { data, failureCount } = useQuery({
     queryKey: ["countries"],
     queryFn: () => api.shop.countries.query(),
@@ -111,19 +109,18 @@ function CountryField({ checkout, countries, isShipped, onChange }: CountryProps
     staleTime: 60_000,
     retry: true,
   });
-  const chosen = values["address.country"];
+  const chosen = checkout.values.address.country;
   const offered = data?.filter((it) => it.isShippedTo || !isShipped || it.code === chosen);
   const prompt = offered?.length === 0 ? "We don't ship anywhere yet" : "Choose…";
   return (
     <SelectField
       label="Country"
-      name="address.country"
       autoComplete={`${isShipped ? "shipping" : "billing"} country`}
       required
-      disabled={isLocked}
+      disabled={readOnly}
       value={chosen}
-      error={!data && failureCount > 0 ? UNREACHABLE : errors["address.country"]}
-      onChange={onChange}
+      error={!data && failureCount > 0 ? UNREACHABLE : error}
+      {...field}
     >
       <option value="">{data ? prompt : "Loading…"}</option>
       {offered?.map(({ code, name }) => (

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { Field } from "@/app/_components/field";
 import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-shop";
@@ -49,18 +49,21 @@ export function CheckoutForm({ checkout, cardForm, countries, note }: Props) {
         </>
       }
     >
-      <Field
-        label="Email"
-        type="email"
-        autoComplete="email"
-        placeholder="you@example.com"
-        required
-        {...checkout.field("email")}
-      />
-      {asksAddress && <AddressFields checkout={checkout} countries={countries} />}
-      {!checkout.liveOrder && <ShippingOptions {...checkout} />}
-      {asksAddress && <h2 className="pt-2 font-semibold">Payment</h2>}
-      <DiscountField {...checkout} />
+      {/* The fields are uncontrolled, so they are remounted to show an order, or the draft again. */}
+      <Fragment key={checkout.liveOrder?.id}>
+        <Field
+          label="Email"
+          type="email"
+          autoComplete="email"
+          placeholder="you@example.com"
+          required
+          {...checkout.field("email")}
+        />
+        {asksAddress && <AddressFields checkout={checkout} countries={countries} />}
+        {!checkout.liveOrder && <ShippingOptions {...checkout} />}
+        {asksAddress && <h2 className="pt-2 font-semibold">Payment</h2>}
+        <DiscountField {...checkout} />
+      </Fragment>
       {credit.offered > 0 && <CreditChoice {...checkout} />}
     </PaymentForm>
   );
@@ -89,7 +92,7 @@ function DiscountField(checkout: CheckoutState) {
   );
 }
 
-function CreditChoice({ credit, attempt, edit, bill: { currency } }: CheckoutState) {
+function CreditChoice({ credit, attempt, setValue, bill: { currency } }: CheckoutState) {
   const money = useMoney();
   return (
     <label className="flex items-center gap-3 rounded-xl bg-brand-soft p-4 text-sm">
@@ -97,7 +100,7 @@ function CreditChoice({ credit, attempt, edit, bill: { currency } }: CheckoutSta
         type="checkbox"
         checked={credit.amount > 0}
         disabled={!attempt.canStart}
-        onChange={(event) => edit({ usesCredit: event.target.checked ? "yes" : "" })}
+        onChange={(event) => setValue("usesCredit", event.target.checked ? "yes" : "")}
         className="size-5 shrink-0 accent-brand"
       />
       <span>

@@ -1,11 +1,11 @@
-import type { Draft } from "./draft";
+import type { FieldTexts } from "./draft";
 
 // Storage that is blocked, full or corrupt counts as empty: a draft is only a convenience.
 
 const NAME = "payonce:checkout-draft";
 
 /** A draft belongs to one cart, so a cart that was paid in another tab leaves nothing to the next. */
-export function loadDraft(cartId: string | null, accountEmail: string): Partial<Draft> {
+export function loadDraft(cartId: string | null, accountEmail: string): FieldTexts {
   try {
     const stored = JSON.parse(sessionStorage.getItem(NAME) ?? "{}");
     if (stored.cartId !== cartId) return {};
@@ -19,7 +19,7 @@ export function loadDraft(cartId: string | null, accountEmail: string): Partial<
   }
 }
 
-export function saveDraft(cartId: string, accountEmail: string, typed: Partial<Draft>): void {
+export function saveDraft(cartId: string, accountEmail: string, typed: FieldTexts): void {
   try {
     sessionStorage.setItem(NAME, JSON.stringify({ cartId, accountEmail, typed }));
   } catch {

@@ -1,11 +1,13 @@
+import { get } from "react-hook-form";
 import type { Order } from "@/app/_lib/api";
-import { choicesOf, type Draft, draftOf, EMPTY_DRAFT, type FieldName } from "./draft";
+import { choicesOf, type Draft, draftOf, type FieldName, type FieldTexts } from "./draft";
 import { contentsOf } from "./repeat-purchase";
 import type { ShownQuote } from "./use-quote";
 
 /** What this tab showed before it learnt of a payment from another tab. */
 interface Offer {
-  typed: Partial<Draft>;
+  draft: Draft;
+  typed: FieldTexts;
   /** Absent if the cart had already been paid when the page was rendered. */
   shown: ShownQuote | undefined;
   /** The page was rendered during the payment, so it showed that order's total and no other. */
@@ -29,7 +31,7 @@ const fold = (text: string) => text.replace(/[\s\p{Cf}]/gu, "").toLowerCase();
 /** For a tab that never sent its details, so that the server could not compare them. */
 export function differsFromOffer(
   order: Order,
-  { typed, shown, openedDuringPayment }: Offer,
+  { draft, typed, shown, openedDuringPayment }: Offer,
 ): boolean {
   if (!shown) return false;
   const { quote, choices } = shown;
@@ -39,10 +41,10 @@ export function differsFromOffer(
     !openedDuringPayment &&
     Object.keys(typed).length > 0 &&
     Object.keys(quote.problems).length === 0 &&
-    JSON.stringify(choices) === JSON.stringify(choicesOf({ ...EMPTY_DRAFT, ...typed }));
+    JSON.stringify(choices) === JSON.stringify(choicesOf(draft));
   return (
     contentsOf(order.lines) !== contentsOf(quote.lines) ||
     (isTotalSettled && order.total !== quote.total) ||
-    COMPARED.some((name) => typed[name] && fold(typed[name]) !== fold(ordered[name]))
+    COMPARED.some((name) => typed[name] && fold(typed[name]) !== fold(get(ordered, name)))
   );
 }

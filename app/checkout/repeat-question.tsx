@@ -35,7 +35,7 @@ export function useRepeatedOrder(
 
 /** The answer is part of the draft, so neither a decline nor a reload asks for it again. */
 export function RepeatQuestion(props: CheckoutState) {
-  const { repeatedOrderId, values, errors, edit, isLocked } = props;
+  const { repeatedOrderId, values, errors, setValue, isLocked } = props;
   const { attributes, message } = useFieldError(errors.repeats);
   if (!repeatedOrderId) return null;
   return (
@@ -53,7 +53,7 @@ export function RepeatQuestion(props: CheckoutState) {
           required
           disabled={isLocked}
           checked={isLocked || values.repeats === repeatedOrderId}
-          onChange={(event) => edit({ repeats: event.target.checked ? repeatedOrderId : "" })}
+          onChange={(event) => setValue("repeats", event.target.checked ? repeatedOrderId : "")}
           className="size-5 accent-brand"
           {...attributes}
         />

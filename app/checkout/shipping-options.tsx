@@ -2,7 +2,7 @@ import { useFieldError } from "@/app/_components/field";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { CheckoutState } from "./use-checkout";
 
-export function ShippingOptions({ pricing, values, errors, edit, isLocked }: CheckoutState) {
+export function ShippingOptions({ pricing, values, errors, setValue, isLocked }: CheckoutState) {
   const { shippingOptions, shippingRate, currency } = pricing.quote;
   const money = useMoney();
   const { attributes, message } = useFieldError(errors.shippingRateId);
@@ -20,7 +20,7 @@ export function ShippingOptions({ pricing, values, errors, edit, isLocked }: Che
               type="radio"
               name="shippingRateId"
               checked={id === (values.shippingRateId || shippingRate?.id)}
-              onChange={() => edit({ shippingRateId: id })}
+              onChange={() => setValue("shippingRateId", id)}
               className="size-5 shrink-0 accent-brand"
               {...attributes}
             />

@@ -1,7 +1,8 @@
-import { type ChangeEvent, useState } from "react";
+import { useState } from "react";
+import { get, type RegisterOptions } from "react-hook-form";
 import { describeShortage, useCart } from "@/app/_hooks/use-cart";
 import type { Order, Quote } from "@/app/_lib/api";
-import { addressOf, type Draft, draftOf, type FieldErrors, type FieldName, placeOf } from "./draft";
+import { addressOf, type Draft, draftOf, type FieldName, type FieldTexts, placeOf } from "./draft";
 import { differsFromOffer } from "./other-details";
 import type { Purchase } from "./repeat-purchase";
 import { useRepeatedOrder } from "./repeat-question";
@@ -22,14 +23,14 @@ export interface CheckoutStart {
 
 export function useCheckout(start: CheckoutStart) {
   const cart = useCart();
-  const { draft, typed, edit } = useDraft(cart.id, start.email);
+  const { form, draft, typed } = useDraft(cart.id, start.email);
   const wallet = useCredit(start.balance, draft.usesCredit !== "");
   const { attempt, isLive, liveOrder, compared } = useCheckoutAttempt(
     cart,
     wallet,
     start.liveOrder,
   );
-  useDraftAfterPayment(liveOrder, { typed, edit });
+  useDraftAfterPayment(liveOrder, form, typed);
   const { failure } = attempt;
   const isLocked = attempt.isBusy || isLive;
   const isPaused = isLocked || attempt.answer !== null;
@@ -41,7 +42,14 @@ export function useCheckout(start: CheckoutStart) {
   const cardAmount = bill.total - credit.amount;
 
   const { repeatedOrderId, knowsPurchases } = useRepeatedOrder(cart.id, quote, start);
-  const { errors, ...fields } = useFieldErrors({ draft, pricing, failure, repeatedOrderId });
+  const { isSubmitted } = form.formState;
+  const { errors, hasGaps } = useFieldErrors({
+    draft,
+    isSubmitted,
+    pricing,
+    failure,
+    repeatedOrderId,
+  });
   const hasShortage = !isLocked && quote.lines.some(describeShortage);
   const hasProblems = Object.keys(quote.problems).length > 0;
   const isUpdating = !pricing.isCurrent || !knowsPurchases;
@@ -53,13 +61,12 @@ export function useCheckout(start: CheckoutStart) {
 
   /** Returns false if something has to be put right first. */
   function pay(): boolean {
-    fields.revealAll();
     setWasPressedEarly(isUpdating || "discountCode" in quote.problems);
     // The last use of a code comes back when the payment that held it fails.
     if (quote.problems.discountCode) pricing.renew();
     // So does stock, and a shortage does not alter the total, so the server is left to judge it.
     const isGone = quote.lines.some((line) => line.isArchived);
-    if (!cart.id || isUpdating || hasProblems || isGone || fields.hasGaps) return false;
+    if (!cart.id || isUpdating || hasProblems || isGone || hasGaps) return false;
     pricing.accept();
     const subject = subjectOf({ id: cart.id, lines: quote.lines });
     const input = { cartId: cart.id, ...detailsOf(quote, draft, credit.amount) };
@@ -75,20 +82,33 @@ export function useCheckout(start: CheckoutStart) {
   /** Whether an order of this cart is not the one that this tab offered, as far as is known. */
   function hasOtherDetails(orderId: string, order: Order | undefined): boolean {
     if (compared?.orderId === orderId) return compared.hasOtherDetails;
-    const offer = { typed, shown: pricing.shown.at(-1), openedDuringPayment: !!start.liveOrder };
+    const offer = {
+      draft,
+      typed,
+      shown: pricing.shown.at(-1),
+      openedDuringPayment: !!start.liveOrder,
+    };
     return order !== undefined && differsFromOffer(order, offer);
   }
 
   const values = liveOrder ? draftOf(liveOrder) : draft;
-  const shownErrors: FieldErrors = isLocked ? {} : errors;
-  const field = (name: FieldName) => ({
-    ...{ name, value: values[name], error: shownErrors[name], readOnly: isLocked },
-    onChange: (event: ChangeEvent<HTMLInputElement>) => edit({ [name]: event.target.value }),
+  const shownErrors: FieldTexts = isLocked ? {} : errors;
+
+  /** A text field's props. `defaultValue` puts its text in the server's HTML. */
+  const field = (name: FieldName, options?: RegisterOptions<Draft, FieldName>) => ({
+    ...(liveOrder ? { name } : form.register(name, options)),
+    // On blur the form reads the control, and a select whose options are still loading is empty.
+    onBlur: undefined,
+    defaultValue: get(liveOrder ? values : form.formState.defaultValues, name) as string,
+    error: shownErrors[name],
+    readOnly: isLocked,
   });
 
   return {
     ...{ cart, pricing, liveOrder, bill, credit, cardAmount, repeatedOrderId, hasOtherDetails },
-    ...{ isLocked, isUpdating, hasShortage, wasPressedEarly, values, field, edit, pay },
+    ...{ isLocked, isUpdating, hasShortage, wasPressedEarly, values, field },
+    setValue: form.setValue,
+    pay: form.handleSubmit(pay),
     attempt: { ...attempt, notice: attempt.noticeWith(standingFailure) },
     isPriced: !isUpdating && !hasProblems && !hasShortage,
     awaitsAddress: !liveOrder && Object.keys(quote.problems).some((it) => it.startsWith("address")),

@@ -1,59 +1,69 @@
 import type { Failure } from "@payonce/trpc/attempt";
 import { useState } from "react";
+import { get } from "react-hook-form";
 import { WORDS } from "@/app/_lib/attempt-notice";
 import { findGaps } from "@/lib/address";
 import {
   addressOf,
   type Draft,
+  editsOf,
   FIELD_NAMES,
-  type FieldErrors,
   type FieldName,
-  PRICED_FIELDS,
+  type FieldTexts,
 } from "./draft";
 import type { Pricing } from "./use-quote";
 
+const PRICED_FIELDS: FieldName[] = [
+  "address.country",
+  "address.region",
+  "shippingRateId",
+  "discountCode",
+];
+
 interface Sources {
+  isSubmitted: boolean;
   draft: Draft;
   pricing: Pricing;
   failure: Failure | null;
   repeatedOrderId: string | undefined;
 }
 
-/** What to say beside each field. An empty one is not an error until Pay has been tried. */
-export function useFieldErrors({ draft, pricing, failure, repeatedOrderId }: Sources) {
+/**
+ * The error beside each field. An empty field has none until Pay has been pressed. They are derived
+ * on each render and not stored in the form, since a new quote can add or remove any of them.
+ */
+export function useFieldErrors({ draft, isSubmitted, pricing, failure, repeatedOrderId }: Sources) {
   const { quote, isCurrent, trouble } = pricing;
-  const [hasTried, setHasTried] = useState(false);
   const [refusal, setRefusal] = useState({ failure, draft });
   if (refusal.failure !== failure) setRefusal({ failure, draft });
-  const isEdited = (name: FieldName) =>
-    refusal.failure === failure && draft[name] !== refusal.draft[name];
+  const edited = refusal.failure === failure ? editsOf(draft, refusal.draft) : {};
 
-  const gaps: FieldErrors = findGaps(quote, addressOf(draft));
+  const gaps: FieldTexts = findGaps(quote, addressOf(draft));
   if (!draft.email.trim()) gaps.email = "Enter your email address.";
   if (repeatedOrderId && draft.repeats !== repeatedOrderId) {
     gaps.repeats = "Tick the box if you want a second order.";
   }
-  const problems: FieldErrors = (isCurrent ? quote.problems : trouble?.fieldErrors) ?? {};
+  const problems: FieldTexts = (isCurrent ? quote.problems : trouble?.fieldErrors) ?? {};
 
-  const errors: FieldErrors = {};
+  const errors: FieldTexts = {};
   for (const name of FIELD_NAMES) {
     // A refusal stands until its field is edited, or a newer quote has judged it. Each country has
     // its own rules for an address.
     const isSuperseded =
-      isEdited(name) ||
-      (name.startsWith("address.") && isEdited("address.country")) ||
+      name in edited ||
+      (name.startsWith("address.") && "address.country" in edited) ||
       (isCurrent && PRICED_FIELDS.includes(name));
     const refused = isSuperseded ? undefined : failure?.fieldErrors?.[name];
-    const found = problems[name] ?? (hasTried ? gaps[name] : undefined);
-    errors[name] = refused ?? (hasTried || draft[name] ? found : undefined);
+    const found = problems[name] ?? (isSubmitted ? gaps[name] : undefined);
+    errors[name] = refused ?? (isSubmitted || get(draft, name) ? found : undefined);
   }
 
-  return { errors, hasGaps: Object.keys(gaps).length > 0, revealAll: () => setHasTried(true) };
+  return { errors, hasGaps: Object.keys(gaps).length > 0 };
 }
 
 /** How the checkout stands now. */
 interface Present {
-  errors: FieldErrors;
+  errors: FieldTexts;
   hasShortage: boolean;
   balance: number;
   cardAmount: number;
@@ -108,7 +118,7 @@ function causeOf(failure: Failure, present: Present): Cause {
 const refusedFields = ({ fieldErrors }: Failure) =>
   FIELD_NAMES.filter((name) => fieldErrors?.[name]);
 
-function messageFor(failure: Failure, errors: FieldErrors): string | undefined {
+function messageFor(failure: Failure, errors: FieldTexts): string | undefined {
   const standing = refusedFields(failure).flatMap((name) => errors[name] ?? []);
   if (standing.length > 0) return [...standing, noEffect].join(" ");
   // The amounts are left to the notice of changes, which follows the quote.

@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "react";
+import { useForm } from "react-hook-form";
 import { Field } from "@/app/_components/field";
 import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-shop";
@@ -28,19 +28,12 @@ export function TopUpForm({
   cardForm,
 }: WalletState & { cardForm: CardFormConfig }) {
   const money = useMoney();
-  const input = useRef<HTMLInputElement>(null);
-  const [typed, setTyped] = useState("");
-  const [error, setError] = useState<string>();
-  // What was typed before hydration raised no event.
-  useEffect(() => setTyped(input.current?.value ?? ""), []);
-  const entered = readAmount(typed, currency, money);
+  const { register, handleSubmit, watch, clearErrors, formState } = useForm({
+    defaultValues: { amount: "" },
+    reValidateMode: "onSubmit",
+  });
+  const entered = readAmount(watch("amount"), currency, money);
   const amount = liveAmount ?? entered.amount;
-
-  function onSubmit() {
-    setError(entered.error);
-    if (entered.amount) topUp(entered.amount);
-    return entered.amount !== undefined;
-  }
 
   return (
     <PaymentForm
@@ -48,19 +41,15 @@ export function TopUpForm({
       attempt={attempt}
       card={{ settings: cardForm, amount: amount ?? chargeLimits(currency).min, currency }}
       submitLabel={amount ? `Add ${money(amount, currency)}` : "Add credit"}
-      onSubmit={onSubmit}
+      onSubmit={handleSubmit(() => entered.amount && topUp(entered.amount))}
     >
       <Field
-        ref={input}
         label={`Amount in ${currency.toUpperCase()}`}
         inputMode="decimal"
         autoComplete="off"
         readOnly={attempt.isBusy}
-        error={error}
-        onChange={(event) => {
-          setTyped(event.target.value);
-          setError(undefined);
-        }}
+        error={formState.errors.amount?.message}
+        {...register("amount", { validate: () => entered.error, onChange: () => clearErrors() })}
       />
       {attempt.isBusy && liveAmount !== null && liveAmount !== entered.amount && (
         <p className="text-sm font-medium">
