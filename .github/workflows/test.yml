@@ -27,7 +27,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends postgresql pgbouncer
-      - run: npm ci && npm run test:long
+      - run: npm ci && npm run test:long && npm run test:package
       - name: Keep the traces of failed browser tests
         if: failure()
         uses: actions/upload-artifact@v6

@@ -42,7 +42,7 @@ test("a challenge that was left is named on the receipt and the list, which foll
   await receipt.goto(String(await rows.getByRole("link").getAttribute("href")));
   await expect(heading(receipt, "Your bank needs you to confirm")).toBeVisible();
   await receipt.getByRole("link", { name: "Confirm with your bank" }).click();
-  await button(receipt, "Cancel and use another card").first().click();
+  await challenge(receipt).getByRole("button", { name: "Cancel and use another card" }).click();
   await expect(rows).toHaveText([/Not charged/]);
 
   await payWith(receipt, CARDS.good);
