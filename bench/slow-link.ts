@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
 
 /** Long enough to dwarf the time of the work itself, so that extra time counts round trips. */
-export const LONG_DELAY_MS = 40;
+export const LONG_DELAY_MS = 100;
 
 /** A loopback proxy in front of a database, which holds back each reply for `delayMs`. */
 export async function startSlowLink(databaseUrl: string, delayMs: number) {

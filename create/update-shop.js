@@ -147,7 +147,8 @@ function moveOwnMigrations(git, shop, base) {
   const ownJournal = join(shop, "drizzle/shop/meta/_journal.json");
   if (fs.existsSync(ownJournal)) {
     throw new Error(`drizzle/${entries[0].tag}.sql is yours, and belongs in drizzle/shop.
-Remove it and its journal entry, and make it again with npm run db:generate.`);
+Remove it, its snapshot and its journal entry, and make it again with npm run db:generate.
+Give the new journal entry the "when" of the old one, so that no database runs it twice.`);
   }
   fs.mkdirSync(dirname(ownJournal), { recursive: true });
   for (const { tag } of entries) {

@@ -3,6 +3,7 @@ import { subscribe } from "node:diagnostics_channel";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import type { Lab } from "@/lib/lab";
 import { guardNextServer } from "./admission/listener";
 import { judgeRequests } from "./auth/own-machine";
@@ -30,6 +31,9 @@ export async function boot(): Promise<void> {
 }
 
 async function start(): Promise<Runtime> {
+  // On a machine with memory to spare, V8 lets garbage grow to three times the live data, and a
+  // rush would take the server far past 400 MB.
+  setFlagsFromString("--heap-growing-percent=40");
   const settings = readSettings(process.env);
   const log = createLogger(settings.LOG_LEVEL);
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();

@@ -53,7 +53,7 @@ export async function runContest(peers: Record<"steadykey" | "nodeIdempotency", 
     replay: await timeReplays(field),
     duplicates: await timeDuplicates(field, servers),
     hosted: await timeAt(servers.hostedUrl, { rounds: 21, requests: 15 }),
-    distant: await timeAt(servers.distantUrl, { rounds: 5, requests: 3 }),
+    distant: await timeAt(servers.distantUrl, { rounds: 5, requests: 1 }),
   };
   await field.close();
   console.log(JSON.stringify(results));

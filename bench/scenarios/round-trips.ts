@@ -8,7 +8,7 @@ import { type Figure, inShop, type Scenario } from "../scenario";
 import { LONG_DELAY_MS, startSlowLink } from "../slow-link";
 
 const WARM_UP_ROUNDS = 8;
-const ROUNDS = 9;
+const ROUNDS = 5;
 const LIMITED = Array.from({ length: 10 }, (_, index) => `limited-${index}`);
 const address = {
   country: "DE",
@@ -47,8 +47,7 @@ export const roundTrips: Scenario = {
       const ms = await interleave(ROUNDS, variants);
       const trips = (ms.far - ms.near) / LONG_DELAY_MS;
       const detail = `${trips.toFixed(2)} = (${formatMs(ms.far)} - ${formatMs(ms.near)}) / ${LONG_DELAY_MS} ms`;
-      // Down, since a timer fires late and never early.
-      figures.push({ name, value: Math.floor(trips + 0.2), unit: "", target: { atMost }, detail });
+      figures.push({ name, value: Math.round(trips), unit: "", target: { atMost }, detail });
     }
     link.close();
     return figures;

@@ -96,6 +96,15 @@ describe("pruning guests", () => {
     expect([await exists(joined), await exists(idle)]).toEqual([true, false]);
   });
 
+  test("keeps one that another customer refers to, and both their rows", async () => {
+    const [referrer, idle] = await inParallel(2, guestWithCart);
+    const id = randomUUID();
+    await run(`alter table customers add referred_by uuid references customers on delete cascade;
+      insert into customers (id, first_user_id, referred_by) values ('${id}', '${id}', '${referrer.id}')`);
+    await pruneAll();
+    expect(await Promise.all([referrer, { id }, idle].map(exists))).toEqual([true, true, false]);
+  });
+
   const theirCart = "id from carts where customer_id";
   test.each([
     ["a uuid references customers", "id from customers where id"],

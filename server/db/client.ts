@@ -32,9 +32,10 @@ export function connect(url: string, options: ConnectOptions) {
     : {};
   const silence =
     idleSeconds && querySeconds && Math.max(idleSeconds, querySeconds) + 2 * CANCEL_SECONDS;
+  const applicationName = url.includes("application_name=") ? undefined : "payonce";
   const pool = postgres(url, {
     prepare: isDirect,
-    connection: isDirect ? timeouts : {},
+    connection: { application_name: applicationName, ...(isDirect && timeouts) },
     // Supabase's pooler hangs on a pipelined statement. In a transaction, `canPipeline` decides.
     max_pipeline: isDirect ? undefined : 1,
     // Not through a pooler, which may report the state of an earlier server.

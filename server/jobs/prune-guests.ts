@@ -23,10 +23,17 @@ const REMOVED = {
   cart_items: "cart_items.cart_id in (select id from carts where carts.customer_id = customers.id)",
 };
 
+/** The foreign keys among those tables, whose rows go together. A shop may have added others. */
+const OWN_KEYS = [
+  ...["sessions", "accounts", "two_factors", "customers"].map((it) => `${it}_user_id_users_id_fk`),
+  "carts_customer_id_customers_id_fk",
+  "cart_items_cart_id_carts_id_fk",
+];
+
 /** Its names are quoted by PostgreSQL. */
 type ForeignKey = { table: string; target: keyof typeof REMOVED; joinOn: string };
 
-/** Every foreign key from another table to one of those, read from the catalog so that none is missed. */
+/** Every other foreign key to one of those tables, read from the catalog so that none is missed. */
 function readForeignKeys(db: Database) {
   const removed = sql`${sql.param(Object.keys(REMOVED))}::text[]::regclass[]`;
   return db.execute<ForeignKey>(sql`
@@ -39,7 +46,7 @@ function readForeignKeys(db: Database) {
     ) pairs
     -- Each partition has its own copy of a partitioned table's key.
     where k.contype = 'f' and t.relkind = 'r'
-      and k.confrelid = any(${removed}) and k.conrelid <> all(${removed})`);
+      and k.confrelid = any(${removed}) and k.conname <> all(${sql.param(OWN_KEYS)}::text[])`);
 }
 
 /** `offset 0` keeps it a look-up for each guest. As a join it could read the whole table for each batch. */

@@ -14,7 +14,8 @@ const SHARED_PROBE_TIMEOUT_MS = 500;
 /** Where postgres.js reports each failed query. */
 const QUERY_ERRORS = "tracing:postgres:query:error";
 const READ_ONLY = "25006";
-const LOCK_TIMEOUT = "55P03";
+/** With a long lease, the driver gives up on a lock wait before PostgreSQL does. */
+const LOCK_TIMEOUTS = ["55P03", "QUERY_TIMEOUT"];
 
 interface ProbeOptions {
   /** Requests use this connection too, so a slow answer may only mean a queue. */
@@ -45,13 +46,16 @@ export function createReadinessProbe(db: Database, { isShared, onReadOnly }: Pro
     });
 }
 
-/** Reacts to the two errors that a retry alone would meet again. Returns a function that stops. */
+/** Reacts to the errors that a retry alone would meet again. Returns a function that stops. */
 export function watchQueryErrors(db: Database, stalledMs: number, onReadOnly: () => void) {
+  const share = createSharing<void>();
   function onError(message: unknown): void {
     const { code } = (message as { error: { code?: string } }).error;
     if (code === READ_ONLY) onReadOnly();
     // If this fails, the next lock timeout tries again.
-    if (code === LOCK_TIMEOUT) endStalledSessions(db, stalledMs).catch(() => {});
+    if (code && LOCK_TIMEOUTS.includes(code)) {
+      share("end", () => endStalledSessions(db, stalledMs).catch(() => {}));
+    }
   }
   subscribe(QUERY_ERRORS, onError);
   return () => unsubscribe(QUERY_ERRORS, onError);

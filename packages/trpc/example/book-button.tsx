@@ -6,7 +6,7 @@ import { api } from "./client";
 
 export function BookButton({ room, startsAt }: { room: string; startsAt: Date }) {
   const { mutate, canStart, phase, answer, failure, reset } = useIdempotentMutation({
-    name: `book:${room}`,
+    name: `book:${room}:${startsAt.toISOString()}`,
     mutation: api.book,
     transformer: superjson, // only if your tRPC has one
   });

@@ -185,6 +185,16 @@ describe("a handler's mistakes", () => {
     },
   );
 
+  test("ctx.finish inside another transaction stores nothing, and the key is free again", async () => {
+    const app = setUp();
+    app.handler.mockImplementationOnce((call) =>
+      call.ctx.transaction(() => app.writeAndFinish(call)),
+    );
+    expect((await app.send()).error.message).toContain("must be the last transaction");
+    expect(await app.effects()).toEqual([]);
+    expect((await app.send()).status).toBe(200);
+  });
+
   test("two calls of ctx.finish at once have one effect", async () => {
     const app = setUp();
     app.handler.mockImplementationOnce((call) =>

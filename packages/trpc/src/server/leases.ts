@@ -1,5 +1,6 @@
 // Two timers, each with one statement for all of a process's requests and no connection held.
 import { setTimeout as sleep } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import { nameOf, type RowKey } from "./crypto.ts";
 import type { Settings } from "./settings.ts";
 import type { Lease, Queries } from "./table.ts";
@@ -27,7 +28,9 @@ export function createHeartbeat(queries: Queries, { leaseMs, maxRunMs, onError }
           new Error(`Key ${lease.key} has run for over ${maxRunMs} ms. A retry can take it.`),
         );
       }
-      if (deadlines.size > 0) await queries.renewAll([...deadlines.keys()]);
+      if (deadlines.size === 0) return;
+      // A query that hangs must not stop all later renewals.
+      await pTimeout(queries.renewAll([...deadlines.keys()]), { milliseconds: leaseMs });
     } catch (cause) {
       onError(new Error("Could not renew leases", { cause }));
     } finally {
@@ -48,16 +51,21 @@ export function createHeartbeat(queries: Queries, { leaseMs, maxRunMs, onError }
 
 /** Polling, because NOTIFY does not cross a transaction pooler. */
 const POLL_INTERVAL_MS = 10;
+const MIN_POLL_TIMEOUT_MS = 1_000;
 
 /** Waits for keys that other processes own. */
-export function createKeyWaiter(queries: Queries, { onError }: Settings) {
+export function createKeyWaiter(queries: Queries, { waitMs, onError }: Settings) {
   const waiters = new Set<{ row: RowKey; deadline: number; wake(): void }>();
 
   async function poll() {
     while (waiters.size > 0) {
       await sleep(POLL_INTERVAL_MS);
       const batch = [...waiters];
-      const running = await queries.findRunning(batch.map(({ row }) => row)).catch((cause) => {
+      const query = queries.findRunning(batch.map(({ row }) => row));
+      // A query that hangs must not hold up later waiters.
+      const running = await pTimeout(query, {
+        milliseconds: Math.max(waitMs, MIN_POLL_TIMEOUT_MS),
+      }).catch((cause) => {
         onError(new Error("Could not poll for running keys", { cause }));
         return [];
       });

@@ -39,6 +39,8 @@ const NOT_FINAL =
   "ctx.finish returned an output that is not final. No answer would be stored, and each retry " +
   "would repeat the effect. Use ctx.transaction.";
 
+const OVERLAP = "ctx.finish must be the last transaction, and another was still open.";
+
 /** Make one for each database and process: duplicates that share a store share one wait. */
 export function createKeyStore<Db extends AnyDatabase>(
   options: KeyStoreOptions<Db>,
@@ -149,7 +151,12 @@ export function createKeyStore<Db extends AnyDatabase>(
         if (wasOwner) throw error;
         return report("Lost a key to another owner", error);
       }
-      reply = { text: encode({ refusal }), isFinal: true };
+      try {
+        reply = { text: encode({ refusal }), isFinal: true };
+      } catch (encodingError) {
+        await queries.release(lease);
+        throw encodingError;
+      }
     }
     const wasOwner = reply.isFinal
       ? await queries.storeAnswer(db, lease, cipher.encrypt(lease, reply.text))
@@ -180,11 +187,14 @@ export function createKeyStore<Db extends AnyDatabase>(
           const name = isFinish ? "ctx.finish" : "ctx.transaction";
           if (stored) throw new Error(`${name} was called after ctx.finish had committed.`);
           if (hasEnded) throw new Error(`${name} was called after its handler had ended.`);
+          if (isFinish && open.size > 0) throw new Error(OVERLAP);
           let reply: Reply | undefined;
           const result = await db.transaction(async (tx) => {
             const result = await work(tx);
             if (isFinish) reply = replyWith(await call.parseOutput(result));
             if (reply && !reply.isFinal) throw new Error(NOT_FINAL);
+            // The answer would fence out the other transaction, and stand without its writes.
+            if (reply && open.size > 1) throw new Error(OVERLAP);
             // The fence comes last, so that the key's row is locked only during the commit.
             const isOwner = reply
               ? await queries.storeAnswer(tx, lease, cipher.encrypt(lease, reply.text))
@@ -210,6 +220,7 @@ export function createKeyStore<Db extends AnyDatabase>(
       if (open.size > 0) await Promise.all(open);
       return { reply: stored ?? replyWith(data), isStored: stored !== undefined };
     } catch (error) {
+      await Promise.allSettled(open);
       if (!stored) throw error;
       report("A handler failed after ctx.finish, whose answer stands", error);
       return { reply: stored, isStored: true };
