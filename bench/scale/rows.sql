@@ -44,7 +44,7 @@ from past.orders, unnest(product_ids) with ordinality as lines (id, line) join p
   lateral (select (discount > 0)::int * price / 10) as share (off);
 
 -- As if none had ever been pruned. An answer is as long as a real one, and is never read.
-insert into idempotency_keys (scope, key, fingerprint, lease_expires_at, answer, created_at)
+insert into idempotency_keys (customer_id, key, fingerprint, lease_expires_at, answer, created_at)
 select customer_id, key, repeat(left(key, 8), 8), at + interval '6 seconds',
   case when status <> 'pending' then repeat(key, 6) end, at
 from past.orders;
