@@ -15,6 +15,8 @@ export default defineConfig({
   use: {
     browserName: "chromium",
     launchOptions: { executablePath: findChromium(), args: chromiumArgs },
+    // With no GPU, drawing a spinner takes a core for as long as a test waits.
+    contextOptions: { reducedMotion: "reduce" },
     // Recording every page of every test would slow the whole run.
     trace: { mode: "retain-on-failure", screenshots: false, snapshots: false },
     screenshot: "only-on-failure",

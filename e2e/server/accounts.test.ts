@@ -3,7 +3,7 @@ import { ACCOUNT_HEADER } from "@/lib/protocol";
 import { findResetLogin } from "@/server/auth/logins";
 import { judgeRequests } from "@/server/auth/own-machine";
 import { saveStaffLogin } from "@/server/auth/staff";
-import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
+import { password, runStaffCommand, signIn, signUp, uniqueEmail } from "../support/accounts";
 import { cookieHeader, storeCookies } from "../support/customer";
 import { hasPostgres } from "../support/database";
 import { atCheckout, backendForTest, cards, checkoutForTest } from "../support/fixtures";
@@ -197,7 +197,7 @@ test.skipIf(!hasPostgres)(
     const squatter = backend.customer();
     const login = { name: "", email: "owner@example.com", password: "the squatter's own" };
     await squatter.auth("sign-up/email", login);
-    await addStaff(backend.services.config, " Owner@Example.com");
+    await runStaffCommand(backend.services.config, " Owner@Example.com");
     expect([await whoIs(squatter), (await squatter.auth("sign-in/email", login)).status]).toEqual([
       null,
       401,

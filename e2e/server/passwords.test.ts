@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { saveStaffLogin } from "@/server/auth/staff";
-import { addStaff, password, signIn, signUp, uniqueEmail } from "../support/accounts";
+import { password, runStaffCommand, signIn, signUp, uniqueEmail } from "../support/accounts";
 import { authenticatorCode } from "../support/authenticator";
 import { startBackend } from "../support/backend";
 import { hasPostgres } from "../support/database";
@@ -229,8 +229,8 @@ describe("a new password", () => {
   });
 
   test.skipIf(!hasPostgres)("for `npm run staff` needs 15", async () => {
-    await expect(addStaff(backend.services.config, uniqueEmail(), "a".repeat(14))).rejects.toThrow(
-      "A staff password must have 15 to 128 characters.",
-    );
+    await expect(
+      runStaffCommand(backend.services.config, uniqueEmail(), "a".repeat(14)),
+    ).rejects.toThrow("A staff password must have 15 to 128 characters.");
   });
 });

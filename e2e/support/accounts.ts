@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { saveStaffLogin } from "@/server/auth/staff";
+import { connect } from "@/server/db/client";
 import { type Customer, createCustomer } from "./customer";
 import { databaseSettings } from "./database";
 import { cleanEnvironment } from "./environment";
@@ -19,8 +21,16 @@ export async function signIn(customer: Customer, email: string): Promise<Custome
   return customer;
 }
 
-/** Makes a staff login as `npm run staff` does, for a shop on PostgreSQL, and returns its email. */
-export async function addStaff(
+/** Makes a staff login in a shop on PostgreSQL, and returns its email. */
+export async function addStaff({ databaseUrl }: { databaseUrl: string }): Promise<string> {
+  const email = uniqueEmail();
+  const { db, close } = connect(databaseUrl, { poolSize: 1 });
+  await saveStaffLogin(db, email, password).finally(close);
+  return email;
+}
+
+/** The same through `npm run staff`. */
+export async function runStaffCommand(
   shop: { databaseUrl: string },
   email = uniqueEmail(),
   typed = password,

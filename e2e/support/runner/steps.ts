@@ -20,7 +20,9 @@ export function lint(): Promise<boolean> {
 export async function checkTypes(): Promise<boolean> {
   // A fresh clone lacks the declarations that Next generates.
   if (!(await runStep("Route types", [nextScript, "typegen"]))) return false;
-  return runStep("Types", ["node_modules/typescript/bin/tsc"]);
+  // Where the build looks for it, which then does not check every file a second time.
+  const cache = ["--tsBuildInfoFile", ".next/cache/.tsbuildinfo"];
+  return runStep("Types", ["node_modules/typescript/bin/tsc", ...cache]);
 }
 
 export function build(): Promise<boolean> {
