@@ -78,7 +78,8 @@ function signInWhilePaying({ account, asGuest }: Props, count: () => void) {
   return asGuest(async (browser) => {
     await fillCart(browser, 1);
     const tab = openTab(browser, checkoutPage);
-    await tab.offersPayment();
+    // A failover may have lost the cart since it was filled.
+    if (!(await tab.offersPayment())) return;
     tab.pay(browser.random.pick([GOOD_CARD, CHALLENGED_CARD]));
     await someMoment(browser);
     if (!tab.runner.state.key) return;
