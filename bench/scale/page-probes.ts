@@ -47,6 +47,7 @@ export function pageProbes(stage: Stage): Probes {
       "/admin/to-ship",
       "/admin/products",
       "/admin/credit",
+      "/account/two-factor",
     ]),
     "/admin, all time": () => load(staff, "/admin?from=&to="),
     "/admin, 90 days": () => load(staff, `/admin?from=${daysAgo(189)}&to=${daysAgo(100)}`),

@@ -93,6 +93,14 @@ export function adminProbes({ shop, staff, anyOrder, shippedOrder, regularsOrder
     },
     "admin.attention": () =>
       timeQuery(staff, "admin.attention", undefined, (it) => it.disputes.length === FULL_PAGE),
+    "admin.holds": () => timeQuery(staff, "admin.holds"),
+    "admin.acceptCharge, repeated": () =>
+      timeMutation(staff, "admin.acceptCharge", { orderId: anyOrder().orderId }),
+    async "admin.resendMail"() {
+      const mail = { id: randomUUID(), recipient: "a@example.com", subject: "", body: "" };
+      await shop.sql`insert into mails ${shop.sql({ ...mail, status: "rejected" })}`;
+      return timeMutation(staff, "admin.resendMail", { mailId: mail.id }, hasStatus("queued"));
+    },
     async "admin.resolveAlarm"() {
       const alarm = { kind: "stray_charge", subject: randomUUID(), message: "" };
       await shop.sql`insert into alarms ${shop.sql(alarm)}`;
