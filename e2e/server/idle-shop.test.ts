@@ -12,6 +12,8 @@ const QUIET_MS = 1_500;
 
 /** An instance under default settings, whose timers the test can move on. */
 async function setUp() {
+  // Runs last. A pool keeps the timers that it was made with, and needs them to close in mid-query.
+  onTestFinished(() => vi.useRealTimers());
   const backend = await backendForTest();
   const { simulator } = backend;
   await (await atCheckout(backend)).pay();
@@ -22,7 +24,6 @@ async function setUp() {
     toFake: ["setTimeout", "clearTimeout", "performance"],
     shouldAdvanceTime: true,
   });
-  onTestFinished(() => vi.useRealTimers());
   const relay = await relayForTest(backend.services.config.databaseUrl);
   const { services } = await backend.addInstance({ DATABASE_URL: relay.url });
   const stopping = new AbortController();
