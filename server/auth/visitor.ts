@@ -7,23 +7,12 @@ import type { Auth } from "./better-auth";
 import { type Customer, customerOf } from "./customers";
 import { isFromOwnMachine } from "./own-machine";
 import { findParkedCookie } from "./parked-guest";
-import type { RateLimits } from "./rate-limit";
-import { clientHashOf } from "./rate-limit";
+import { clientHashOf, type RateLimits } from "./rate-limit";
 import { sessions } from "./schema";
 import { DEMO_EMAIL } from "./staff";
 
 /** Whoever sent one request: the holder of its bearer token, or else of its cookie. */
-export interface Visitor {
-  clientHash(): string;
-  /** Throws a 401 for a bad token. A bad cookie is no customer, as a browser cannot drop it. */
-  findCustomer(): Promise<Customer | undefined>;
-  /** Starts a guest, and sets the cookie, if there is no customer yet. */
-  ensureCustomer(): Promise<Customer>;
-  /** Starts a guest whoever is asking, and sets no cookie. */
-  startGuestForToken(): Promise<string>;
-  /** Ends the session, if it has not ended yet. */
-  signOut(): Promise<void>;
-}
+export type Visitor = ReturnType<ReturnType<typeof createVisitors>>;
 
 interface Identity {
   customer: Customer;
@@ -69,7 +58,7 @@ export function createVisitors({ db, config }: Runtime, auth: Auth, limits: Rate
   }
 
   /** `responseHeaders` is absent while a page renders, when no cookie can be set. */
-  return function visitorOf(requestHeaders: Headers, responseHeaders?: Headers): Visitor {
+  return function visitorOf(requestHeaders: Headers, responseHeaders?: Headers) {
     const token = bearerTokenOf(requestHeaders);
     const credential: [string, string] =
       token === undefined
@@ -109,14 +98,18 @@ export function createVisitors({ db, config }: Runtime, auth: Auth, limits: Rate
 
     return {
       clientHash,
+      /** Throws a 401 for a bad token. A bad cookie is no customer, as a browser cannot drop it. */
       findCustomer: async () => (await findSession())?.customer,
+      /** Starts a guest, and sets the cookie, if there is no customer yet. */
       ensureCustomer: async () =>
         ((await findSession()) ?? adopt(await startGuest(clientHash()))).customer,
+      /** Starts a guest whoever is asking, and sets no cookie. */
       async startGuestForToken() {
         const issued = (await startGuest(clientHash())).headers.get(TOKEN_HEADER);
         if (!issued) throw new Error("The bearer plugin gave a new guest no token");
         return issued;
       },
+      /** Ends the session, if it has not ended yet. */
       async signOut() {
         const session = await readSession(credential, false);
         if (session) await db.delete(sessions).where(eq(sessions.id, session.id));

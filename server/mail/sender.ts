@@ -1,8 +1,7 @@
 import { and, eq, notInArray, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
-import type { Config } from "../runtime/config";
-import type { Logger } from "../runtime/log";
+import type { Runtime } from "../runtime/runtime";
 import { nextCheckTime, takeDueRows } from "../runtime/work-list";
 import { type Mail, mails } from "./schema";
 import { connectSmtp, LONGEST_SEND_MS, type SendFailure } from "./smtp";
@@ -21,15 +20,7 @@ const STATUS_AFTER: Record<SendFailure["kind"], Mail["status"]> = {
   cut_off: "queued",
 };
 
-export function createMailSender({
-  db,
-  log,
-  config,
-}: {
-  db: Database;
-  log: Logger;
-  config: Config;
-}) {
+export function createMailSender({ db, log, config }: Runtime) {
   const { transport, from } = config.mail;
   const sendBySmtp =
     typeof transport === "object" &&

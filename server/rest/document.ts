@@ -68,16 +68,12 @@ function complete(operation: Operation, route: Route): void {
 function moveKeyToHeader(operation: Operation): void {
   operation.parameters = [KEY_PARAMETER, ...(operation.parameters ?? [])];
   // The library writes a body in place, never as a reference.
-  type Body = { content: Record<string, { schema: Record<string, unknown> & BodySchema }> };
+  type Schema = { properties: Record<string, unknown>; required: string[] };
+  type Body = { content: Record<string, { schema: Record<string, unknown> & Schema }> };
   for (const { schema } of Object.values((operation.requestBody as Body).content)) {
     delete schema.properties.idempotencyKey;
     schema.required = schema.required.filter((name) => name !== "idempotencyKey");
     // The library loses this where the input has a refinement.
     schema.additionalProperties = false;
   }
-}
-
-interface BodySchema {
-  properties: Record<string, unknown>;
-  required: string[];
 }

@@ -16,20 +16,16 @@ export const DOCUMENT_PATH = "/openapi.json";
 const METHODS: OpenApiMethod[] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 
 /** A procedure, as the REST API sees it. */
-export interface Route {
-  /** Its path in the router, such as `checkout.pay`. */
-  name: string;
-  type: "query" | "mutation";
-  meta: Meta;
-  fields: Record<string, z.ZodType>;
-  output: z.ZodType | undefined;
-}
+export type Route = ReturnType<typeof routeOf>;
 
-export function routeOf(name: string, procedure: OpenApiProcedure): Route {
+/** `name` is its path in the router, such as `checkout.pay`. */
+export function routeOf(name: string, procedure: OpenApiProcedure) {
   const { inputParser, outputParser } = getInputOutputParsers(procedure);
-  const input = unwrapZodType(inputParser as z.ZodType, true) as z.ZodObject;
-  const { type, meta } = procedure._def as Pick<Route, "type" | "meta">;
-  return { name, type, meta, fields: input.shape, output: outputParser };
+  const input = unwrapZodType(inputParser as z.ZodType, true) as z.ZodObject<
+    Record<string, z.ZodType>
+  >;
+  const { type, meta } = procedure._def as { type: "query" | "mutation"; meta: Meta };
+  return { name, type, meta, fields: input.shape, output: outputParser as z.ZodType | undefined };
 }
 
 export function createRouteFinder(router: AnyTRPCRouter) {

@@ -14,34 +14,7 @@ export interface StripeConfig {
   apiUrl: string | undefined;
 }
 
-export interface Config {
-  /** Undefined under `next dev`, which answers at whatever address it is reached. */
-  appUrl: string | undefined;
-  /** Where links in mail lead. */
-  publicUrl: string;
-  /** `next dev` with no real money at stake: on its own machine, the console opens without a password. */
-  isDemo: boolean;
-  appSecret: string;
-  /** Accepted for reading cookies and stored answers, while `appSecret` is being replaced. */
-  fallbackSecrets: string[];
-  /** Undefined on the embedded database. */
-  databaseUrl: string | undefined;
-  mode: PaymentMode;
-  stripe: StripeConfig;
-  cardForm: CardFormConfig;
-  /** `inbox` keeps mail for a page under `next dev`. */
-  mail: { transport: "off" | "inbox" | { smtpUrl: string }; from: string };
-  idempotency: { waitMs: number; leaseMs: number; retentionHours: number };
-  reconciler: { paymentsPerSecond: number; cronSecret: string | undefined };
-  /** Each count is for one hour. */
-  limits: {
-    trustedProxies: number;
-    guestsPerAddress: number;
-    accountRequestsPerAddress: number;
-    failuresPerAddress: number;
-    failuresPerCustomer: number;
-  };
-}
+export type Config = ReturnType<typeof createConfig>;
 
 /** Undefined when there are no keys, which is what starts the simulator under `next dev`. */
 export function readStripeConfig(settings: Settings): StripeConfig | undefined {
@@ -70,20 +43,26 @@ export function cardFormOf(settings: Settings, stripe: StripeConfig): CardFormCo
     : { kind: "stripe", publishableKey };
 }
 
-export function createConfig(settings: Settings, stripe: StripeConfig, appSecret: string): Config {
+export function createConfig(settings: Settings, stripe: StripeConfig, appSecret: string) {
   const mode = modeOf(stripe);
   const publicUrl = settings.APP_URL ?? `http://localhost:${settings.PORT}`;
   const smtpUrl = settings.SMTP_URL;
   return {
+    /** Undefined under `next dev`, which answers at whatever address it is reached. */
     appUrl: settings.APP_URL,
+    /** Where links in mail lead. */
     publicUrl,
+    /** `next dev` with no real money at stake: on its own machine, the console opens without a password. */
     isDemo: process.env.NODE_ENV === "development" && mode !== "live",
     mail: {
+      /** `inbox` keeps mail for a page under `next dev`. */
       transport: smtpUrl === "off" ? "off" : smtpUrl ? { smtpUrl } : "inbox",
       from: settings.MAIL_FROM ?? `no-reply@${new URL(publicUrl).hostname}`,
     },
     appSecret,
+    /** Accepted for reading cookies and stored answers, while `appSecret` is being replaced. */
     fallbackSecrets: settings.APP_SECRET_FALLBACKS,
+    /** Undefined on the embedded database. */
     databaseUrl: settings.DATABASE_URL,
     mode,
     stripe,
@@ -97,6 +76,7 @@ export function createConfig(settings: Settings, stripe: StripeConfig, appSecret
       paymentsPerSecond: settings.RECONCILER_PAYMENTS_PER_SECOND,
       cronSecret: settings.CRON_SECRET,
     },
+    /** Each count is for one hour. */
     limits: {
       trustedProxies: settings.TRUSTED_PROXIES,
       guestsPerAddress: settings.RATE_LIMIT_GUESTS_PER_HOUR,
@@ -104,5 +84,5 @@ export function createConfig(settings: Settings, stripe: StripeConfig, appSecret
       failuresPerAddress: settings.RATE_LIMIT_FAILURES_PER_ADDRESS_PER_HOUR,
       failuresPerCustomer: settings.RATE_LIMIT_FAILURES_PER_CUSTOMER_PER_HOUR,
     },
-  };
+  } as const;
 }

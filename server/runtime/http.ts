@@ -4,8 +4,7 @@ import { getStreamAsArrayBuffer, MaxBufferError } from "get-stream";
 import Negotiator from "negotiator";
 import { isRefusal, Refusal, unavailable } from "../refusal";
 import type { Config } from "./config";
-import type { Logger } from "./log";
-import { explainMissingMigration } from "./log";
+import { explainMissingMigration, type Logger } from "./log";
 
 export const MAX_BODY_KILOBYTES = 64;
 
