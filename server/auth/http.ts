@@ -29,12 +29,10 @@ const password = text(PASSWORD_LENGTH.max);
 const authRequest = z
   .object(
     {
-      ...{
-        email: loginEmail,
-        name: text(254),
-        token: text(254),
-        code: text(254).overwrite(normalizeTypedCode),
-      },
+      email: loginEmail,
+      name: text(254),
+      token: text(254),
+      code: text(254).overwrite(normalizeTypedCode),
       ...{ password, currentPassword: password, newPassword: password },
       revokeOtherSessions: z.boolean("revokeOtherSessions must be true or false."),
     },

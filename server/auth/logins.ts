@@ -10,32 +10,23 @@ import { accounts, sessions, users, verifications } from "./schema";
 // Checking a password is slow, and no lock is held meanwhile. So a request reads the login first,
 // and counts only if that login still stands when it is done.
 
-export interface Login {
-  userId: string;
-  isStaff: boolean;
-  hasTwoFactor: boolean;
-  /** Salted, so it changes even if the same password is set again. Null after a cut-off sign-up. */
-  hash: string | null;
-}
+export type Login = Awaited<ReturnType<typeof selectLogins>>[number];
 
-export const loginColumns = {
+const loginColumns = {
   userId: users.id,
   isStaff: users.isStaff,
   hasTwoFactor: users.twoFactorEnabled,
+  /** Salted, so it changes even if the same password is set again. Null after a cut-off sign-up. */
   hash: accounts.password,
 };
 
-export const passwordOfUser = and(
-  eq(accounts.userId, users.id),
-  eq(accounts.providerId, "credential"),
-);
+const passwordOfUser = and(eq(accounts.userId, users.id), eq(accounts.providerId, "credential"));
+
+const selectLogins = (db: Database) =>
+  db.select(loginColumns).from(users).leftJoin(accounts, passwordOfUser);
 
 export async function findLogin(db: Database, email: string): Promise<Login | undefined> {
-  const [login] = await db
-    .select(loginColumns)
-    .from(users)
-    .leftJoin(accounts, passwordOfUser)
-    .where(eq(users.email, email));
+  const [login] = await selectLogins(db).where(eq(users.email, email));
   return login;
 }
 
@@ -109,11 +100,8 @@ export function wrongCredentials(): Refusal {
  */
 export async function findResetLogin(db: Database, token: string): Promise<Login | undefined> {
   if (!/^[\w-]{1,254}$/.test(token)) return undefined;
-  const [login] = await db
-    .select(loginColumns)
-    .from(verifications)
-    .innerJoin(users, eq(users.id, verifications.value))
-    .leftJoin(accounts, passwordOfUser)
+  const [login] = await selectLogins(db)
+    .innerJoin(verifications, eq(verifications.value, users.id))
     .where(
       and(
         eq(verifications.identifier, `reset-password:${token}`),

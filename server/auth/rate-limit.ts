@@ -50,9 +50,7 @@ function hourlyLimit(db: Database, name: string, perHour: number, message: strin
   }
 
   /** For a try that was counted beforehand, and has turned out well. */
-  async function giveBack(subject: string): Promise<void> {
-    await limiter.reward(subject);
-  }
+  const giveBack = (subject: string) => limiter.reward(subject);
 
   return Object.assign(spend, { check, giveBack });
 }

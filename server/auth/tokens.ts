@@ -48,23 +48,17 @@ async function tokenFrom(
   const token = response.headers.get(TOKEN_HEADER);
   if (response.ok && token) return { token };
   const { code } = await response.json();
+  if (code === "INVALID_EMAIL_OR_PASSWORD") throw wrongCredentials();
   // Of sign-ups that race for one email, the losers fail at the unique index.
   const hasLost =
     code === "FAILED_TO_CREATE_USER" && (await deps.db.$count(users, eq(users.email, email))) > 0;
-  throw refusalFor(hasLost ? EMAIL_TAKEN : code);
-}
-
-/** The input has been validated, so any other failure is the database's. better-auth logs it. */
-function refusalFor(code: string): Refusal {
-  if (code === "INVALID_EMAIL_OR_PASSWORD") return wrongCredentials();
-  if (code === EMAIL_TAKEN) {
-    return new Refusal(
-      "UNPROCESSABLE_CONTENT",
-      "This email already has an account. Sign in instead.",
-      {
-        reason: "email_taken",
-      },
-    );
-  }
-  return unavailable();
+  // The input has been validated, so any other failure is the database's. better-auth logs it.
+  if (code !== EMAIL_TAKEN && !hasLost) throw unavailable();
+  throw new Refusal(
+    "UNPROCESSABLE_CONTENT",
+    "This email already has an account. Sign in instead.",
+    {
+      reason: "email_taken",
+    },
+  );
 }

@@ -1,13 +1,13 @@
-import { generateRandomString } from "better-auth/crypto";
+import { generateRandomString, symmetricDecrypt, symmetricEncrypt } from "better-auth/crypto";
 import { twoFactor } from "better-auth/plugins/two-factor";
+import { and, eq } from "drizzle-orm";
 import { withoutInvisible } from "@/lib/invisible";
 import { fromNow } from "../db/sql";
 import { Refusal, unavailable } from "../refusal";
 import type { Config } from "../runtime/config";
 import type { Runtime } from "../runtime/runtime";
 import type { RateLimits } from "./rate-limit";
-import { verifications } from "./schema";
-import { reencryptTwoFactorSecrets } from "./two-factor-secrets";
+import { twoFactors, verifications } from "./schema";
 
 /** A code is accepted for 90 s. The rest allows for a server whose clock is off. */
 const USED_CODE_MS = 3_600_000;
@@ -59,4 +59,34 @@ function wrongCode(): Refusal {
   return new Refusal("UNAUTHORIZED", "That code is wrong, or has been used. Try the next one.", {
     reason: "wrong_code",
   });
+}
+
+/**
+ * better-auth encrypts authenticator keys and recovery codes with APP_SECRET, so replacing it would
+ * lock staff out. This encrypts afresh what a fallback encrypted, for one user or for all.
+ */
+export async function reencryptTwoFactorSecrets({ db, config, log }: Runtime, userId?: string) {
+  async function reencrypt(data: string): Promise<string> {
+    for (const key of [config.appSecret, ...config.fallbackSecrets]) {
+      const plain = await symmetricDecrypt({ key, data }).catch(() => undefined);
+      if (plain === undefined) continue;
+      return key === config.appSecret
+        ? data
+        : symmetricEncrypt({ key: config.appSecret, data: plain });
+    }
+    log.error("A two-factor key needs a secret that APP_SECRET_FALLBACKS lacks");
+    return data;
+  }
+
+  const whose = userId ? eq(twoFactors.userId, userId) : undefined;
+  for (const row of await db.select().from(twoFactors).where(whose)) {
+    const secret = await reencrypt(row.secret);
+    const backupCodes = await reencrypt(row.backupCodes);
+    if (secret === row.secret && backupCodes === row.backupCodes) continue;
+    await db
+      .update(twoFactors)
+      .set({ secret, backupCodes })
+      // Conditional, so that a recovery code that was used meanwhile stays used.
+      .where(and(eq(twoFactors.id, row.id), eq(twoFactors.backupCodes, row.backupCodes)));
+  }
 }

@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { reencryptTwoFactorSecrets } from "../auth/two-factor-secrets";
+import { reencryptTwoFactorSecrets } from "../auth/two-factor";
 import { foldTotals } from "../books/movements";
 import { createMailSender } from "../mail/sender";
 import { inSpan } from "../runtime/telemetry";
