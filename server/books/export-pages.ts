@@ -17,21 +17,29 @@ import { movements } from "./schema";
 export const ROWS_PER_READ = 120;
 
 type Aged = typeof movements | typeof payments | typeof refunds;
-type Selection = { where: SQL | undefined; order: SQL[] };
+/** Makes the query for the rows that meet a condition. The caller sorts and limits it. */
+type Select<Row> = (where: SQL | undefined) => {
+  orderBy(...order: SQL[]): { limit(rows: number): Promise<Row[]> };
+};
+
+const readPage = <Row>(select: Select<Row>, where: SQL | undefined, order: SQL[]) =>
+  select(where)
+    .orderBy(...order)
+    .limit(ROWS_PER_READ);
 
 /** Goes through a table's rows that were made in the period, oldest first. */
 async function* walk<Row extends { id: string }>(
   db: Database,
   table: Aged,
   period: Period,
-  read: (selection: Selection) => Promise<Row[]>,
+  select: Select<Row>,
 ) {
   let cursor: string | undefined;
   do {
     const { isAfterCursor, order } = byAge(db, table, "oldest", cursor);
     // With both lower bounds, PostgreSQL may start each page from the period's.
     const bounds = isWithin(table.createdAt, cursor ? { to: period.to } : period);
-    const rows = await read({ where: and(bounds, isAfterCursor), order });
+    const rows = await readPage(select, and(bounds, isAfterCursor), order);
     yield rows;
     cursor = rows[ROWS_PER_READ - 1]?.id;
   } while (cursor);
@@ -40,33 +48,27 @@ async function* walk<Row extends { id: string }>(
 const { id, kind, email, currency } = orders;
 
 export function movementPages(db: Database, period: Period) {
-  return walk(db, movements, period, ({ where, order }) =>
+  return walk(db, movements, period, (where) =>
     db
       .select({ ...getTableColumns(movements), email })
       .from(movements)
       .innerJoin(orders, eq(id, movements.orderId))
-      .where(where)
-      .orderBy(...order)
-      .limit(ROWS_PER_READ),
+      .where(where),
   );
 }
 
 /** A sale's lines, and one more for its shipping. */
 export async function* linePages(db: Database, period: Period) {
-  const sales = walk(db, movements, period, ({ where, order }) =>
+  const sales = walk(db, movements, period, (where) =>
     db
       .select({ id: movements.id, paidAt: movements.createdAt, order: orders })
       .from(movements)
       .innerJoin(orders, eq(id, movements.orderId))
-      .where(and(where, eq(movements.kind, "sale")))
-      .orderBy(...order)
-      .limit(ROWS_PER_READ),
+      .where(and(where, eq(movements.kind, "sale"))),
   );
   for await (const page of sales) {
-    const all = await readOrderLines(
-      db,
-      page.map((sale) => sale.order.id),
-    );
+    const orderIds = page.map((sale) => sale.order.id);
+    const all = await readOrderLines(db, orderIds);
     yield page.flatMap(({ paidAt, order }) => {
       const lines = all.filter((line) => line.orderId === order.id);
       return [...lines, ...shippingLine(order, lines)].map((line) => ({ paidAt, order, line }));
@@ -96,7 +98,7 @@ async function* withMovements<Row extends { id: string; orderId: string }>(
   period: Period,
   table: typeof payments | typeof refunds,
   link: "orderId" | "sourceId",
-  read: (selection: Selection) => Promise<Row[]>,
+  select: Select<Row>,
 ) {
   const isInPeriod = isWithin(movements.createdAt, period) ?? sql`true`;
   async function addFigures(rows: Row[]) {
@@ -118,10 +120,10 @@ async function* withMovements<Row extends { id: string; orderId: string }>(
     const isOlder = lt(table.createdAt, new Date(period.from));
     for await (const keys of movedKeys(db, period, link)) {
       const where = and(isAnyOf(key, keys), isOlder);
-      yield addFigures(await read({ where, order: byAge(db, table, "oldest").order }));
+      yield addFigures(await readPage(select, where, byAge(db, table, "oldest").order));
     }
   }
-  for await (const page of walk(db, table, period, read)) yield addFigures(page);
+  for await (const page of walk(db, table, period, select)) yield addFigures(page);
 }
 
 /** Each order or refund that has a movement in the period, once. */
@@ -141,13 +143,11 @@ async function* movedKeys(db: Database, period: Period, link: "orderId" | "sourc
       ),
   );
   const isWanted = link === "sourceId" ? sql`${movements.kind} like '%refund%'` : undefined;
-  const pages = walk(db, movements, period, ({ where, order }) =>
+  const pages = walk(db, movements, period, (where) =>
     db
       .select({ id: movements.id, key: movements[link] })
       .from(movements)
-      .where(and(where, isWanted, isFirst))
-      .orderBy(...order)
-      .limit(ROWS_PER_READ),
+      .where(and(where, isWanted, isFirst)),
   );
   for await (const page of pages) yield page.map((row) => row.key);
 }
@@ -155,7 +155,7 @@ async function* movedKeys(db: Database, period: Period, link: "orderId" | "sourc
 export function paymentPages(db: Database, period: Period) {
   const { orderId, status, amount, creditAmount, intentId, chargeId } = payments;
   const { createdAt, settledAt, cancelReason } = payments;
-  return withMovements(db, period, payments, "orderId", ({ where, order }) =>
+  return withMovements(db, period, payments, "orderId", (where) =>
     db
       .select({
         ...{ id: payments.id, orderId, status, amount, creditAmount, intentId, chargeId },
@@ -163,21 +163,17 @@ export function paymentPages(db: Database, period: Period) {
       })
       .from(payments)
       .innerJoin(orders, eq(id, orderId))
-      .where(where)
-      .orderBy(...order)
-      .limit(ROWS_PER_READ),
+      .where(where),
   );
 }
 
 export function refundPages(db: Database, period: Period) {
-  return withMovements(db, period, refunds, "sourceId", ({ where, order }) =>
+  return withMovements(db, period, refunds, "sourceId", (where) =>
     db
       .select({ ...getTableColumns(refunds), orderId: payments.orderId, currency, email, kind })
       .from(refunds)
       .innerJoin(payments, eq(payments.id, refunds.paymentId))
       .innerJoin(orders, eq(id, payments.orderId))
-      .where(where)
-      .orderBy(...order)
-      .limit(ROWS_PER_READ),
+      .where(where),
   );
 }
