@@ -3,8 +3,7 @@ import { withoutInvisible } from "@/lib/invisible";
 import type { Discount } from "@/lib/pricing";
 import type { Database } from "../db/client";
 import { prepared } from "../db/sql";
-import type { Priced } from "./edits";
-import { checkPrices, saveEntry } from "./edits";
+import { checkPrices, type Priced, saveEntry } from "./edits";
 import { discountCodes as codes } from "./schema";
 import { staleOrderIds } from "./stock";
 

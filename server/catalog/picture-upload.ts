@@ -37,7 +37,7 @@ const MAX_SIDE_PIXELS = 1_200;
 const SIGNATURES = /^(\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|\0\0\0.ftypavi[fs])/s;
 
 /** Upright, small, and with none of the upload's own bytes, such as where a photo was taken. */
-export async function encodePicture(upload: Buffer): Promise<Buffer> {
+async function encodePicture(upload: Buffer): Promise<Buffer> {
   if (!SIGNATURES.test(upload.toString("latin1", 0, 12))) {
     throw new Refusal("UNSUPPORTED_MEDIA_TYPE", `Choose a ${PICTURE_FORMATS} picture.`, {
       reason: "not_a_picture",

@@ -5,20 +5,9 @@ import { Refusal } from "../refusal";
 import { PRODUCT_ID } from "./products";
 import { productPictures, products } from "./schema";
 
-export async function findPicture(db: Database, productId: string) {
-  const [picture] = await db
-    .select()
-    .from(productPictures)
-    .where(eq(productPictures.productId, productId));
-  return picture && { type: picture.contentType, bytes: Buffer.from(picture.base64, "base64") };
-}
-
-const PLACEHOLDER = {
-  type: "image/svg+xml",
-  bytes: Buffer.from(
-    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 80 60"><path fill="#e4e2dc" d="M0 0h80v60H0z"/><path fill="none" stroke="#8d9490" stroke-linejoin="round" d="M31 23h18v14H31zm0 12 6-6 5 5 3-3 4 4"/></svg>`,
-  ),
-};
+const PLACEHOLDER = Buffer.from(
+  `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 80 60"><path fill="#e4e2dc" d="M0 0h80v60H0z"/><path fill="none" stroke="#8d9490" stroke-linejoin="round" d="M31 23h18v14H31zm0 12 6-6 5 5 3-3 4 4"/></svg>`,
+);
 
 const unknownProduct = () =>
   new Refusal("NOT_FOUND", "There is no such product.", { reason: "unknown_product" });
@@ -30,11 +19,12 @@ export async function requireAnyProduct(db: Database, id: string): Promise<void>
 }
 
 export async function servePicture(db: Database, request: Request, id: string): Promise<Response> {
-  const stored = PRODUCT_ID.test(id) && (await findPicture(db, id));
+  if (!PRODUCT_ID.test(id)) throw unknownProduct();
+  const [stored] = await db.select().from(productPictures).where(eq(productPictures.productId, id));
   if (!stored) await requireAnyProduct(db, id);
-  const { type, bytes } = stored || PLACEHOLDER;
+  const bytes = stored ? Buffer.from(stored.base64, "base64") : PLACEHOLDER;
   const headers = {
-    "Content-Type": type,
+    "Content-Type": stored?.contentType ?? "image/svg+xml",
     // Cached, but revalidated at each use, so that a new picture shows at once.
     "Cache-Control": "public, no-cache",
     ETag: `"${createHash("sha256").update(bytes).digest("base64url")}"`,

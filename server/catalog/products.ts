@@ -1,4 +1,4 @@
-import { and, eq, ne, sql } from "drizzle-orm";
+import { and, eq, ne, sql, sum } from "drizzle-orm";
 import type { Database } from "../db/client";
 import { onlyRow, prepared } from "../db/sql";
 import { orderLines, orders } from "../orders/schema";
@@ -104,12 +104,11 @@ export function saveProduct(
     const position = await tx.$count(products);
     if (position >= MAX_PRODUCTS)
       throw preconditionFailed("catalog_full", `A shop has up to ${MAX_PRODUCTS} products.`);
-    const [created] = await tx
+    const { count } = await tx
       .insert(products)
       .values({ ...values, position })
-      .onConflictDoNothing()
-      .returning();
-    if (!created) checkVersion(values, 0);
+      .onConflictDoNothing();
+    if (count === 0) checkVersion(values, 0);
     return { ...values, position };
   });
 }
@@ -122,22 +121,17 @@ async function stockAfter(
 ) {
   if (typed === null) return { stock: null, unitsStocked: 0 };
   if (!current) return { stock: typed, unitsStocked: typed };
-  if (current.stock === null)
-    return {
-      stock: typed,
-      unitsStocked: typed + (await countHeld(tx, current.id)),
-    };
+  if (current.stock === null) {
+    return { stock: typed, unitsStocked: typed + (await countHeld(tx, current.id)) };
+  }
   const stock = Math.max(current.stock + typed - (seen ?? current.stock), 0);
   return { stock, unitsStocked: current.unitsStocked + stock - current.stock };
 }
 
 /** Units that orders took when the product's stock was last limited, and may still return. */
 async function countHeld(tx: Database, productId: string): Promise<number> {
-  const units = sql`coalesce(sum(${orderLines.quantity} - ${orderLines.restocked}), 0)`.mapWith(
-    Number,
-  );
   const rows = await tx
-    .select({ units })
+    .select({ units: sum(sql`${orderLines.quantity} - ${orderLines.restocked}`) })
     .from(orderLines)
     .innerJoin(orders, eq(orders.id, orderLines.orderId))
     .where(
@@ -147,5 +141,5 @@ async function countHeld(tx: Database, productId: string): Promise<number> {
         ne(orders.status, "canceled"),
       ),
     );
-  return onlyRow(rows).units;
+  return Number(onlyRow(rows).units ?? 0);
 }

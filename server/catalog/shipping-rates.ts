@@ -1,7 +1,6 @@
 import { eq, isNull, or } from "drizzle-orm";
 import type { Database } from "../db/client";
-import type { Priced } from "./edits";
-import { checkPrices, saveEntry } from "./edits";
+import { checkPrices, type Priced, saveEntry } from "./edits";
 import { listCountries } from "./places";
 import { shippingRates } from "./schema";
 

@@ -82,23 +82,15 @@ export function getWallet(db: Database, customer: Customer, cursor?: number | nu
 }
 
 async function readWallet(db: Database, customer: Customer, cursor?: number | null) {
-  const { id, kind, amount, balanceAfter, orderId, createdAt } = walletEntries;
+  const { id, customerId } = walletEntries;
   const [shop, balances, rows, [topUp]] = await inOrder(
     db,
     selectShop(db),
     selectBalances(db, customer.id),
     db
-      .select({
-        id,
-        kind,
-        amount,
-        balanceAfter,
-        currency: walletEntries.currency,
-        orderId,
-        createdAt,
-      })
+      .select()
       .from(walletEntries)
-      .where(and(eq(walletEntries.customerId, customer.id), cursor ? lt(id, cursor) : undefined))
+      .where(and(eq(customerId, customer.id), cursor ? lt(id, cursor) : undefined))
       .orderBy(desc(id))
       // One more than a page, to learn whether there is another.
       .limit(PAGE_SIZE + 1),
