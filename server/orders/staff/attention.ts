@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull, isNull, lt, or, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../../db/client";
 import { fromNow } from "../../db/sql";
 import { mails } from "../../mail/schema";
@@ -50,22 +50,21 @@ export async function listAttention(db: Database) {
 
 const isUnderReview = sql<boolean>`coalesce(${payments.status} = 'pending' and ${payments.reviewReason} is not null, false)`;
 
-async function chargesUnderReview(db: Database) {
-  const rows = await db
-    .select({
-      ...orderSummary,
-      ...{ address: orders.address, intentId: payments.intentId },
-      reviewReason: payments.reviewReason,
-    })
+function pendingPayments(db: Database, ...conditions: SQL[]) {
+  const { intentId, reviewReason } = payments;
+  return db
+    .select({ ...orderSummary, address: orders.address, intentId, reviewReason })
     .from(payments)
     .innerJoin(orders, eq(orders.id, payments.orderId))
-    .where(and(sql`${payments.status} = 'pending'`, isNotNull(payments.reviewReason)))
+    .where(and(sql`${payments.status} = 'pending'`, ...conditions))
     .orderBy(payments.createdAt)
     .limit(PAGE_SIZE);
-  const lines = await readOrderLines(
-    db,
-    rows.map((row) => row.id),
-  );
+}
+
+async function chargesUnderReview(db: Database) {
+  const rows = await pendingPayments(db, isNotNull(payments.reviewReason));
+  const orderIds = rows.map((row) => row.id);
+  const lines = await readOrderLines(db, orderIds);
   return rows.map((row) => {
     const own = lines.filter((line) => line.orderId === row.id);
     return { ...row, goods: nameGoods(row.kind, own) };
@@ -84,20 +83,10 @@ export async function acceptCharge({ payments }: { payments: Payments }, orderId
   );
 }
 
-function stuckPayments(db: Database) {
-  return db
-    .select({ ...orderSummary, intentId: payments.intentId })
-    .from(payments)
-    .innerJoin(orders, eq(orders.id, payments.orderId))
-    .where(
-      and(
-        sql`${payments.status} = 'pending'`,
-        isNull(payments.reviewReason),
-        lt(payments.createdAt, ago(CHALLENGE_WINDOW_MS)),
-      ),
-    )
-    .orderBy(payments.createdAt)
-    .limit(PAGE_SIZE);
+async function stuckPayments(db: Database) {
+  const isOld = lt(payments.createdAt, ago(CHALLENGE_WINDOW_MS));
+  const rows = await pendingPayments(db, isNull(payments.reviewReason), isOld);
+  return rows.map(({ address, reviewReason, ...row }) => row);
 }
 
 async function stuckRefunds(db: Database) {

@@ -35,18 +35,6 @@ export const alarmColumns = {
   resolvedAt: iso(alarms.resolvedAt),
 };
 
-/** Where an order goes, and how its total came about. */
-export const breakdownColumns = {
-  address: orders.address,
-  subtotal: orders.subtotal,
-  discount: orders.discount,
-  discountCode: orders.discountCode,
-  shipping: orders.shipping,
-  shippingName: orders.shippingName,
-  tax: orders.tax,
-  isTaxIncluded: orders.isTaxIncluded,
-};
-
 export function presentRefund(refund: Refund) {
   const { id, status, cardAmount, creditAmount, staffEmail, stripeRefundId, failureReason } =
     refund;

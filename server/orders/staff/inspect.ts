@@ -18,7 +18,6 @@ import { withRefunds } from "../refund-plan";
 import { type Order, orders } from "../schema";
 import {
   alarmColumns,
-  breakdownColumns,
   disputeColumns,
   iso,
   mailColumns,
@@ -56,18 +55,13 @@ export async function inspectOrder({ db, config }: Runtime, orderId: string) {
 
 async function readDetails(db: Database, orderId: string) {
   const [found] = await db
-    .select({
-      order: orders,
-      payment: payments,
-      summary: orderSummary,
-      terms: breakdownColumns,
-      shown: paymentColumns,
-    })
+    .select({ order: orders, payment: payments, summary: orderSummary, shown: paymentColumns })
     .from(orders)
     .innerJoin(payments, eq(payments.orderId, orders.id))
     .where(eq(orders.id, orderId));
   if (!found) throw orderNotFound();
   const { order, payment } = found;
+  const { subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded } = order;
 
   const [[shop], lines, parcels, refunds, timeline] = await inOrder(
     db,
@@ -80,7 +74,8 @@ async function readDetails(db: Database, orderId: string) {
   return {
     order: {
       ...found.summary,
-      ...found.terms,
+      address: order.address,
+      ...{ subtotal, discount, discountCode, shipping, shippingName, tax, isTaxIncluded },
       requiresShipping: order.requiresShipping,
       isInShopCurrency: order.currency === shop?.currency,
       hasAccount: (await findAccountCustomerId(db, order.customerId)) !== undefined,

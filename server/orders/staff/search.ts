@@ -96,7 +96,7 @@ async function findCustomerIds(db: Database, email: string): Promise<string[]> {
 }
 
 /** Selects the newest `limit` orders past the cursor whose recipient's name has every word typed. */
-export function isForRecipient(
+function isForRecipient(
   db: Database,
   typed: string,
   { cursor, limit }: { cursor?: string | null; limit: number },
