@@ -35,23 +35,19 @@ export function createReconciler(services: Services) {
   const { db, log, config, payments, refunds } = services;
   const working = new Set<Promise<void>>();
 
-  /** Not awaited, so that one slow row holds up no other. The batch size bounds how many run. */
-  function inBackground(tasks: (() => Promise<unknown>)[]): void {
-    for (const task of tasks) {
-      const work: Promise<void> = task()
-        .catch((err) => log.error({ err }, "The reconciler failed on a row"))
-        .then(() => void working.delete(work));
-      working.add(work);
-    }
-  }
-
   /** Each second, starts on as many due rows as the rate allows. */
   const workList = (name: string, list: WorkList, perSecond: number): Job => ({
     name,
     everyMs: TICK_MS,
     async run() {
       const tasks = await list.takeDue(perSecond);
-      inBackground(tasks);
+      // Not awaited, so that one slow row holds up no other. The batch size bounds how many run.
+      for (const task of tasks) {
+        const work: Promise<void> = task()
+          .catch((err) => log.error({ err }, "The reconciler failed on a row"))
+          .then(() => void working.delete(work));
+        working.add(work);
+      }
       return tasks.length === perSecond;
     },
   });

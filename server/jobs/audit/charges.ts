@@ -63,14 +63,8 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
     onProgress(`${intentsRead} PaymentIntents read`);
   }
 
-  await waitForReconciler(
-    db,
-    payments,
-    isAnyOf(
-      payments.intentId,
-      inFlight.map((it) => it.id),
-    ),
-  );
+  const inFlightIds = inFlight.map((it) => it.id);
+  await waitForReconciler(db, payments, isAnyOf(payments.intentId, inFlightIds));
   for (const charge of inFlight) {
     yield* compare(charge, onlyRow(await readRows(db, eq(payments.intentId, charge.id))));
   }
@@ -123,15 +117,9 @@ async function describeStray(db: Database, charge: Intent): Promise<Difference> 
     ? await readRows(db, and(eq(payments.cartId, named.cartId), eq(payments.status, "succeeded")))
     : [];
   const charged = `Stripe charged ${formatMoney(charge.amount, charge.currency)} (${charge.id})`;
-  return paid
-    ? {
-        kind: "two_charges_for_a_cart",
-        subject: charge.id,
-        message: `${charged} for a cart that ${paid.intentId} had paid for, as order ${paid.orderId}.`,
-      }
-    : {
-        kind: "charge_without_paid_order",
-        subject: charge.id,
-        message: `${charged} for this shop, and no order accounts for it.`,
-      };
+  const kind = paid ? "two_charges_for_a_cart" : "charge_without_paid_order";
+  const message = paid
+    ? `${charged} for a cart that ${paid.intentId} had paid for, as order ${paid.orderId}.`
+    : `${charged} for this shop, and no order accounts for it.`;
+  return { kind, subject: charge.id, message };
 }

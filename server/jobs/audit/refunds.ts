@@ -13,13 +13,8 @@ import { createTally } from "./tally";
 const LIST_OVERLAP_MS = 35 * 24 * 3_600_000;
 
 /** Every refund at Stripe of one of our charges must have its row, and the reverse. */
-export async function* auditRefunds({
-  db,
-  stripe,
-  mode,
-  since,
-  onProgress,
-}: AuditDependencies): AsyncGenerator<Difference> {
+export async function* auditRefunds(deps: AuditDependencies): AsyncGenerator<Difference> {
+  const { db, stripe, mode, since, onProgress } = deps;
   const { now } = onlyRow(await db.execute<{ now: string }>(sql`select now()::text`));
   const isExpected = sql`${refunds.cardAmount} > 0 and ${refunds.succeededAt} < ${now}
     and ${refunds.succeededAt} >= ${since?.toISOString() ?? "-infinity"}
@@ -53,11 +48,8 @@ export async function* auditRefunds({
   for (const { id, intentId } of inFlight) {
     // Read afresh, since the row may be ahead of the page by now.
     for await (const page of pagesOf((after) => stripe.listRefunds(after, intentId))) {
-      for (const { difference } of await compare(
-        db,
-        page.filter((it) => it.id === id),
-      ))
-        yield difference;
+      const current = page.filter((it) => it.id === id);
+      for (const { difference } of await compare(db, current)) yield difference;
     }
   }
 
@@ -77,25 +69,11 @@ export async function* auditRefunds({
 }
 
 async function compare(db: Database, page: StripeRefund[]) {
+  const intentIds = page.flatMap((it) => it.intentId ?? []);
+  const refundIds = page.map((it) => it.id);
   const [ours, rows] = await Promise.all([
-    db
-      .select()
-      .from(payments)
-      .where(
-        isAnyOf(
-          payments.intentId,
-          page.flatMap((it) => it.intentId ?? []),
-        ),
-      ),
-    db
-      .select()
-      .from(refunds)
-      .where(
-        isAnyOf(
-          refunds.stripeRefundId,
-          page.map((it) => it.id),
-        ),
-      ),
+    db.select().from(payments).where(isAnyOf(payments.intentId, intentIds)),
+    db.select().from(refunds).where(isAnyOf(refunds.stripeRefundId, refundIds)),
   ]);
   return page.flatMap((refund) => {
     const payment = ours.find((it) => it.intentId === refund.intentId);

@@ -5,10 +5,10 @@ import type { AuditDependencies, Difference } from "./audit";
 /** More differences of one kind share a cause, and listing them would only cost memory. */
 const MAX_LISTED_PER_KIND = 10_000;
 
-/** Each query is one snapshot, and returns a subject and a message for each row that is off. */
 /** Forgotten orders take their code and their credit only when they are adopted or accepted. */
 const HOLDING_NOTHING = sql`select order_id from payments where status = 'pending' and review_reason = 'forgotten'`;
 
+/** Each query is one snapshot, and returns a subject and a message for each row that is off. */
 const CHECKS: Record<string, SQL> = {
   two_charges_for_a_cart: sql`
     select cart_id::text, format('One cart was paid for by orders %s.', string_agg(order_id::text, ' and '))
