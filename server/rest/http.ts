@@ -8,9 +8,9 @@ import { router as makeRouter, mergeRouters } from "../trpc/procedures";
 import { createDocument } from "./document";
 import { readInput } from "./input";
 import { problemResponse } from "./problem";
+import { successResponse } from "./responses";
 import { BASE_PATH, createRouteFinder, DOCUMENT_PATH } from "./routes";
 import { sessions } from "./sessions";
-import { successResponse } from "./success";
 
 /**
  * Serves each procedure that has `openapi` in its meta. trpc-to-openapi finds the route and drafts

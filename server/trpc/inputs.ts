@@ -60,6 +60,10 @@ const text = (max: number, forbidden: RegExp) =>
 export const line = (max: number) => text(max, /[\p{Cc}\u2028\u2029]/u);
 export const paragraphs = (max: number) => text(max, /[^\P{Cc}\t\r\n]/u);
 
+/** No scheme that runs code gets through. */
+export const link = (protocol: RegExp, error: string) =>
+  line(2000).pipe(z.url({ protocol, error })).nullable();
+
 export const country = z.string().trim().toUpperCase().refine(isCountry, "Choose a country.");
 export const discountCode = line(60).transform(normalizeCode);
 
@@ -69,14 +73,12 @@ const addressPart = line(200).optional();
 export const choices = {
   address: z
     .strictObject({
-      ...{
-        country,
-        region: addressPart,
-        name: addressPart,
-        line1: addressPart,
-        line2: addressPart,
-        city: addressPart,
-      },
+      country,
+      region: addressPart,
+      name: addressPart,
+      line1: addressPart,
+      line2: addressPart,
+      city: addressPart,
       postalCode: line(20).overwrite(withoutInvisible).optional(),
     })
     .overwrite(withRegionName)

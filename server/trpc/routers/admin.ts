@@ -16,7 +16,7 @@ import { listHolds, listToShip } from "../../orders/staff/lists";
 import { resendAnswer, resendReceipt } from "../../orders/staff/resend-receipt";
 import { searchOrders } from "../../orders/staff/search";
 import { holderCursor, listCreditHolders } from "../../wallet/credit-holders";
-import { email, line } from "../inputs";
+import { email, line, link } from "../inputs";
 import { idempotentProcedure, router, staffProcedure } from "../procedures";
 import { units } from "./refunds";
 
@@ -28,13 +28,9 @@ const page = z.object({ cursor: z.uuid().nullish() });
 const oneOrder = z.object({ orderId: z.uuid() });
 const oneParcel = z.object({ parcelId: z.uuid() });
 
-const LINK_RULE = "Enter a link that starts with https://, or leave it empty.";
 const tracking = z.object({
   carrier: line(100).nullable(),
-  // It becomes a link, so no scheme that runs code gets through.
-  trackingUrl: line(2000)
-    .pipe(z.url({ protocol: /^https?$/, error: LINK_RULE }))
-    .nullable(),
+  trackingUrl: link(/^https?$/, "Enter a link that starts with https://, or leave it empty."),
 });
 
 export const admin = router({

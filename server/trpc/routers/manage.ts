@@ -8,7 +8,7 @@ import { listAllProducts, saveProduct } from "../../catalog/products";
 import { removeShippingRate, saveShippingRate } from "../../catalog/shipping-rates";
 import { listRatesAndCodes, previewConversion, saveShop } from "../../catalog/shop";
 import { removeTaxRate, saveTaxRate } from "../../catalog/tax-rates";
-import { country, discountCode, line, paragraphs, productId } from "../inputs";
+import { country, discountCode, line, link, paragraphs, productId } from "../inputs";
 import { router, staffProcedure } from "../procedures";
 
 const edit = z.object({ version: z.int().min(0).max(2e9), isResend: z.boolean().optional() });
@@ -30,9 +30,6 @@ const currency = z
 const EXCHANGE_RULE = "Enter a rate from 0.000001 to 1,000,000.";
 const exchangeRate = z.number().min(1e-6, EXCHANGE_RULE).max(1e6, EXCHANGE_RULE);
 
-/** These become links, so no scheme that runs code gets through. */
-const link = (protocol: RegExp, error: string) =>
-  line(2000).pipe(z.url({ protocol, error })).nullable();
 const webLink = link(/^https?$/, "Enter a link that starts with https://.");
 
 const shopFields = z.object({
@@ -57,13 +54,11 @@ export const manage = router({
       edit
         .extend({
           ...{ id: productId, name, description: paragraphs(5000), price, currency },
-          ...{
-            stock: units,
-            stockSeen: units,
-            requiresShipping: z.boolean(),
-            downloadUrl: webLink,
-            isArchived: z.boolean(),
-          },
+          stock: units,
+          stockSeen: units,
+          requiresShipping: z.boolean(),
+          downloadUrl: webLink,
+          isArchived: z.boolean(),
         })
         .refine((it) => it.requiresShipping || it.downloadUrl, {
           path: ["downloadUrl"],
@@ -109,13 +104,11 @@ export const manage = router({
       edit
         .extend({
           code: discountCode.refine(Boolean, "Enter a code."),
-          ...{
-            rate: rate.nullable(),
-            amount: price.nullable(),
-            currency,
-            useLimit: units,
-            isArchived: z.boolean(),
-          },
+          rate: rate.nullable(),
+          amount: price.nullable(),
+          currency,
+          useLimit: units,
+          isArchived: z.boolean(),
           expiresAt: z.iso
             .datetime({ offset: true })
             .transform((it) => new Date(it))

@@ -53,10 +53,7 @@ export const shop = router({
       openapi: { method: "GET", path: "/shop", summary: "The shop's settings", protect: false },
     })
     .output(shopOutput)
-    .query(async ({ ctx }) => {
-      const { singleton: _, ...settings } = await readShop(ctx.services.db);
-      return { ...settings, locale: ctx.locale };
-    }),
+    .query(async ({ ctx }) => ({ ...(await readShop(ctx.services.db)), locale: ctx.locale })),
 
   countries: publicProcedure
     .meta({
