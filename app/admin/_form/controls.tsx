@@ -1,10 +1,4 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
-import {
-  type FieldValues,
-  type Path,
-  type UseControllerProps,
-  useController,
-} from "react-hook-form";
 import type { Choice } from "../_lib/types";
 
 interface Labels {
@@ -13,8 +7,12 @@ interface Labels {
   error?: string;
 }
 
-type Bound<Values extends FieldValues, Input> = Omit<Labels, "error"> &
-  Pick<UseControllerProps<Values, Path<Values>, Input>, "control" | "name" | "rules">;
+/** What `field` of `useParsedForm` gives. A control outside such a form needs no name. */
+interface Control<Value> extends Labels {
+  name?: string;
+  value: Value;
+  onChange(value: Value): void;
+}
 
 type Wiring = Pick<ComponentProps<"input">, "id" | "aria-invalid" | "aria-describedby">;
 
@@ -35,18 +33,16 @@ export function Labelled(props: Labels & { children(wiring: Wiring): ReactNode }
   );
 }
 
-type InputProps = Pick<ComponentProps<"input">, "type" | "inputMode" | "dir">;
+type TextProps = Control<string> & Pick<ComponentProps<"input">, "type" | "inputMode" | "dir">;
 
-export function Text<Values extends FieldValues, Input>(props: Bound<Values, Input> & InputProps) {
-  const { field, fieldState } = useController(props);
-  const { type, inputMode, dir } = props;
+export function Text({ label, hint, error, onChange, ...input }: TextProps) {
   return (
-    <Labelled {...props} error={fieldState.error?.message}>
+    <Labelled label={label} hint={hint} error={error}>
       {(wiring) => (
         <input
           {...wiring}
-          {...field}
-          {...{ type, inputMode, dir }}
+          {...input}
+          onChange={(event) => onChange(event.target.value)}
           autoComplete="off"
           className="input"
         />
@@ -55,51 +51,44 @@ export function Text<Values extends FieldValues, Input>(props: Bound<Values, Inp
   );
 }
 
-export function Amount<Values extends FieldValues, Input>(
-  props: Bound<Values, Input> & { currency: string },
-) {
-  return (
-    <Text
-      {...props}
-      label={`${props.label} (${props.currency.toUpperCase()})`}
-      inputMode="decimal"
-    />
-  );
+export function Amount({ label, currency, ...control }: Control<string> & { currency: string }) {
+  return <Text {...control} label={`${label} (${currency.toUpperCase()})`} inputMode="decimal" />;
 }
 
-export function Paragraphs<Values extends FieldValues, Input>(props: Bound<Values, Input>) {
-  const { field, fieldState } = useController(props);
+export function Paragraphs({ label, hint, error, onChange, ...textarea }: Control<string>) {
   return (
-    <Labelled {...props} error={fieldState.error?.message}>
-      {(wiring) => <textarea {...wiring} {...field} dir="auto" className="input block h-28 py-2" />}
+    <Labelled label={label} hint={hint} error={error}>
+      {(wiring) => (
+        <textarea
+          {...wiring}
+          {...textarea}
+          onChange={(event) => onChange(event.target.value)}
+          dir="auto"
+          className="input block h-28 py-2"
+        />
+      )}
     </Labelled>
   );
 }
 
-interface SelectProps {
+interface SelectProps extends Control<string> {
   options: Choice[];
   /** The name of the option whose value is empty. */
   none?: string;
-  /** Shown in place of the form's value. */
-  value?: string;
 }
 
-export function Select<Values extends FieldValues, Input>(
-  props: Bound<Values, Input> & SelectProps,
-) {
-  const { field, fieldState } = useController(props);
+export function Select({ label, hint, error, onChange, options, none, ...select }: SelectProps) {
   return (
-    <Labelled {...props} error={fieldState.error?.message}>
+    <Labelled label={label} hint={hint} error={error}>
       {(wiring) => (
-        // A select always matches `:read-only`, which would grey it out.
         <select
           {...wiring}
-          {...field}
-          value={props.value ?? field.value}
-          className="input enabled:bg-white enabled:text-ink enabled:not-aria-invalid:border-edge"
+          {...select}
+          onChange={(event) => onChange(event.target.value)}
+          className="input"
         >
-          {props.none && <option value="">{props.none}</option>}
-          {props.options.map(({ code, name }) => (
+          {none && <option value="">{none}</option>}
+          {options.map(({ code, name }) => (
             <option key={`${code} ${name}`} value={code}>
               {name}
             </option>
@@ -110,29 +99,30 @@ export function Select<Values extends FieldValues, Input>(
   );
 }
 
-/** `units` is the form's value, cut to a `max` that can fall while the form is open. */
-export function UnitSelect<Values extends FieldValues, Input>(
-  props: Bound<Values, Input> & { max: number; units: number },
-) {
-  const counts = Array.from({ length: props.max }, (_, index) => `${index + 1}`);
-  const options = counts.map((count) => ({ code: count, name: count }));
-  return <Select {...props} none="None" options={options} value={`${props.units || ""}`} />;
+export function UnitSelect({ label, max, value, onChange }: Control<number> & { max: number }) {
+  const counts = Array.from({ length: max }, (_, index) => `${index + 1}`);
+  return (
+    <Select
+      label={label}
+      none="None"
+      options={counts.map((count) => ({ code: count, name: count }))}
+      value={`${value || ""}`}
+      onChange={(count) => onChange(Number(count))}
+    />
+  );
 }
 
-/** `checked` is shown in place of the form's value. */
-export function Check<Values extends FieldValues, Input>(
-  props: Bound<Values, Input> & { checked?: boolean },
-) {
-  const { value, ...field } = useController(props).field;
+export function Check({ label, name, value, onChange }: Control<boolean>) {
   return (
     <label className="flex min-h-9 items-center gap-2.5">
       <input
-        {...field}
         type="checkbox"
-        checked={props.checked ?? value}
+        name={name}
+        checked={value}
+        onChange={(event) => onChange(event.target.checked)}
         className="size-4 shrink-0 accent-brand"
       />
-      {props.label}
+      {label}
     </label>
   );
 }

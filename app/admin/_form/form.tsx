@@ -1,8 +1,48 @@
 import { readError, withTimeout } from "@payonce/trpc/attempt";
 import { type ReactNode, type SubmitEvent, useEffect, useRef, useState } from "react";
-import { type FieldValues, type Path, type UseFormReturn, useFormState } from "react-hook-form";
+import type { DefaultValues, FieldErrors, FieldValues, Path, PathValue } from "react-hook-form";
+import { type UseFormReturn, useForm } from "react-hook-form";
 import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-browser";
+import type { Parser } from "./parsers";
+
+type Parse<Values> = <Name extends keyof Values & string, Value>(
+  name: Name,
+  parser: Parser<Value, Values[Name]>,
+) => Value;
+
+/** `read` makes a procedure's input, and any field that fails to parse stops the submit. */
+export function useParsedForm<Values extends FieldValues, Input>(
+  defaultValues: Values,
+  read: (values: Values, parse: Parse<Values>) => Input,
+) {
+  const form = useForm<Values, unknown, Input>({
+    defaultValues: defaultValues as DefaultValues<Values>,
+    resolver(values) {
+      const errors: Record<string, object> = {};
+      const input = read(values, (name, parser) => {
+        const parsed = parser(values[name]);
+        if ("value" in parsed) return parsed.value;
+        errors[name] = { type: "parse", message: parsed.error };
+        return undefined as never;
+      });
+      return Object.keys(errors).length > 0
+        ? { values: {}, errors: errors as FieldErrors<Values> }
+        : { values: input, errors: {} };
+    },
+  });
+  /** The props of a field's control. Only a submit parses: a half-typed number is not yet a mistake. */
+  const field = <Name extends Path<Values>>(name: Name, afterChange?: () => void) => ({
+    name,
+    value: form.watch(name),
+    error: form.getFieldState(name, form.formState).error?.message,
+    onChange(value: PathValue<Values, Name>) {
+      form.setValue(name, value);
+      afterChange?.();
+    },
+  });
+  return { form, field };
+}
 
 const CHECK_FIELDS = "Check the marked fields.";
 
@@ -23,7 +63,7 @@ interface Props<Values extends FieldValues, Input> {
 /** Saves an edit. After a lost reply the fields are locked, and only the same edit can be resent. */
 export function Form<Values extends FieldValues, Input>(props: Props<Values, Input>) {
   const { form, onCancel } = props;
-  const { errors, isSubmitting, submitCount } = useFormState({ control: form.control });
+  const { errors, isSubmitting, submitCount } = form.formState;
   const isUnconfirmed = errors.root?.type === "unconfirmed";
   const [isSaved, setIsSaved] = useState(false);
   const isHydrated = useHydrated();

@@ -1,4 +1,3 @@
-import type { FieldErrors, FieldValues, Resolver } from "react-hook-form";
 import { withoutInvisible } from "@/lib/invisible";
 import { isAmbiguousNumber, parseMoney, splitNumber } from "@/lib/money";
 import { WHOLE_RATE } from "@/lib/pricing";
@@ -7,32 +6,6 @@ import { WHOLE_RATE } from "@/lib/pricing";
 
 export type Parsed<Value> = { value: Value } | { error: string };
 export type Parser<Value, Typed = string> = (typed: Typed) => Parsed<Value>;
-
-type Parse<Values> = <Name extends keyof Values & string, Value>(
-  name: Name,
-  parser: Parser<Value, Values[Name]>,
-) => Value;
-
-/** Options for `useForm`. `read` makes a procedure's input, and any field that fails to parse stops the submit. */
-export function parsedBy<Values extends FieldValues, Input>(
-  defaultValues: Values,
-  read: (values: Values, parse: Parse<Values>) => Input,
-) {
-  const resolver: Resolver<Values, unknown, Input> = (values) => {
-    const errors: Record<string, object> = {};
-    const input = read(values, (name, parser) => {
-      const parsed = parser(values[name]);
-      if ("value" in parsed) return parsed.value;
-      errors[name] = { type: "parse", message: parsed.error };
-      return undefined as never;
-    });
-    return Object.keys(errors).length > 0
-      ? { values: {}, errors: errors as FieldErrors<Values> }
-      : { values: input, errors: {} };
-  };
-  // An edit clears its field's error, and a half-typed number is not yet a mistake.
-  return { defaultValues, resolver, reValidateMode: "onSubmit", shouldFocusError: false } as const;
-}
 
 const PER_PERCENT = WHOLE_RATE / 100;
 

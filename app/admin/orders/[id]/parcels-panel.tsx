@@ -17,15 +17,14 @@ type Tracking = Omit<Inputs["admin"]["setTracking"], "parcelId">;
 export function ParcelsPanel({ details }: { details: OrderDetails }) {
   const { order, lines, parcels } = details;
   const markShipped = useMarkShipped(order.id, parcels);
-  const packing = useForm({ defaultValues: { units: lines.map((line) => `${line.quantity}`) } });
-  const units = packing.watch("units");
+  // A parcel takes all that is owed, unless staff choose fewer. What is owed can fall meanwhile.
+  const [chosen, setChosen] = useState<Record<string, number>>({});
   const owed = lines
-    .map((line, index) => ({
+    .filter((line) => order.chargedBack === 0 && unitsToShip(line) > 0)
+    .map((line) => ({
       line,
-      index,
-      quantity: Math.min(Number(units[index]), unitsToShip(line)),
-    }))
-    .filter(({ line }) => order.chargedBack === 0 && unitsToShip(line) > 0);
+      quantity: Math.min(chosen[line.productId] ?? Infinity, unitsToShip(line)),
+    }));
   const contents = owed
     .filter(({ quantity }) => quantity > 0)
     .map(({ line, quantity }) => ({ productId: line.productId, quantity }));
@@ -51,20 +50,16 @@ export function ParcelsPanel({ details }: { details: OrderDetails }) {
           error={markShipped.error}
           isDisabled={markShipped.isPending || contents.length === 0}
           onSubmit={(tracking) =>
-            markShipped.mutate(
-              { ...tracking, lines: contents },
-              { onSuccess: () => packing.reset() },
-            )
+            markShipped.mutate({ ...tracking, lines: contents }, { onSuccess: () => setChosen({}) })
           }
         >
-          {owed.map(({ line, index, quantity }) => (
+          {owed.map(({ line, quantity }) => (
             <UnitSelect
               key={line.productId}
               label={`${line.name} in this parcel`}
               max={unitsToShip(line)}
-              control={packing.control}
-              name={`units.${index}`}
-              units={quantity}
+              value={quantity}
+              onChange={(units) => setChosen({ ...chosen, [line.productId]: units })}
             />
           ))}
         </TrackingForm>

@@ -7,8 +7,10 @@ import { refundForUnits } from "@/lib/pricing";
 import { nameUnits } from "@/lib/units";
 import { Confirmation } from "../../_components/confirmation";
 import type { OrderDetails } from "../../_lib/types";
-import { type RefundValues, readPick, refundableUnits, UnitPicker } from "./refund-units";
+import { type LinePick, readPick, refundableUnits, UnitPicker } from "./refund-units";
 import type { RefundChoice } from "./use-refund";
+
+type Values = Pick<RefundChoice, "destination"> & { amount: string };
 
 interface Props {
   details: OrderDetails;
@@ -21,21 +23,19 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
   const { order, lines, refundSums } = details;
   const { currency } = order;
   const { refundable } = refundSums;
-  const { control, register, handleSubmit, watch, getValues, setValue, clearErrors, formState } =
-    useForm<RefundValues>({
-      // It opens as a refund of everything.
-      defaultValues: {
-        picks: lines.map((line) => ({ quantity: `${refundableUnits(line)}` })),
-        amount: editableAmount(refundable, currency),
-        destination: "original",
-      },
-      reValidateMode: "onSubmit",
-    });
+  // It opens as a refund of everything. There is a pick for each of the order's lines.
+  const [picks, setPicks] = useState(
+    lines.map((it): LinePick => ({ quantity: refundableUnits(it) })),
+  );
+  const { register, handleSubmit, watch, setValue, clearErrors, formState } = useForm<Values>({
+    defaultValues: { amount: editableAmount(refundable, currency), destination: "original" },
+    reValidateMode: "onSubmit",
+  });
   const [hasPicked, setHasPicked] = useState(false);
   const [review, setReview] = useState<RefundChoice>();
 
-  const readPicks = ({ picks }: RefundValues) => lines.map((it, at) => readPick(it, picks[at]));
-  const picked = readPicks(watch());
+  const readPicks = (all: LinePick[]) => lines.map((it, at) => readPick(it, all[at]));
+  const picked = readPicks(picks);
   const worthOf = (all: typeof picked) =>
     Math.min(
       all.reduce((sum, it) => sum + refundForUnits(it.line, it.quantity, currency), 0),
@@ -44,23 +44,22 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
   const isFree = picked.some((it) => it.quantity > 0) && worthOf(picked) === 0;
   const parsed = readAmount(watch("amount"), { refundable, currency, isFree }, money);
 
-  function onUnitsChange() {
+  function onPickChange(index: number, change: LinePick) {
+    const changed = picks.with(index, { ...picks[index], ...change });
+    setPicks(changed);
+    if (change.quantity === undefined) return;
     setHasPicked(true);
     clearErrors("amount");
-    setValue("amount", editableAmount(worthOf(readPicks(getValues())), currency));
+    setValue("amount", editableAmount(worthOf(readPicks(changed)), currency));
   }
 
   function onAmountChange() {
     clearErrors("amount");
     // An amount by itself is goodwill, and must not refund the goods too.
-    if (!hasPicked)
-      setValue(
-        "picks",
-        lines.map(() => ({ quantity: "" })),
-      );
+    if (!hasPicked) setPicks(lines.map(() => ({ quantity: 0 })));
   }
 
-  function startReview({ destination }: RefundValues) {
+  function startReview({ destination }: Values) {
     if ("error" in parsed) return;
     const hasUnits = ({ quantity }: { quantity: number }) => quantity > 0;
     setReview({
@@ -83,7 +82,11 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
       <form method="dialog" onSubmit={handleSubmit(startReview)} hidden={review !== undefined}>
         <fieldset disabled={!canSubmit} className="grid min-w-0 gap-4">
           {picked.map((it, index) => (
-            <UnitPicker key={it.line.productId} {...it} {...{ control, index, onUnitsChange }} />
+            <UnitPicker
+              key={it.line.productId}
+              {...it}
+              onChange={(change) => onPickChange(index, change)}
+            />
           ))}
           <div>
             <Field

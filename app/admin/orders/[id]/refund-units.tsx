@@ -1,29 +1,21 @@
-import type { Control } from "react-hook-form";
 import { unitsOwed } from "@/lib/units";
 import { Check, UnitSelect } from "../../_form/controls";
 import type { OrderDetails } from "../../_lib/types";
 
 type Line = OrderDetails["lines"][number];
 
-interface LinePick {
-  quantity: string;
+export interface LinePick {
+  quantity?: number;
   isReturn?: boolean;
   /** Unless staff say otherwise, units go back on sale if none of them is with the customer. */
   isRestocked?: boolean;
-}
-
-export interface RefundValues {
-  /** One for each of the order's lines, in their order. */
-  picks: LinePick[];
-  amount: string;
-  destination: "original" | "credit";
 }
 
 export const refundableUnits = (line: Line) => line.quantity - line.refundedUnits;
 
 /** Applies a pick to the line as it is now, since polling can change it while the form is open. */
 export function readPick(line: Line, pick: LinePick | undefined) {
-  const quantity = Math.min(Number(pick?.quantity ?? 0), refundableUnits(line));
+  const quantity = Math.min(pick?.quantity ?? 0, refundableUnits(line));
   const withCustomer = line.shipped - line.returned;
   const returns = pick?.isReturn ? Math.min(quantity, withCustomer) : 0;
   // Units whose refund failed have left the order already.
@@ -37,38 +29,30 @@ export function readPick(line: Line, pick: LinePick | undefined) {
   };
 }
 
-interface Props extends ReturnType<typeof readPick> {
-  control: Control<RefundValues>;
-  index: number;
-  onUnitsChange(): void;
-}
+type Props = ReturnType<typeof readPick> & { onChange(change: LinePick): void };
 
-export function UnitPicker({ control, index, line, quantity, restockable, ...pick }: Props) {
+export function UnitPicker({ line, quantity, restockable, onChange, ...pick }: Props) {
   if (refundableUnits(line) === 0) return null;
   return (
     <div>
       <UnitSelect
-        control={control}
-        name={`picks.${index}.quantity`}
-        rules={{ onChange: pick.onUnitsChange }}
         label={`Units of ${line.name}`}
         max={refundableUnits(line)}
-        units={quantity}
+        value={quantity}
+        onChange={(quantity) => onChange({ quantity })}
       />
       {quantity > 0 && pick.withCustomer > 0 && (
         <Check
-          control={control}
-          name={`picks.${index}.isReturn`}
           label={`${line.name} was sent back`}
-          checked={pick.returns > 0}
+          value={pick.returns > 0}
+          onChange={(isReturn) => onChange({ isReturn })}
         />
       )}
       {restockable > 0 && (
         <Check
-          control={control}
-          name={`picks.${index}.isRestocked`}
           label={`Restock ${restockable} × ${line.name}`}
-          checked={pick.isRestocked}
+          value={pick.isRestocked}
+          onChange={(isRestocked) => onChange({ isRestocked })}
         />
       )}
     </div>

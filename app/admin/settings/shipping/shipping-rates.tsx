@@ -1,14 +1,13 @@
 "use client";
 
-import { useForm } from "react-hook-form";
 import { v4 as randomUuid } from "uuid";
 import { useMoney } from "@/app/_hooks/use-shop";
 import { api } from "@/app/_lib/client";
 import { editableAmount } from "@/lib/money";
 import { Amount, Pair, Select, Text } from "../../_form/controls";
 import { EditableList, type EditorProps } from "../../_form/editable-list";
-import { Form } from "../../_form/form";
-import { money, optional, parsedBy, required } from "../../_form/parsers";
+import { Form, useParsedForm } from "../../_form/form";
+import { money, optional, required } from "../../_form/parsers";
 import type { Choice, ShippingRate } from "../../_lib/types";
 import { nameIn } from "../../_lib/words";
 
@@ -57,53 +56,42 @@ export function ShippingRates({ rates, countries, currency }: Props) {
 }
 
 function RateForm(props: EditorProps<ShippingRate> & { countries: Choice[] }) {
-  const { item, countries, onSaved, onCancel } = props;
+  const { item, countries, ...exits } = props;
   const { currency } = item;
-  const form = useForm(
-    parsedBy(
-      {
-        name: item.name,
-        country: item.country ?? "",
-        price: item.version === 0 ? "" : editableAmount(item.price, currency),
-        freeFrom: item.freeFrom === null ? "" : editableAmount(item.freeFrom, currency),
-      },
-      ({ country }, parse) => ({
-        ...item,
-        name: parse("name", required("Enter a name.")),
-        country: country || null,
-        price: parse("price", money(currency)),
-        freeFrom: parse("freeFrom", optional(money(currency))),
-      }),
-    ),
+  const { form, field } = useParsedForm(
+    {
+      name: item.name,
+      country: item.country ?? "",
+      price: item.version === 0 ? "" : editableAmount(item.price, currency),
+      freeFrom: item.freeFrom === null ? "" : editableAmount(item.freeFrom, currency),
+    },
+    ({ country }, parse) => ({
+      ...item,
+      name: parse("name", required("Enter a name.")),
+      country: country || null,
+      price: parse("price", money(currency)),
+      freeFrom: parse("freeFrom", optional(money(currency))),
+    }),
   );
-  const { control } = form;
   return (
-    <Form
-      form={form}
-      send={api.manage.saveShippingRate.mutate}
-      onSaved={onSaved}
-      onCancel={onCancel}
-    >
+    <Form form={form} send={api.manage.saveShippingRate.mutate} {...exits}>
       <Text
-        control={control}
-        name="name"
+        {...field("name")}
         label="Name"
         hint="As customers see it, such as Express."
         dir="auto"
       />
       <Select
-        control={control}
-        name="country"
+        {...field("country")}
         label="Country"
         hint="A country's own rates replace those for everywhere else."
         none={ELSEWHERE}
         options={countries}
       />
       <Pair>
-        <Amount control={control} name="price" label="Price" currency={currency} />
+        <Amount {...field("price")} label="Price" currency={currency} />
         <Amount
-          control={control}
-          name="freeFrom"
+          {...field("freeFrom")}
           label="Free from"
           hint="After any discount. Empty for never."
           currency={currency}

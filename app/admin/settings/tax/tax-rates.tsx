@@ -1,13 +1,12 @@
 "use client";
 
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { useForm } from "react-hook-form";
 import { api, messageOf } from "@/app/_lib/client";
 import { useTRPC } from "@/app/_lib/use-trpc";
 import { Check, Pair, Select, Text } from "../../_form/controls";
 import { EditableList, type EditorProps } from "../../_form/editable-list";
-import { Form } from "../../_form/form";
-import { editablePercent, parsedBy, percent, required } from "../../_form/parsers";
+import { Form, useParsedForm } from "../../_form/form";
+import { editablePercent, percent, required } from "../../_form/parsers";
 import type { Choice, TaxRate } from "../../_lib/types";
 import { nameIn } from "../../_lib/words";
 
@@ -50,36 +49,33 @@ export function TaxRates({ rates, countries, currency }: Props) {
 }
 
 function RateForm(props: EditorProps<TaxRate> & { countries: Choice[] }) {
-  const { item, countries, onSaved, onCancel } = props;
+  const { item, countries, ...exits } = props;
   const isNew = item.version === 0;
-  const form = useForm(
-    parsedBy({ ...item, rate: isNew ? "" : editablePercent(item.rate) }, (values, parse) => ({
+  const { form, field } = useParsedForm(
+    { ...item, rate: isNew ? "" : editablePercent(item.rate) },
+    (values, parse) => ({
       ...values,
       country: parse("country", required("Choose a country.")),
       rate: parse("rate", percent),
-    })),
+    }),
   );
-  const { control } = form;
   const country = form.watch("country");
   const regions = useQuery(
     useTRPC().manage.regions.queryOptions(country ? { country } : skipToken),
   );
   return (
-    <Form form={form} send={api.manage.saveTaxRate.mutate} onSaved={onSaved} onCancel={onCancel}>
+    <Form form={form} send={api.manage.saveTaxRate.mutate} {...exits}>
       {/* Country and region identify a rate, so they cannot be edited. */}
       {isNew && (
         <Pair>
           <Select
-            control={control}
-            name="country"
-            rules={{ onChange: () => form.resetField("region") }}
+            {...field("country", () => form.setValue("region", ""))}
             label="Country"
             none="Choose…"
             options={countries}
           />
           <Select
-            control={control}
-            name="region"
+            {...field("region")}
             label="Region"
             hint={regions.error ? messageOf(regions.error) : undefined}
             none="All of it"
@@ -88,13 +84,12 @@ function RateForm(props: EditorProps<TaxRate> & { countries: Choice[] }) {
         </Pair>
       )}
       <Text
-        control={control}
-        name="rate"
+        {...field("rate")}
         label="Rate (%)"
         hint="A region's rate replaces its country's, so enter the combined rate."
         inputMode="decimal"
       />
-      <Check control={control} name="appliesToDownloads" label="Downloads are taxed too" />
+      <Check {...field("appliesToDownloads")} label="Downloads are taxed too" />
     </Form>
   );
 }
