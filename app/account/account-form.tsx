@@ -1,10 +1,9 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { Field } from "@/app/_components/field";
 import { Notice } from "@/app/_components/notice";
 import { type AuthCall, authClient } from "@/app/_lib/auth-client";
-import { AuthForm, type Typed } from "./auth-form";
+import { AuthField, AuthForm, type Typed } from "./auth-form";
 
 const ACTIONS = {
   signIn: (typed) => authClient.signIn.email(typed),
@@ -21,7 +20,7 @@ interface Props {
   token?: string;
   asksEmail?: boolean;
   /** Only a new password has a `minLength`. */
-  password?: { label: string; name: string; minLength?: number };
+  password?: { label: string; name: "password" | "newPassword"; minLength?: number };
   submitLabel: string;
   /** Where to go after a success, or what to say in the form's place. */
   onSuccess: { goTo: string } | { title: string; detail: string };
@@ -52,35 +51,8 @@ export function AccountForm(props: Props) {
           onSuccess={() =>
             "goTo" in onSuccess ? location.replace(onSuccess.goTo) : setIsDone(true)
           }
-          fields={(errorAt) => (
-            <>
-              {asksEmail && (
-                <Field
-                  label="Email"
-                  name="email"
-                  type="email"
-                  autoComplete="username"
-                  required
-                  error={errorAt("email")}
-                />
-              )}
-              {password && (
-                <Field
-                  label={password.label}
-                  name={password.name}
-                  type="password"
-                  autoComplete={password.minLength ? "new-password" : "current-password"}
-                  placeholder={
-                    password.minLength ? `At least ${password.minLength} characters` : undefined
-                  }
-                  required
-                  error={errorAt("password")}
-                />
-              )}
-            </>
-          )}
-          codeField={(error) => (
-            <Field
+          codeField={
+            <AuthField
               label="Code from your authenticator app, or a recovery code"
               name="code"
               autoComplete="one-time-code"
@@ -88,11 +60,24 @@ export function AccountForm(props: Props) {
               autoCorrect="off"
               spellCheck={false}
               autoFocus
-              required
-              error={error}
+            />
+          }
+        >
+          {asksEmail && (
+            <AuthField label="Email" name="email" type="email" autoComplete="username" />
+          )}
+          {password && (
+            <AuthField
+              label={password.label}
+              name={password.name}
+              type="password"
+              autoComplete={password.minLength ? "new-password" : "current-password"}
+              placeholder={
+                password.minLength ? `At least ${password.minLength} characters` : undefined
+              }
             />
           )}
-        />
+        </AuthForm>
       )}
       <div className="mt-6 grid justify-items-center gap-3 text-sm text-muted">{children}</div>
     </div>

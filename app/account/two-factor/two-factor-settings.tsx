@@ -1,10 +1,9 @@
 "use client";
 
 import { useEffect, useRef, useState } from "react";
-import { Field } from "@/app/_components/field";
 import { Notice } from "@/app/_components/notice";
-import { type AuthCall, authClient } from "@/app/_lib/auth-client";
-import { AuthForm, type Typed } from "../auth-form";
+import { authClient } from "@/app/_lib/auth-client";
+import { AuthField, AuthForm, type Submission } from "../auth-form";
 import { AuthenticatorKey, RecoveryCodes } from "./secrets";
 
 interface Setup {
@@ -78,48 +77,25 @@ function SetupSteps({ totpURI, backupCodes, onDone }: Setup & { onDone(): void }
         send={(typed) => authClient.twoFactor.verifyTotp(typed)}
         submitLabel="Turn on"
         onSuccess={onDone}
-        fields={(errorAt) => (
-          <>
-            <h2 className="font-semibold">3. Confirm</h2>
-            <p className="-mt-2 text-sm text-muted">This signs you out on every other device.</p>
-            <Field
-              label="Code from the app"
-              name="code"
-              inputMode="numeric"
-              autoComplete="one-time-code"
-              required
-              error={errorAt("code")}
-            />
-          </>
-        )}
-      />
+      >
+        <h2 className="font-semibold">3. Confirm</h2>
+        <p className="-mt-2 text-sm text-muted">This signs you out on every other device.</p>
+        <AuthField
+          label="Code from the app"
+          name="code"
+          inputMode="numeric"
+          autoComplete="one-time-code"
+        />
+      </AuthForm>
     </>
   );
 }
 
-function PasswordForm<Answer>(props: {
-  title: string;
-  send(typed: Typed): AuthCall<Answer>;
-  submitLabel: string;
-  onSuccess(answer: Answer): void;
-}) {
-  const { title, ...form } = props;
+function PasswordForm<Answer>({ title, ...form }: Submission<Answer> & { title: string }) {
   return (
-    <AuthForm
-      {...form}
-      fields={(errorAt) => (
-        <>
-          <h2 className="font-semibold">{title}</h2>
-          <Field
-            label="Password"
-            name="password"
-            type="password"
-            autoComplete="current-password"
-            required
-            error={errorAt("password")}
-          />
-        </>
-      )}
-    />
+    <AuthForm {...form}>
+      <h2 className="font-semibold">{title}</h2>
+      <AuthField label="Password" name="password" type="password" autoComplete="current-password" />
+    </AuthForm>
   );
 }
