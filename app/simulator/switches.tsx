@@ -1,6 +1,5 @@
 "use client";
 
-import { useId } from "react";
 import { useHydrated } from "@/app/_hooks/use-browser";
 import { Section } from "@/app/admin/_components/section";
 import { type LabState, SWITCH_NAMES, type SwitchName } from "@/lib/lab";
@@ -12,6 +11,9 @@ export function Switches({ initial }: { initial: LabState }) {
   const command = useLabCommand();
   // The first command waits for `next dev` to compile its route.
   const moving = command.isPending && command.variables.do === "switch" ? command.variables : null;
+  const isOn = (name: SwitchName) =>
+    moving?.name === name ? moving.isOn : switchedOn.includes(name);
+  const isHydrated = useHydrated();
   return (
     <Section
       title="Things that go wrong"
@@ -19,48 +21,30 @@ export function Switches({ initial }: { initial: LabState }) {
     >
       <div className="grid gap-3 sm:grid-cols-2 lg:grid-flow-col lg:grid-cols-3 lg:grid-rows-2">
         {SWITCH_NAMES.map((name) => (
-          <Switch
+          <button
             key={name}
-            name={name}
-            isOn={moving?.name === name ? moving.isOn : switchedOn.includes(name)}
-            onChange={(isOn) => command.mutate({ do: "switch", name, isOn })}
-          />
+            type="button"
+            role="switch"
+            aria-checked={isOn(name)}
+            aria-labelledby={`${name}-label`}
+            aria-describedby={`${name}-effect`}
+            disabled={!isHydrated}
+            onClick={() => command.mutate({ do: "switch", name, isOn: !isOn(name) })}
+            className="group grid grid-cols-[1fr_auto] content-start items-center gap-x-3 gap-y-2 rounded-xl border border-line p-3.5 text-left transition-colors hover:border-edge aria-checked:border-wait/40 aria-checked:bg-wait-soft"
+          >
+            <span id={`${name}-label`} className="font-medium">
+              {SWITCH_WORDS[name].label}
+            </span>
+            <span className="w-10 rounded-full border border-transparent bg-edge p-0.5 transition-colors group-aria-checked:bg-wait">
+              <span className="block size-4.5 rounded-full border border-transparent bg-white group-aria-checked:translate-x-4 motion-safe:transition-transform" />
+            </span>
+            <span id={`${name}-effect`} className="col-span-2 text-muted">
+              {SWITCH_WORDS[name].effect}
+            </span>
+          </button>
         ))}
       </div>
       <Problem title="The switch has not moved" error={command.error} />
     </Section>
-  );
-}
-
-interface SwitchProps {
-  name: SwitchName;
-  isOn: boolean;
-  onChange(isOn: boolean): void;
-}
-
-function Switch({ name, isOn, onChange }: SwitchProps) {
-  const id = useId();
-  const { label, effect } = SWITCH_WORDS[name];
-  return (
-    <button
-      type="button"
-      role="switch"
-      aria-checked={isOn}
-      aria-labelledby={`${id}-label`}
-      aria-describedby={`${id}-effect`}
-      disabled={!useHydrated()}
-      onClick={() => onChange(!isOn)}
-      className="group grid grid-cols-[1fr_auto] content-start items-center gap-x-3 gap-y-2 rounded-xl border border-line p-3.5 text-left transition-colors hover:border-edge aria-checked:border-wait/40 aria-checked:bg-wait-soft"
-    >
-      <span id={`${id}-label`} className="font-medium">
-        {label}
-      </span>
-      <span className="w-10 rounded-full border border-transparent bg-edge p-0.5 transition-colors group-aria-checked:bg-wait">
-        <span className="block size-4.5 rounded-full border border-transparent bg-white group-aria-checked:translate-x-4 motion-safe:transition-transform" />
-      </span>
-      <span id={`${id}-effect`} className="col-span-2 text-muted">
-        {effect}
-      </span>
-    </button>
   );
 }

@@ -102,27 +102,3 @@ export function UndoParcel({ parcelId, onUndone }: { parcelId: string; onUndone?
     />
   );
 }
-
-export function AcceptCharge({ orderId }: { orderId: string }) {
-  return (
-    <ActionButton
-      label="Accept as a paid order"
-      question="Accept this charge? The customer gets a receipt and is owed the goods, even if they are out of stock."
-      run={() => api.admin.acceptCharge.mutate({ orderId })}
-    />
-  );
-}
-
-export function ResolveAlarm({ kind, subject }: { kind: string; subject: string }) {
-  const run = () => api.admin.resolveAlarm.mutate({ kind, subject });
-  return <ActionButton label="Mark dealt with" run={run} />;
-}
-
-export function WriteOff({ refundId }: { refundId: string }) {
-  return <ActionButton label="Write off" run={() => api.refunds.writeOff.mutate({ refundId })} />;
-}
-
-export function ResendMail({ id, subject }: { id: string; subject: string }) {
-  const run = () => api.admin.resendMail.mutate({ mailId: id });
-  return <ActionButton label="Send again" subject={subject} run={run} />;
-}

@@ -6,11 +6,12 @@ import { Badge, TONES } from "@/app/_components/badge";
 import { Icon } from "@/app/_components/icon";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Outputs } from "@/app/_lib/api";
+import { api } from "@/app/_lib/client";
 import { LocalTime } from "@/app/orders/local-time";
 import { explainRefundFailure } from "@/lib/refund-failures";
 import type { Attention, OrderDetails, OrderRefund } from "../_lib/types";
 import { counted, disputeStatus, inWords, REVIEW_REASONS } from "../_lib/words";
-import { ResendMail, ResolveAlarm, WriteOff } from "./actions";
+import { ActionButton } from "./actions";
 import { OrderLink } from "./order-list";
 import { Id, ListItem } from "./section";
 
@@ -53,8 +54,9 @@ export function RefundItem({
     refund.cardAmount > 0 && `${money(refund.cardAmount, currency)} to the card`,
     refund.creditAmount > 0 && `${money(refund.creditAmount, currency)} as store credit`,
   ];
+  const writeOff = () => api.refunds.writeOff.mutate({ refundId: refund.id });
   return (
-    <ListItem aside={refund.canWriteOff && <WriteOff refundId={refund.id} />}>
+    <ListItem aside={refund.canWriteOff && <ActionButton label="Write off" run={writeOff} />}>
       <p className="font-medium">
         <span className="mr-2">{parts.filter(Boolean).join(" and ") || "No money"}</span>
         <RefundBadge {...refund} />
@@ -115,10 +117,11 @@ export function DisputeItem(dispute: Item<"disputes"> & Place & { currency: stri
 }
 
 export function AlarmItem({ kind, subject, ...alarm }: Item<"alarms"> & Place) {
+  const resolve = () => api.admin.resolveAlarm.mutate({ kind, subject });
   const aside = alarm.resolvedAt ? (
     <Badge tone="quiet">Dealt with</Badge>
   ) : (
-    <ResolveAlarm kind={kind} subject={subject} />
+    <ActionButton label="Mark dealt with" run={resolve} />
   );
   return (
     <ListItem aside={aside}>
@@ -139,6 +142,7 @@ const MAIL_BADGES = {
 };
 
 export function MailItem(mail: Item<"mails"> & Place) {
+  const resend = () => api.admin.resendMail.mutate({ mailId: mail.id });
   return (
     <ListItem aside={MAIL_BADGES[mail.status]}>
       <p className="font-medium">{mail.subject}</p>
@@ -149,7 +153,9 @@ export function MailItem(mail: Item<"mails"> & Place) {
       {mail.status === "unconfirmed" && (
         <p>The mail server never said whether it took this mail. It may have arrived.</p>
       )}
-      {mail.status !== "queued" && mail.status !== "sent" && <ResendMail {...mail} />}
+      {mail.status !== "queued" && mail.status !== "sent" && (
+        <ActionButton label="Send again" subject={mail.subject} run={resend} />
+      )}
     </ListItem>
   );
 }

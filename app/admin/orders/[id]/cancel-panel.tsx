@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import { AttemptStatus } from "@/app/_components/attempt-status";
 import { useIdempotentMutation } from "@/app/_hooks/use-idempotent-mutation";
 import { api } from "@/app/_lib/client";
-import { AcceptCharge } from "../../_components/actions";
+import { ActionButton } from "../../_components/actions";
 import { Confirmation } from "../../_components/confirmation";
 import { Section } from "../../_components/section";
 import type { LiveOrder } from "./use-order";
@@ -30,7 +30,11 @@ export function CancelPanel({ live }: { live: LiveOrder }) {
     <Section title={isUnderReview ? "Decide" : "Cancel"}>
       {isUnderReview && !isAsking && !attempt.isBusy && (
         <div className="mb-3">
-          <AcceptCharge orderId={order.id} />
+          <ActionButton
+            label="Accept as a paid order"
+            question="Accept this charge? The customer gets a receipt and is owed the goods, even if they are out of stock."
+            run={() => api.admin.acceptCharge.mutate({ orderId: order.id })}
+          />
         </div>
       )}
       {canCancel && !isAsking && (

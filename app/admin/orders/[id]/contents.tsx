@@ -3,9 +3,7 @@ import { AddressLabel } from "../../_components/address-label";
 import { Id, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";
 
-type Counts = "shipped" | "calledOff" | "returned" | "restocked" | "refundedUnits";
-
-function describeUnits(line: Pick<OrderDetails["lines"][number], Counts>, canRefund: boolean) {
+function describeUnits(line: OrderDetails["lines"][number], canRefund: boolean) {
   const { shipped, calledOff, returned, restocked, refundedUnits } = line;
   const counts = {
     ...{ shipped, "called off": calledOff, returned, restocked },
@@ -16,11 +14,8 @@ function describeUnits(line: Pick<OrderDetails["lines"][number], Counts>, canRef
     .join(", ");
 }
 
-export function Contents({
-  details: { order, lines, payment, refundSums },
-}: {
-  details: OrderDetails;
-}) {
+export function Contents({ details }: { details: OrderDetails }) {
+  const { order, lines, payment, refundSums } = details;
   const money = useMoney();
   const show = (amount: number) => money(amount, order.currency);
   const adjustments = [
@@ -38,10 +33,10 @@ export function Contents({
     <Section title="Contents">
       <ul className="space-y-2">
         {order.kind === "top_up" && <li>Store credit</li>}
-        {lines.map(({ productId, name, quantity, unitPrice, ...line }) => (
-          <li key={productId} className="flex justify-between gap-4">
+        {lines.map((line) => (
+          <li key={line.productId} className="flex justify-between gap-4">
             <span>
-              {quantity} × {name}
+              {line.quantity} × {line.name}
               {Object.entries(line.item?.details ?? {}).map(([label, value]) => (
                 <span key={label} className="block text-muted wrap-anywhere">
                   {label}: <bdi>{value}</bdi>
@@ -51,7 +46,7 @@ export function Contents({
                 {describeUnits(line, refundSums.refundable > 0)}
               </span>
             </span>
-            <span className="shrink-0 tabular-nums">{show(quantity * unitPrice)}</span>
+            <span className="shrink-0 tabular-nums">{show(line.quantity * line.unitPrice)}</span>
           </li>
         ))}
       </ul>
