@@ -119,11 +119,12 @@ export class AttemptRunner<Input, Output extends Answer> {
   }
 
   private async prepare({ collect, prepare }: Intention<Input>, pacer: Pacer) {
-    const { clock, timings, transport } = this.environment;
+    const { clock, timings } = this.environment;
     const { signal } = pacer;
     try {
       if (collect)
         await withDeadline({ clock, signal, timeoutMs: timings.collectTimeoutMs }, collect);
+      const { transport } = this.environment;
       const identify = transport.identify?.bind(transport);
       if (identify) this.account ??= await pacer.try(identify);
       const input = await pacer.try(prepare);
@@ -159,13 +160,12 @@ export class AttemptRunner<Input, Output extends Answer> {
   }
 
   private async lookUp(pacer: Pacer): Promise<Standing> {
-    const { transport, clock } = this.environment;
     for (;;) {
       try {
-        return await pacer.try((signal) => transport.lookUp(signal));
+        return await pacer.try((signal) => this.environment.transport.lookUp(signal));
       } catch (error) {
         pacer.signal.throwIfAborted();
-        const reply = readError(error, clock.now());
+        const reply = readError(error, this.environment.clock.now());
         const isSignedOut = reply.kind === "refused" && reply.httpStatus === 401;
         if (this.attempt) this.update({ phase: isSignedOut ? "signed-out" : "retrying" });
         else if (this.state.phase === "checking") this.update({ phase: "unreachable" });

@@ -28,7 +28,7 @@ export async function settle<Input, Output extends Answer>(
   initial: Attempt<Input>,
   { pacer, isFirstSend, onPhase, onChange }: Progress<Input>,
 ): Promise<Outcome<Output> | undefined> {
-  const { transport, clock, timings } = environment;
+  const { clock, timings } = environment;
   let attempt = initial;
   let call: Call = isFirstSend ? "first-send" : "follow-up";
   let abandonedOver: Failure | undefined;
@@ -42,13 +42,13 @@ export async function settle<Input, Output extends Answer>(
 
   for (; ; call = "follow-up") {
     if (mustAbandon(attempt, clock.now(), timings)) call = "abandon";
-    const request = requestFor(transport, attempt, call);
+    const request = requestFor(environment.transport, attempt, call);
     if (!request) return undefined;
     const reply = await pacer
       .try(request)
       .then(readAnswer, (error) => readError(error, clock.now()));
     pacer.signal.throwIfAborted();
-    const step = nextStep(call, reply, transport.abandon !== undefined);
+    const step = nextStep(call, reply, environment.transport.abandon !== undefined);
 
     if (step.next === "end") {
       return abandonedOver ? failedOver(abandonedOver, step.outcome) : step.outcome;

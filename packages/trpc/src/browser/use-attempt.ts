@@ -32,18 +32,9 @@ export function useAttempt<Input, Output extends Answer>(options: AttemptOptions
     const environment: Environment<Input, Output> = {
       ...browserEnvironment,
       store: createTabStore(options.name, options.transformer),
-      transport: {
-        lookUp: (signal) => latest.current.lookUp(signal),
-        send: (...call) => latest.current.send(...call),
-        get identify() {
-          return latest.current.identify;
-        },
-        get resume() {
-          return latest.current.resume;
-        },
-        get abandon() {
-          return latest.current.abandon;
-        },
+      // Read for each call, so that a retry uses the latest render's functions.
+      get transport() {
+        return latest.current;
       },
       challenge: async (secret, signal) => latest.current.challenge?.(secret, signal) ?? "finished",
     };
