@@ -26,6 +26,7 @@ export async function timeDirectCalls(shop: Shop, stripe: Stripe): Promise<numbe
     amount: AMOUNT,
     currency: "usd",
     confirmationToken: shop.simulator.createToken(),
+    methods: ["card"],
     returnUrl: `${shop.url}/checkout`,
   });
   const { paymentIntents } = stripe.v1;

@@ -38,7 +38,9 @@ async function start(): Promise<Runtime> {
   const log = createLogger(settings.LOG_LEVEL);
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) await startTelemetry();
   const { db, pool, patientDb, checkReadiness } = await openDatabase(settings);
-  if (!settings.DATABASE_URL) await loadDemoCatalogIfEmpty(db);
+  if (!settings.DATABASE_URL) {
+    await loadDemoCatalogIfEmpty(db, { isSimulated: !settings.STRIPE_SECRET_KEY });
+  }
 
   // Next sets PORT once it listens.
   const shopUrl = () => `http://127.0.0.1:${process.env.PORT}`;

@@ -14,6 +14,7 @@ import { createEvents } from "./payments/events";
 import { createPayments } from "./payments/payments";
 import { createRefunds } from "./payments/refunds/refunds";
 import { withRefusalAlarms } from "./payments/refusal-alarms";
+import { createSavedMethods } from "./payments/saved-methods";
 import { createSweep } from "./payments/sweep";
 import { createTimeline } from "./payments/timeline";
 import { withLogFields } from "./runtime/log";
@@ -39,6 +40,7 @@ export function createServices(runtime: Runtime) {
     onGuestSignIn: (guest: Customer) => preferCartOf(db, guest),
     keys: createKeys(runtime, timeline.recordForKey),
     payments: createPayments(paymentDependencies),
+    savedMethods: createSavedMethods(paymentDependencies),
     refunds: createRefunds(paymentDependencies),
     events: createEvents(paymentDependencies),
     completeDisputes: () => completeDisputes(paymentDependencies),

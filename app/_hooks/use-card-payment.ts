@@ -9,6 +9,12 @@ type Output = Outputs["checkout"]["pay"] | Outputs["payments"]["resume"];
 /** Stripe refuses a token whose email it finds invalid, and an unusual address must not stop a payment. */
 const PLAIN_EMAIL = /^[\w+-]+(\.[\w+-]+)*@([a-z\d]+(-+[a-z\d]+)*\.)+[a-z]{2,}$/i;
 
+/** Has the server create the intent while the browser tokenizes. */
+type HeadStart = (idempotencyKey: string, signal: AbortSignal) => Promise<unknown>;
+
+/** A Pay that overtakes its head start must repeat its call to Stripe, so it waits this long for it. */
+const HEAD_START_WAIT_MS = 1_000;
+
 /** A keyed mutation joined to a card form, which shows its bank challenges. */
 export function useCardPayment<Input>(
   options: Transport<Input, Output> &
@@ -28,13 +34,20 @@ export function useCardPayment<Input>(
     subject: string,
     email: string,
     inputFor: (confirmationToken: string) => Input,
+    headStart?: HeadStart,
   ) {
     if (!card) return;
     const billingEmail = email.trim().match(PLAIN_EMAIL)?.[0];
     attempt.start({
       subject,
       collect: card.collect,
-      prepare: async (signal) => inputFor(await card.tokenize(signal, billingEmail)),
+      async prepare(signal, key) {
+        // Pay works without it, so its failure is no news.
+        const started = headStart?.(key, signal).catch(() => {});
+        const token = await card.tokenize(signal, billingEmail);
+        await Promise.race([started, new Promise((done) => setTimeout(done, HEAD_START_WAIT_MS))]);
+        return inputFor(token);
+      },
     });
   }
 

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { get, type RegisterOptions } from "react-hook-form";
 import { describeShortage, useCart } from "@/app/_hooks/use-cart";
 import type { Order, Quote } from "@/app/_lib/api";
+import { api } from "@/app/_lib/client";
 import { addressOf, type Draft, draftOf, type FieldName, type FieldTexts, placeOf } from "./draft";
 import { differsFromOffer } from "./other-details";
 import type { Purchase } from "./repeat-purchase";
@@ -70,12 +71,16 @@ export function useCheckout(start: CheckoutStart) {
     pricing.accept();
     const subject = subjectOf({ id: cart.id, lines: quote.lines });
     const input = { cartId: cart.id, ...detailsOf(quote, draft, credit.amount) };
-    if (cardAmount > 0)
-      attempt.startWithCard(subject, input.email, (confirmationToken) => ({
-        ...input,
-        confirmationToken,
-      }));
-    else attempt.start({ subject, prepare: async () => input });
+    if (cardAmount === 0) attempt.start({ subject, prepare: async () => input });
+    else {
+      attempt.startWithCard(
+        subject,
+        input.email,
+        (confirmationToken) => ({ ...input, confirmationToken }),
+        (idempotencyKey, signal) =>
+          api.checkout.headStart.mutate({ ...input, idempotencyKey }, { signal }),
+      );
+    }
     return true;
   }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CHALLENGE_WINDOW_MS } from "@/server/payments/next-step";
+import { rulesOf } from "@/lib/payment-methods";
 import { cleanEnvironment } from "../support/environment";
 import { startProcess } from "../support/processes";
 import type { Shop } from "../support/shop";
@@ -16,7 +16,7 @@ const AUDIT_TIMEOUT_MS = 10 * 60_000;
 /** Lets every window run out and people decide what is theirs to decide. Lists what is left. */
 export async function drain(shop: Shop, workloads: Workload[]): Promise<string[]> {
   const list = async () => (await Promise.all(workloads.map((it) => it.listUnresolved()))).flat();
-  await passTime(shop.sql, shop.simulator, CHALLENGE_WINDOW_MS + TIME_STEP_MS);
+  await passTime(shop.sql, shop.simulator, rulesOf("card").customerWindowMs + TIME_STEP_MS);
   // Kept, since the hours that pass for a decision must not excuse what was stuck before them.
   const stuck = await waitWhileShrinking(shop, list);
   for (const workload of workloads) await workload.decide?.();

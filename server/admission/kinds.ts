@@ -28,7 +28,7 @@ const PROBE = /^\/api\/health(\/live)?(\?|$)/;
 
 /** Matched against the method and the path. The first that fits decides. */
 const RULES: [RegExp, Kind][] = [
-  [/^post \/api\/trpc\/(checkout\.pay|wallet\.topup|payments\.\w+)$/, "payments"],
+  [/^post \/api\/trpc\/(checkout\.(pay|headstart)|wallet\.topup|payments\.\w+)$/, "payments"],
   [/^post \/api\/v1\/(payments|wallet\/top-ups)\b/, "payments"],
   [/^post \/api\/(auth\/(?!sign-out$)|v1\/(accounts|sessions)\b)/, "passwords"],
   [/^post \/api\/webhooks\//, "webhooks"],

@@ -2,6 +2,7 @@ import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import pTimeout from "p-timeout";
 import { clientHashOf } from "../auth/rate-limit";
+import { RETURN_PATH } from "../payments/bank-return";
 import { Refusal } from "../refusal";
 import { problemResponse } from "../rest/problem";
 import { yieldToRequests } from "../runtime/concurrency";
@@ -60,6 +61,8 @@ export function withAdmission(deps: Dependencies, serve: Listener): Listener {
   }
 
   return async (request, response) => {
+    // Stripe adds the client secret to a return, and Next would put the query in its logs and traces.
+    if (request.url?.startsWith(RETURN_PATH)) request.url = request.url.replace(/\?.*/s, "");
     const { method = "GET", url = "/" } = request;
     const kind = kindOf(method, url);
     if (!kind) return serve(request, response);

@@ -22,6 +22,12 @@ export function createRateLimits(db: Database, { limits }: Config) {
     wrongCodes: hourlyLimit(db, "wrong-codes", 10, "There have been too many wrong codes."),
     unusedKeys: hourlyLimit(db, "unused-keys", 500, "Too many attempts have been canceled."),
     tokenReads: hourlyLimit(db, "token-reads", 1_000, busyNetwork("canceled attempts")),
+    savedMethodCalls: hourlyLimit(
+      db,
+      "saved-methods",
+      300,
+      "Your saved ways to pay have been read too often.",
+    ),
     // The checkout asks about a code at each pause in the typing, so one customer can spend a dozen.
     unknownCodes: hourlyLimit(db, "codes", 1_000, busyNetwork("unknown discount codes")),
     resetMails: hourlyLimit(db, "resets", 5, "We have already sent several links to that address."),

@@ -34,13 +34,14 @@ export const selectLines = (db: Database, cartId: string) =>
 export const withPictures = (lines: LineRow[]) =>
   lines.map((line) => ({ ...line, pictureUrl: pictureUrl(line.productId) }));
 
-/** The payment that has frozen the cart or paid for it, with the key that started it. */
+/** The payment that has frozen the cart or closed it, with the key that started it. */
 export const selectUnfailedPayment = (db: Database, cartId: string) =>
   db
     .select({
       idempotencyKey: paymentKeys.key,
       orderId: payments.orderId,
-      status: sql<"pending" | "succeeded">`${payments.status}`,
+      status: sql<"pending" | "processing" | "succeeded">`${payments.status}`,
+      method: payments.method,
       needsCustomer,
     })
     .from(payments)
@@ -88,7 +89,7 @@ export async function getCart(db: Database, customer: Customer | undefined) {
     selectUnfailedPayment(db, cart.id),
   );
   if (!payment) return presentCart<string | null>(cart.id, shop, lines);
-  if (payment.status === "succeeded") return presentCart<string | null>(null, shop, [], payment);
+  if (payment.status !== "pending") return presentCart<string | null>(null, shop, [], payment);
 
   // The catalog may have changed since, and a frozen cart shows what is being paid.
   const { currency, prices } = await readOrderedPrices(db, payment.orderId);

@@ -1,4 +1,5 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
+import type { Units } from "@/lib/units";
 import type { Customer } from "../auth/customers";
 import { selectShop } from "../catalog/shop";
 import type { Database } from "../db/client";
@@ -77,6 +78,19 @@ export function setCartItem(
       .insert(cartItems)
       .values({ cartId, productId, quantity })
       .onConflictDoUpdate({ target: [cartItems.cartId, cartItems.productId], set: { quantity } }),
+  );
+}
+
+/** Puts units in the cart. A line that has as many already stays as it is, so a repeat adds none. */
+export function ensureCartItems(db: Database, customer: Customer, lines: Units[]) {
+  return editCart(db, customer, (tx, cartId) =>
+    tx
+      .insert(cartItems)
+      .values(lines.map(({ productId, quantity }) => ({ cartId, productId, quantity })))
+      .onConflictDoUpdate({
+        target: [cartItems.cartId, cartItems.productId],
+        set: { quantity: sql`greatest(${cartItems.quantity}, excluded.quantity)` },
+      }),
   );
 }
 

@@ -37,7 +37,7 @@ export async function mergeCarts(db: Database, customer: Customer): Promise<void
     if (all.some((cart) => cart.status === "pending")) return;
 
     const open = all.filter((cart) => cart.status === null);
-    const paid = all.filter((cart) => cart.status === "succeeded");
+    const paid = all.filter((cart) => cart.status !== null);
     for (const cart of open) await dropBoughtLines(tx, cart, paid);
     const kept = open.find((cart) => cart.items.length > 0) ?? all[0];
     if (!kept) return;
@@ -53,11 +53,11 @@ export async function mergeCarts(db: Database, customer: Customer): Promise<void
 
 /** The last edited comes first. `status` is that of its payment, or null if it is open. */
 async function readCarts(tx: Database, ids: string[]) {
-  const { status, settledAt } = payments;
+  const { status, acceptedAt, settledAt } = payments;
   const [rows, items] = await inOrder(
     tx,
     tx
-      .select({ id: carts.id, editedAt: carts.editedAt, status, settledAt })
+      .select({ id: carts.id, editedAt: carts.editedAt, status, acceptedAt, settledAt })
       .from(carts)
       .leftJoin(payments, and(eq(payments.cartId, carts.id), ne(status, "failed")))
       .where(inArray(carts.id, ids))
@@ -70,7 +70,7 @@ async function readCarts(tx: Database, ids: string[]) {
 /** A line that another cart has since paid for in full would come back as if it were still to buy. */
 async function dropBoughtLines(tx: Database, cart: Cart, paid: Cart[]): Promise<void> {
   const bought = paid
-    .filter(({ settledAt }) => settledAt && settledAt > cart.editedAt)
+    .filter(({ acceptedAt, settledAt }) => (acceptedAt ?? settledAt ?? 0) > cart.editedAt)
     .flatMap(({ items }) => items);
   await removeLines(
     tx,

@@ -4,11 +4,13 @@ import {
   boolean,
   check,
   integer,
+  json,
   pgTable,
   primaryKey,
   text,
   uuid,
 } from "drizzle-orm/pg-core";
+import type { Method } from "@/lib/payment-methods";
 import { createdAt, instant, money } from "../db/schema";
 
 export const productId = () =>
@@ -28,6 +30,8 @@ export const shopSettings = pgTable(
     name: text().notNull().default("PayOnce"),
     currency: text().notNull().default("usd"),
     pricesIncludeTax: boolean().notNull().default(false),
+    /** By Stripe's type names. Each is offered only where it suits the currency and the amount. */
+    paymentMethods: json().$type<Method[]>().notNull().default(["card"]),
     termsUrl: text(),
     refundPolicyUrl: text(),
     contactUrl: text(),

@@ -2,6 +2,7 @@ import { desc, getTableColumns, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { RETIRED_CURRENCIES } from "@/lib/currencies";
 import { amountStep, MAX_PRICE, stripeDecimals } from "@/lib/money";
+import { offeredMethods, rulesOf } from "@/lib/payment-methods";
 import type { Database } from "../db/client";
 import { onlyRow, prepared } from "../db/sql";
 import { fieldRefusal } from "../refusal";
@@ -34,7 +35,8 @@ export function saveShop(
     const current = onlyRow(await tx.select().from(shopSettings).for("no key update"));
     if (isResend && isSavedAs(current, edit)) return current;
     checkVersion(current, edit.version);
-    const { currency = current.currency } = edit;
+    const { currency = current.currency, paymentMethods = current.paymentMethods } = edit;
+    checkMethods(paymentMethods, currency);
     if (currency !== current.currency && RETIRED_CURRENCIES.includes(currency)) {
       throw fieldRefusal("currency_retired", { currency: "Stripe no longer takes this currency." });
     }
@@ -53,6 +55,18 @@ export function saveShop(
         .returning(),
     );
   });
+}
+
+/** A list that leaves customers no way to pay would close the shop without anyone deciding so. */
+function checkMethods(enabled: string[], currency: string): void {
+  const refuse = (paymentMethods: string) => fieldRefusal("methods_unusable", { paymentMethods });
+  for (const { name, needs } of enabled.map(rulesOf)) {
+    if (needs && !enabled.includes(needs))
+      throw refuse(`${name} needs ${rulesOf(needs).name} too.`);
+  }
+  if (offeredMethods(enabled, { amount: 1, currency }).length === 0) {
+    throw refuse(`Choose a way to pay that takes ${currency.toUpperCase()}.`);
+  }
 }
 
 function converter(from: string, to: string, exchangeRate: number) {

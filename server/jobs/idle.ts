@@ -27,6 +27,8 @@ export function createIdlePause({ db, stripe, config }: Services, isWorking: () 
   async function readState() {
     const isPending = sql<boolean>`not ${isSwept}
       or exists (select from payments where status = 'pending')
+      or exists (select from payments where status = 'processing' and next_check_at < now() + interval '1 minute')
+      or exists (select from head_starts)
       or exists (select from refunds where status = 'pending')
       or (${config.mail.transport !== "off"} and exists (select from mails where status = 'queued'))`;
     const untilNextReadMs = sql`coalesce((

@@ -53,8 +53,11 @@ export function createReconciler(services: Services) {
   });
 
   const { paymentsPerSecond } = config.reconciler;
+  const unhurriedPerSecond = Math.ceil(paymentsPerSecond / 10);
   const jobs: Job[] = [
     workList("advance-payments", payments, paymentsPerSecond),
+    workList("advance-debits", { takeDue: payments.takeDueDebits }, unhurriedPerSecond),
+    workList("cancel-head-starts", { takeDue: payments.takeUnusedHeadStarts }, unhurriedPerSecond),
     workList("advance-refunds", refunds, Math.ceil(paymentsPerSecond / 4)),
     workList("send-mail", createMailSender(services), MAILS_PER_SECOND),
     { name: READ_EVENTS_JOB, everyMs: 15_000, run: () => readEvents(services) },

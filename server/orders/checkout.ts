@@ -1,5 +1,6 @@
 import { findGaps } from "@/lib/address";
 import { amountStep, chargeLimits, formatMoney } from "@/lib/money";
+import { type Charge, offeredMethods } from "@/lib/payment-methods";
 import { type Customer, signInRequired } from "../auth/customers";
 import type { Visitor } from "../auth/visitor";
 import { digestOfPayment, matchesDigest } from "../cart/digest";
@@ -10,6 +11,7 @@ import { together } from "../db/sql";
 import type { Purchase } from "../payments/charge";
 import type { Payment } from "../payments/schema";
 import { fieldRefusal, preconditionFailed, Refusal } from "../refusal";
+import type { Means } from "../stripe/intent";
 import { lockWallet } from "../wallet/wallet";
 import { recordOrder } from "./forgotten";
 import { holdGoods } from "./holds";
@@ -25,7 +27,7 @@ export interface Buyer {
   visitor: Pick<Visitor, "clientHash">;
 }
 
-export interface CheckoutInput extends Choices {
+export interface CheckoutInput extends Choices, Means {
   cartId: string;
   expectedTotal: number;
   expectedCurrency?: string;
@@ -34,18 +36,25 @@ export interface CheckoutInput extends Choices {
   /** How much of the total to pay with store credit. The customer chooses, so it never surprises. */
   credit?: number;
   email: string;
-  confirmationToken?: string;
 }
 
-/** Prices a cart for payment. The amount is the server's: the browser's only guards it. */
+const meansOf = ({ confirmationToken, savedMethodId, savesMethod, stripeCustomerId }: Means) => ({
+  ...{ confirmationToken, savedMethodId, savesMethod, stripeCustomerId },
+});
+
+/**
+ * Prices a cart for payment. The amount is the server's: the browser's only guards it. A head start
+ * is not paying yet, so it takes no lock and is refused at once.
+ */
 export async function purchaseOfCart(
   tx: Database,
   buyer: Buyer,
   input: CheckoutInput,
+  { isPaying = true } = {},
 ): Promise<Purchase> {
   const { customer, origin, locale, visitor } = buyer;
-  const { credit = 0, email, confirmationToken } = input;
-  const prices = await readPrices(tx, customer, input, { isPaying: true });
+  const { credit = 0, email } = input;
+  const prices = await readPrices(tx, customer, input, { isPaying });
   const quote = quoteCart(prices, input);
   const { total, currency } = quote;
   const address = quote.needs === "nothing" ? undefined : input.address;
@@ -54,19 +63,26 @@ export async function purchaseOfCart(
     ...{ kind: "purchase" as const, email, locale, address, discountCode },
     ...{ subtotal, discount, shipping, tax, isTaxIncluded, shippingName: quote.shippingRate?.name },
   };
+  const charge = {
+    ...{ ...meansOf(input), amount: total - credit, currency },
+    enabledMethods: prices.shop.paymentMethods,
+  };
+  function check() {
+    checkQuote(quote, input, locale);
+    if (charge.amount > 0) checkCharge(charge, locale);
+  }
+  if (!isPaying) check();
 
   return {
-    ...{ amount: total - credit, creditAmount: credit, currency, confirmationToken, email },
+    ...{ ...charge, creditAmount: credit, email, origin },
     description: nameGoods("purchase", lines),
     shipTo: quote.needs === "address" ? address : undefined,
     order: recordOrder(details, lines),
     digest: digestOfPayment(quote.digest, { ...input, address }),
-    returnUrl: `${origin}/checkout`,
     clientHash: visitor.clientHash(),
     // Checked only now, so that a second tab joins a live payment whatever has changed since.
     async placeOrder(payment) {
-      checkQuote(quote, input, locale);
-      if (payment.amount > 0) checkCardAmount(payment.amount, currency, locale);
+      check();
       // The wallet is locked before the code and the products.
       if (credit > 0) await spendCredit(tx, payment, locale);
       await together(
@@ -82,24 +98,21 @@ export async function purchaseOfCart(
 export async function purchaseOfCredit(
   tx: Database,
   { customer: { email }, origin, locale, visitor }: Buyer,
-  {
-    amount,
-    expectedCurrency,
-    confirmationToken,
-  }: { amount: number; expectedCurrency?: string; confirmationToken: string },
+  input: Means & { amount: number; expectedCurrency?: string },
 ): Promise<Purchase> {
   if (!email) throw signInRequired();
-  const { currency } = await readShop(tx);
+  const { amount, expectedCurrency } = input;
+  const { currency, paymentMethods: enabledMethods } = await readShop(tx);
   if (expectedCurrency && expectedCurrency !== currency) {
     refuse("total_changed", `The shop now sells in ${currency.toUpperCase()}.`);
   }
-  checkCardAmount(amount, currency, locale);
+  const charge = { ...meansOf(input), amount, currency, enabledMethods };
+  checkCharge(charge, locale);
   const details = { kind: "top_up" as const, email, locale, subtotal: amount };
   return {
-    ...{ amount, creditAmount: 0, currency, confirmationToken, email },
+    ...{ ...charge, creditAmount: 0, email, origin },
     description: nameGoods("top_up", []),
     order: recordOrder(details, []),
-    returnUrl: `${origin}/wallet`,
     clientHash: visitor.clientHash(),
     placeOrder: (payment) => insertOrder(tx, payment, [], details),
   };
@@ -141,13 +154,20 @@ function checkQuote(quote: Quote, input: CheckoutInput, locale: string): void {
   }
 }
 
-export function checkCardAmount(amount: number, currency: string, locale: string): void {
+export function checkCharge(
+  charge: Charge & Pick<Purchase, "enabledMethods">,
+  locale: string,
+): void {
+  const { amount, currency } = charge;
   const show = (limit: number) => formatMoney(limit, currency, locale);
   const { min, max } = chargeLimits(currency);
   const step = amountStep(currency);
-  if (amount < min) refuse("total_too_small", `A card payment must be at least ${show(min)}.`);
-  if (amount > max) refuse("total_too_large", `A card payment can be at most ${show(max)}.`);
-  if (amount % step) refuse("uneven_amount", `A card payment must be a multiple of ${show(step)}.`);
+  if (amount < min) refuse("total_too_small", `A payment must be at least ${show(min)}.`);
+  if (amount > max) refuse("total_too_large", `A payment can be at most ${show(max)}.`);
+  if (amount % step) refuse("uneven_amount", `A payment must be a multiple of ${show(step)}.`);
+  if (offeredMethods(charge.enabledMethods, charge).length === 0) {
+    refuse("no_method", `The shop has no way to take this payment of ${show(amount)}.`);
+  }
 }
 
 async function spendCredit(tx: Database, payment: Payment, locale: string): Promise<void> {

@@ -11,28 +11,42 @@ import type { Payment } from "../payments/schema";
 import { addToWallet } from "../wallet/wallet";
 import { followChargeback } from "./chargebacks";
 import { holdForgottenOrder, replanRefund, restoreOrder } from "./forgotten";
-import { canceledMail, newOrderMail, readMailFacts, receiptMail } from "./mails";
+import {
+  canceledMail,
+  debitMail,
+  failedDebitMail,
+  newOrderMail,
+  readMailFacts,
+  receiptMail,
+} from "./mails";
 import { openRefund, settleRefund } from "./refunds";
 import { type Order, orders } from "./schema";
 
 /** What a payment, a refund or a dispute means for the shop. */
 export function createConsequences(deps: AlarmDependencies): Consequences {
   return {
+    async onAccepted(tx, payment) {
+      const [order, more] = await together(
+        tx,
+        () =>
+          prepared(tx.select().from(orders).where(eq(orders.id, payment.orderId))).then(onlyRow),
+        () => readMailFacts(tx, payment.orderId),
+      );
+      await deps.outbox.queueReceipt(tx, debitMail(deps.outbox, { order, ...more }, payment));
+    },
     async onSettled(tx, payment, { isAccepted = false }) {
-      const { status, cancelReason } = payment;
+      const { status, cancelReason, acceptedAt } = payment;
       if (status === "succeeded") return completeOrder(deps, tx, payment, isAccepted);
       const isRefunded = cancelReason === "refunded";
-      const order = await releaseOrder(
-        tx,
-        payment,
-        isRefunded || cancelReason === "canceled_by_shop",
-      );
-      if (!isRefunded) return;
+      const isByShop = isRefunded || cancelReason === "canceled_by_shop";
+      const order = await releaseOrder(tx, payment, isByShop);
+      // Any other payment fails while its customer watches, or after they have walked away.
+      if (!isRefunded && !acceptedAt) return;
       const facts = { order, ...(await readMailFacts(tx, order.id)) };
-      await deps.outbox.queue(
-        tx,
-        canceledMail(deps.outbox, facts, describeFailure(cancelReason).message),
-      );
+      const mail = isByShop
+        ? canceledMail(deps.outbox, facts, describeFailure(payment).message)
+        : failedDebitMail(deps.outbox, facts, payment);
+      await deps.outbox.queue(tx, mail);
     },
     onForgottenPayment: restoreOrder,
     onForgottenRefund: replanRefund,

@@ -89,7 +89,7 @@ export async function findLiveKey(db: Database, customer: Customer, page: string
     .where(
       and(
         isOwnedBy(payments.customerId, customer),
-        sql`${payments.settledAt} is null`,
+        sql`${payments.settledAt} is null and ${payments.status} = 'pending'`,
         isNotNull(orderLines.item),
       ),
     )

@@ -1,11 +1,13 @@
 import { addressLines } from "@/lib/address-label";
 import { formatMoney } from "@/lib/money";
+import { describeDebitWait, rulesOf } from "@/lib/payment-methods";
 import { orderNumber } from "@/lib/protocol";
 import { nameUnits } from "@/lib/units";
 import { type Shop, selectShop } from "../catalog/shop";
 import type { Database } from "../db/client";
 import { inOrder, onlyRow } from "../db/sql";
 import type { Outbox } from "../mail/outbox";
+import { describeFailure } from "../payments/outcome";
 import type { Payment, Refund } from "../payments/schema";
 import { readOrderLines } from "./lines";
 import type { Order, OrderLine, Parcel } from "./schema";
@@ -80,13 +82,42 @@ export function receiptMail(outbox: Outbox, facts: Facts, payment: Payment) {
     ["Thank you for your order."],
     ...describeOrder(facts),
     describeParts(facts.order, [
-      ["Paid by card", payment.amount],
+      [`Paid ${rulesOf(payment.method).phrase}`, payment.amount],
       ["Paid with store credit", payment.creditAmount],
     ]),
   ]);
 }
 
-export function refundMail(outbox: Outbox, facts: Facts, refund: Refund) {
+export function debitMail(outbox: Outbox, facts: Facts, payment: Payment) {
+  const sequel =
+    facts.order.kind === "top_up" ? "add the credit to your wallet" : "deliver your order";
+  return toCustomer(outbox, facts, "We are waiting for your bank, for", [
+    [
+      `Thank you for your order. ${describeDebitWait(payment.method)}`,
+      `Then we will ${sequel} and send your receipt. There is no need to pay again.`,
+    ],
+    ...describeOrder(facts),
+    describeParts(facts.order, [
+      [`To be paid ${rulesOf(payment.method).phrase}`, payment.amount],
+      ["Paid with store credit", payment.creditAmount],
+    ]),
+  ]);
+}
+
+export function failedDebitMail(outbox: Outbox, facts: Facts, payment: Payment) {
+  const { order, lines } = facts;
+  const { creditAmount } = payment;
+  return toCustomer(outbox, facts, "Your payment failed, and we have canceled", [
+    [describeFailure(payment).message],
+    creditAmount > 0
+      ? [`${show(order, creditAmount)} of store credit is back in your wallet.`]
+      : [],
+    nameUnits(lines, lines),
+    ["To pay again, open your order below and choose “Order again”."],
+  ]);
+}
+
+export function refundMail(outbox: Outbox, facts: Facts, refund: Refund, payment: Payment) {
   const { order } = facts;
   const { cardAmount, creditAmount } = refund;
   const goods = order.kind === "top_up" ? ["Store credit"] : nameUnits(refund.lines, facts.lines);
@@ -114,7 +145,7 @@ export function refundMail(outbox: Outbox, facts: Facts, refund: Refund) {
   return toCustomer(outbox, facts, "Your refund for", [
     [`We have refunded you ${show(order, cardAmount + creditAmount)}.`],
     describeParts(order, [
-      ["To your card, usually within 10 working days", cardAmount],
+      [`To your ${rulesOf(payment.method).account}, usually within 10 working days`, cardAmount],
       ["As store credit", creditAmount],
     ]),
     forGoods,

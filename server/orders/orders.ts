@@ -12,14 +12,7 @@ import { needsCustomer, type Payment, payments, type Refund, refunds } from "../
 import { countUnitsToShip, orderNotFound, readOrderLines } from "./lines";
 import { isAmongNewest } from "./paging";
 import { presentParcel, readParcels } from "./parcels";
-import {
-  type Order,
-  type OrderLine,
-  orderLines,
-  orders,
-  type Parcel,
-  type SoldItem,
-} from "./schema";
+import { type OrderLine, orderLines, orders, type Parcel, type SoldItem } from "./schema";
 
 const PAGE_SIZE = 50;
 
@@ -57,10 +50,17 @@ export const refunding = sql`(select coalesce(sum(r.card_amount + r.credit_amoun
   from ${payments} p join ${refunds} r on r.payment_id = p.id
   where p.order_id = ${orders}.id and r.status = 'pending')`.mapWith(Number);
 
+/** What an order shows of its payment. */
+const paymentColumns = {
+  needsCustomer,
+  isProcessing: sql<boolean>`${payments.status} = 'processing'`,
+  method: payments.method,
+};
+
 const selectOrders = (db: Database) =>
   db
     .select({
-      order: { ...getTableColumns(orders), refunding, needsCustomer },
+      order: { ...getTableColumns(orders), refunding, ...paymentColumns },
       payment: {
         ...{ id: payments.id, amount: payments.amount, creditAmount: payments.creditAmount },
         ...{ status: payments.status, cancelReason: payments.cancelReason },
@@ -70,7 +70,7 @@ const selectOrders = (db: Database) =>
     .innerJoin(payments, eq(payments.orderId, orders.id));
 
 function present(
-  order: Order & { refunding: number; needsCustomer: boolean },
+  order: Awaited<ReturnType<typeof selectOrders>>[number]["order"],
   allLines: OrderLine[],
   allParcels: Parcel[],
 ) {
@@ -80,6 +80,8 @@ function present(
   return {
     ...{ id, kind, status, total, refunded, refunding, chargedBack, currency },
     needsCustomer: order.needsCustomer,
+    isProcessing: order.isProcessing,
+    method: order.method,
     isCanceledByShop: order.isCanceledByShop,
     createdAt: order.createdAt.toISOString(),
     unitsToShip: isOwed ? order.unitsToShip : 0,
@@ -102,8 +104,10 @@ export async function listOrders(
   { cursor, withoutFailed }: { cursor?: string | null; withoutFailed?: boolean } = {},
 ) {
   if (!customer) return { orders: [], nextCursor: null };
+  // A debit that failed was an order for days, and must not vanish.
+  const wasAccepted = sql`exists (select from ${payments} p where p.order_id = ${orders}.id and p.accepted_at is not null)`;
   const filter = withoutFailed
-    ? or(ne(orders.status, "canceled"), eq(orders.isCanceledByShop, true))
+    ? or(ne(orders.status, "canceled"), eq(orders.isCanceledByShop, true), wasAccepted)
     : undefined;
   const rows = await selectOrders(db)
     .where(isAmongNewest(db, { customerIds: customer.ids, filter, cursor, limit: PAGE_SIZE + 1 }))
@@ -167,7 +171,8 @@ async function readOrder(
     creditAmount: payment.creditAmount,
     shippedAt: (order.unitsToShip === 0 && parcels.at(-1)?.createdAt.toISOString()) || null,
     refunds: refunds.filter(isShownToCustomer).map(presentRefund),
-    failureMessage: order.status === "canceled" ? describeFailure(cancelReason).message : null,
+    failureMessage:
+      order.status === "canceled" ? describeFailure({ ...order, cancelReason }).message : null,
   };
 }
 

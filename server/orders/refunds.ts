@@ -89,7 +89,8 @@ export async function settleRefund(
   await takeRestIfRepaid(tx, payment, refund);
   if (!isNewsForCustomer(refund)) return;
   const facts = { order: await lockOrder(tx, orderId), ...(await readMailFacts(tx, orderId)) };
-  await deps.outbox.queue(tx, refundMail(deps.outbox, facts, await reloadRefund(tx, refund.id)));
+  const settled = await reloadRefund(tx, refund.id);
+  await deps.outbox.queue(tx, refundMail(deps.outbox, facts, settled, payment));
 }
 
 /** A failure is news if the refund had been made, or was pending at Stripe at the shop's request. */

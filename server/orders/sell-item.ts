@@ -5,7 +5,7 @@ import type { Database } from "../db/client";
 import type { Purchase } from "../payments/charge";
 import type { Payments } from "../payments/payments";
 import { Refusal } from "../refusal";
-import { type Buyer, checkCardAmount, refuse } from "./checkout";
+import { type Buyer, checkCharge, refuse } from "./checkout";
 import { recordOrder } from "./forgotten";
 import { payPastStaleHolds } from "./holds";
 import { holdItem, readItemShortage } from "./items";
@@ -36,7 +36,7 @@ interface ItemInput {
 const MAX_ITEM_LENGTH = 4_000;
 
 /**
- * The body of a keyed mutation that sells one item by card. `findItem` runs only for a new key, in
+ * The body of a keyed mutation that sells one item. `findItem` runs only for a new key, in
  * the transaction that places the order, and can refuse.
  */
 export function sellItem(
@@ -66,21 +66,21 @@ async function purchaseOfItem(
 ): Promise<Purchase> {
   checkItem(item);
   const { id: productId, name, price, stock, details } = item;
-  const { currency } = await readShop(tx);
+  const { currency, paymentMethods: enabledMethods } = await readShop(tx);
   if (price !== expectedTotal || (expectedCurrency ?? currency) !== currency) {
     refuse("total_changed", `The price has changed to ${formatMoney(price, currency, locale)}.`);
   }
-  checkCardAmount(price, currency, locale);
+  const charge = { amount: price, currency, enabledMethods };
+  checkCharge(charge, locale);
   const order = { kind: "purchase" as const, email, locale, subtotal: price };
   const line = {
     ...{ productId, name, quantity: 1, unitPrice: price, discount: 0, tax: 0, total: price },
     ...{ requiresShipping: false, stock: null, item: { stock, page, details } },
   };
   return {
-    ...{ amount: price, creditAmount: 0, currency, confirmationToken, email },
+    ...{ ...charge, creditAmount: 0, confirmationToken, email, origin },
     description: name,
     order: recordOrder(order, [line]),
-    returnUrl: origin + page,
     clientHash: visitor.clientHash(),
     async placeOrder(payment) {
       await insertOrder(tx, payment, [line], order);

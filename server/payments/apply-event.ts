@@ -5,7 +5,7 @@ import type { PaymentDependencies } from "./dependencies";
 import { syncDispute } from "./disputes";
 import { recoverIntent } from "./forgotten";
 import { syncRefunds } from "./refunds/steps";
-import type { Payment } from "./schema";
+import { isUnsettled, type Payment } from "./schema";
 import { advancePayment } from "./steps";
 import { attachIntent, findPayment, findPaymentByIntent } from "./transitions";
 
@@ -31,7 +31,7 @@ export async function applyEvent(
   if (found?.intentId !== event.intentId) return true;
   // A refund or a dispute can be announced before the charge has been recorded.
   const { payment, setback } = await advancePayment(deps, found, "webhook", clock);
-  if (payment.status === "pending") return setback === "blocked";
+  if (isUnsettled(payment)) return setback === "blocked";
   if (payment.status === "failed") {
     if (event.type === "refund.failed") await raiseAlarm(deps, failedReturn(event, payment));
     return true;

@@ -12,6 +12,8 @@ export type RefundRecord = Pick<Refund, "creditAmount" | "lines" | "restock" | "
 
 /** What the shop does about money. Each runs once, inside the transaction that makes the change. */
 export interface Consequences {
+  /** A debit is processing. Its order stands and keeps what it holds, but is not paid yet. */
+  onAccepted(tx: Database, payment: Payment): Promise<void>;
   /**
    * May refuse the success of a forgotten payment, whose goods may be gone by now. With `isAccepted`,
    * staff have said that they can deliver them.

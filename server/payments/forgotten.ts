@@ -1,4 +1,4 @@
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { formatMoney } from "@/lib/money";
 import { restoreCustomer } from "../auth/customers";
@@ -9,9 +9,10 @@ import { unpackRecord } from "../stripe/metadata";
 import { raiseAlarm, strayCharge } from "./alarms";
 import { readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
+import { soleMethod } from "./identify";
 import { paymentKeys, payments } from "./schema";
 import { advancePayment } from "./steps";
-import { findPayment, updatePending } from "./transitions";
+import { findPayment, updateUnsettled } from "./transitions";
 
 /** All that is needed to put a payment's rows back. It travels in the intent's metadata. */
 const paymentRecord = z.object({
@@ -24,7 +25,7 @@ const paymentRecord = z.object({
   currency: z.string(),
   digest: z.string().optional(),
   key: z.string(),
-  fingerprint: z.string(),
+  fingerprint: z.string().optional(),
   order: z.unknown(),
 });
 
@@ -64,10 +65,10 @@ async function endEarlierPayment(deps: PaymentDependencies, cartId: string): Pro
   const [earlier] = await deps.db
     .select()
     .from(payments)
-    .where(and(eq(payments.cartId, cartId), eq(status, "pending")));
+    .where(and(eq(payments.cartId, cartId), inArray(status, ["pending", "processing"])));
   // Not a reason for which its token is traced, since that may have paid for the later payment.
   const changes = { cancelReason: sql`coalesce(${keptReason}, 'canceled')` };
-  const ending = earlier && (await updatePending(deps.db, earlier, sql`true`, changes));
+  const ending = earlier && (await updateUnsettled(deps.db, earlier, sql`true`, changes));
   if (!ending) return;
   const { setback } = await advancePayment(deps, ending, "webhook", await readClock(deps.db));
   if (setback && setback !== "blocked") throw unavailable();
@@ -81,7 +82,7 @@ async function rebuild(deps: PaymentDependencies, intent: Intent, record: Paymen
       .insert(payments)
       .values({
         ...{ ...facts, cartId, intentId: intent.id, reviewReason: "forgotten" },
-        ...{ mode: deps.config.mode, clientHash: "" },
+        ...{ mode: deps.config.mode, clientHash: "", method: soleMethod(intent.methodTypes) },
         stripeParams: { create: { amount, currency }, confirm: {} },
       })
       .onConflictDoNothing()

@@ -1,20 +1,23 @@
+import { findMisfit, rulesOf, UNNAMED_METHOD } from "@/lib/payment-methods";
 import { RESEND_WINDOW_MS } from "@/lib/protocol";
 import type { Intent } from "../stripe/intent";
 import { type FailureReason, failureReasonOf } from "./outcome";
-import type { Payment } from "./schema";
+import { isUnsettled, type Payment } from "./schema";
 
-/** How long after the click a customer may take over 3-D Secure. */
-export const CHALLENGE_WINDOW_MS = 30 * 60_000;
+/** Events bring the news about a debit, and Stripe meters reads. */
+export const DEBIT_RECHECK_MS = 24 * 3_600_000;
+/** A customer who has been at their bank for this long has probably left. */
+const LONG_WAIT_MS = 3_600_000;
+
+/** In a `challenge` it is the customer's turn. At a `stop` it is the bank's, or the payment is final. */
+export type Wait = { recheckMs?: number } & ({ do: "challenge" } | { do: "stop" });
 
 export type Step =
-  | { do: "create" }
+  | { do: "create" | "identify" }
   | { do: "retrieve" | "confirm" | "cancel"; intentId: string }
   | { do: "giveUp"; reason: FailureReason }
-  | { do: "succeed" | "fail" | "review" }
-  /** It is the customer's turn. */
-  | { do: "challenge" }
-  /** The payment is final, or it is the bank's turn. */
-  | { do: "stop" };
+  | { do: "accept" | "succeed" | "fail" | "review" }
+  | Wait;
 
 type PaymentFacts = Pick<
   Payment,
@@ -26,12 +29,25 @@ type PaymentFacts = Pick<
   | "currency"
   | "digest"
   | "reviewReason"
+  | "method"
+  | "stripeParams"
 >;
 
 /** Whether an intent is for the payment's amount and order. */
 export function isExact(payment: PaymentFacts, { amount, currency, metadata }: Intent): boolean {
   const isSameOrder = !metadata.digest || metadata.digest === payment.digest;
   return amount === payment.amount && currency === payment.currency && isSameOrder;
+}
+
+/** Why the payment's intent does not take its method, if that is known. */
+export function whyNotAllowed(payment: PaymentFacts): FailureReason | undefined {
+  const { method, stripeParams } = payment;
+  const { allowed_payment_method_types: allowed, setup_future_usage: usage } = stripeParams.create;
+  if (method === UNNAMED_METHOD) {
+    return stripeParams.confirm.payment_method ? "saved_method_gone" : undefined;
+  }
+  if (!method || !allowed || allowed.includes(method)) return undefined;
+  return findMisfit(method, { ...payment, savesMethod: Boolean(usage) }) ?? "method_off";
 }
 
 /**
@@ -41,28 +57,46 @@ export function isExact(payment: PaymentFacts, { amount, currency, metadata }: I
  * with an intent that Stripe has canceled. A declined intent can still be charged.
  */
 export function nextStep(payment: PaymentFacts, intent: Intent | undefined, now: Date): Step {
-  if (payment.status !== "pending") return { do: "stop" };
-  const { intentId, cancelReason } = payment;
+  if (!isUnsettled(payment)) return { do: "stop" };
+  const { intentId, cancelReason, method } = payment;
   const ageMs = now.getTime() - payment.createdAt.getTime();
-  const expire = { do: "giveUp", reason: "expired" } as const;
+  const giveUp = (reason: FailureReason) => ({ do: "giveUp", reason }) as const;
 
   if (!intentId) {
     if (cancelReason) return { do: "fail" };
-    if (ageMs > RESEND_WINDOW_MS) return expire;
+    if (ageMs > RESEND_WINDOW_MS) return giveUp("expired");
     return { do: payment.amount === 0 ? "succeed" : "create" };
   }
   if (intent?.id !== intentId) return { do: "retrieve", intentId };
+  const canBeCanceled = intent.status.startsWith("requires_");
+  if (canBeCanceled && cancelReason) return { do: "cancel", intentId };
 
-  if (intent.status === "succeeded") {
-    return { do: isExact(payment, intent) && !payment.reviewReason ? "succeed" : "review" };
+  const isUntried = canBeCanceled && intent.status !== "requires_action" && !intent.lastError;
+  if (isUntried && payment.status === "pending") {
+    if (ageMs > RESEND_WINDOW_MS) return giveUp("expired");
+    if (!isExact(payment, intent)) return giveUp("provider_error");
+    // A saved method is confirmed only once it is known to be the payer's own.
+    if (!method && payment.stripeParams.confirm.payment_method) return { do: "identify" };
+    const refusal = whyNotAllowed(payment);
+    return refusal ? giveUp(refusal) : { do: "confirm", intentId };
   }
+
+  // From here on, the waits and the words depend on the method.
+  if (!method) return { do: "identify" };
+  const { flow, customerWindowMs } = rulesOf(method);
+  const isAsOrdered = isExact(payment, intent) && !payment.reviewReason;
+  if (intent.status === "succeeded") return { do: isAsOrdered ? "succeed" : "review" };
   if (intent.status === "canceled") return { do: "fail" };
-  if (!intent.status.startsWith("requires_")) return { do: "stop" };
-
-  if (cancelReason) return { do: "cancel", intentId };
-  if (intent.status === "requires_action") {
-    return ageMs > CHALLENGE_WINDOW_MS ? expire : { do: "challenge" };
+  if (intent.status === "processing" && flow === "debit") {
+    const isNew = payment.status === "pending" && isAsOrdered;
+    return isNew ? { do: "accept" } : { do: "stop", recheckMs: DEBIT_RECHECK_MS };
   }
-  if (intent.lastError) return { do: "giveUp", reason: failureReasonOf(intent.lastError) };
-  return ageMs > RESEND_WINDOW_MS ? expire : { do: "confirm", intentId };
+  if (!canBeCanceled) return { do: "stop" };
+  if (intent.status !== "requires_action") {
+    return giveUp(intent.lastError ? failureReasonOf(intent.lastError, method) : "debit_failed");
+  }
+  const leftMs = customerWindowMs - ageMs;
+  if (leftMs < 0) return giveUp("expired");
+  const recheckMs = ageMs > LONG_WAIT_MS ? Math.ceil(Math.min(ageMs / 4, leftMs + 1)) : undefined;
+  return { do: "challenge", recheckMs };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { rulesOf } from "@/lib/payment-methods";
 import { Refusal } from "../refusal";
 import type { StripeProblem } from "../stripe/outcome";
 import type { Payment } from "./schema";
@@ -10,13 +11,20 @@ const MESSAGES = {
   incorrect_cvc: "Your card's security code is incorrect. You have not been charged.",
   processing_error: "Your bank could not process the card. You have not been charged.",
   authentication_failed: "Your bank could not verify the payment. You have not been charged.",
-  token_invalid: "Those card details can no longer be used. Please enter them again.",
-  amount_too_small: "That amount is too small for a card payment. You have not been charged.",
-  amount_too_large: "That amount is too large for this card. You have not been charged.",
+  bank_refused: "The payment was not approved. You have not been charged.",
+  debit_failed: "Your bank did not pay the direct debit. You have not been charged.",
+  method_off: "This shop does not take that way to pay. You have not been charged.",
+  method_currency: "That way to pay cannot be used in this currency. You have not been charged.",
+  method_amount: "That way to pay cannot be used for this amount. You have not been charged.",
+  method_not_savable: "That way to pay cannot be saved for next time. You have not been charged.",
+  saved_method_gone: "That way to pay is not saved in your account. You have not been charged.",
+  token_invalid: "Those payment details can no longer be used. Please enter them again.",
+  amount_too_small: "That amount is too small to be charged. You have not been charged.",
+  amount_too_large: "That amount is too large for this way to pay. You have not been charged.",
   provider_error: "The payment could not be processed. You have not been charged.",
   canceled: "The payment was canceled. You have not been charged.",
   canceled_by_shop: "The shop canceled this order. You have not been charged.",
-  refunded: "We could not complete this order, and have returned the payment to your card in full.",
+  refunded: "We could not complete this order, and have returned the payment to you in full.",
   interrupted: "The payment was interrupted. You have not been charged.",
   hold_released:
     "The payment was left unfinished for over 5 minutes, and another customer wanted its goods or its discount code. You have not been charged.",
@@ -24,6 +32,16 @@ const MESSAGES = {
 };
 
 export type FailureReason = keyof typeof MESSAGES;
+
+/** Why the shop stopped a payment that its customer could still have approved at their bank. */
+const STOPPED_AT_BANK: Partial<Record<FailureReason, string>> = {
+  canceled: "The payment was canceled",
+  canceled_by_shop: "The shop canceled this order",
+  interrupted: "The payment was interrupted",
+  hold_released:
+    "The payment was left unfinished for over 5 minutes, and another customer wanted its goods or its discount code. It was canceled",
+  expired: "The payment took too long and was canceled",
+};
 
 /** Any other decline is shown as a plain one: "stolen card" would tell a thief too much. */
 const REASONS_BY_CODE: Record<string, FailureReason> = {
@@ -34,26 +52,37 @@ const REASONS_BY_CODE: Record<string, FailureReason> = {
   authentication_failure: "authentication_failed",
   payment_intent_authentication_failure: "authentication_failed",
   payment_intent_confirmation_token_invalid: "token_invalid",
+  payment_intent_incompatible_payment_method: "method_off",
   resource_missing: "token_invalid",
   amount_too_small: "amount_too_small",
   amount_too_large: "amount_too_large",
 };
 
-export function failureReasonOf({ type, code = "", declineCode = "" }: StripeProblem) {
-  const fallback: FailureReason = type === "card_error" ? "declined" : "provider_error";
+/** `problem` is a refused call, or with no `status` the last error of an intent. */
+export function failureReasonOf(problem: StripeProblem, method?: string | null): FailureReason {
+  const { status = 402, type, code = "", declineCode = "" } = problem;
+  const { flow } = rulesOf(method);
+  if (code === "payment_intent_payment_attempt_expired") return "expired";
+  if (status === 402 && flow !== "instant")
+    return flow === "debit" ? "debit_failed" : "bank_refused";
+  const fallback = type === "card_error" ? "declined" : "provider_error";
   return REASONS_BY_CODE[declineCode] ?? REASONS_BY_CODE[code] ?? fallback;
 }
 
-export function describeFailure(reason: FailureReason | null) {
-  return { reason: reason ?? "canceled", message: MESSAGES[reason ?? "canceled"] };
+/** A bank may take the money of a redirect that was canceled, so that is never "not charged". */
+export function describeFailure(payment?: Pick<Payment, "cancelReason" | "method">) {
+  const reason = payment?.cancelReason ?? "canceled";
+  const { flow, name } = rulesOf(payment?.method);
+  const cause = flow === "redirect" && STOPPED_AT_BANK[reason];
+  if (!cause) return { reason, message: MESSAGES[reason] };
+  return {
+    reason: "canceled_at_bank",
+    message: `${cause}, and we have received nothing. If you approve it with ${name}, or already have, the money may leave your account and come back within 7 working days.`,
+  };
 }
 
-export function paymentFailed(payment?: {
-  id: string;
-  orderId: string;
-  cancelReason: FailureReason | null;
-}): Refusal {
-  const { reason, message } = describeFailure(payment?.cancelReason ?? null);
+export function paymentFailed(payment?: Payment): Refusal {
+  const { reason, message } = describeFailure(payment);
   return new Refusal("PAYMENT_REQUIRED", message, {
     reason,
     orderId: payment?.orderId ?? null,
@@ -64,8 +93,12 @@ export function paymentFailed(payment?: {
 export const paymentAnswer = z.object({
   orderId: z.string(),
   paymentId: z.string(),
-  status: z.enum(["succeeded", "requires_action", "pending"]),
+  status: z
+    .enum(["succeeded", "processing", "requires_action", "pending"])
+    .describe("`processing` is a debit: the order is accepted, and the money takes days."),
+  method: z.string().optional().describe("Stripe's name for the way to pay, once it is known."),
   clientSecret: z.string().optional(),
+  redirectUrl: z.string().optional().describe("The bank's page, to send the customer to."),
   hasOtherDetails: z
     .literal(true)
     .optional()
@@ -84,18 +117,18 @@ export type PaymentOutcome =
       message: string;
     };
 
-export function outcomeOf({
-  payment,
-  clientSecret,
-}: {
-  payment: Payment;
-  clientSecret?: string;
-}): PaymentOutcome {
+/** What the customer needs to answer their bank. */
+export type Challenge = Pick<PaymentAnswer, "clientSecret" | "redirectUrl">;
+
+export function outcomeOf(progress: { payment: Payment; challenge?: Challenge }): PaymentOutcome {
+  const { payment, challenge } = progress;
   if (payment.status === "failed") return failedOutcome(payment);
-  const ids = { orderId: payment.orderId, paymentId: payment.id };
-  return clientSecret
-    ? { ...ids, status: "requires_action", clientSecret }
-    : { ...ids, status: payment.status };
+  return {
+    ...{ orderId: payment.orderId, paymentId: payment.id },
+    status: challenge ? "requires_action" : payment.status,
+    ...(payment.method && { method: payment.method }),
+    ...challenge,
+  };
 }
 
 export function failedOutcome(payment?: Payment): PaymentOutcome {
@@ -103,6 +136,6 @@ export function failedOutcome(payment?: Payment): PaymentOutcome {
     orderId: payment?.orderId ?? null,
     paymentId: payment?.id ?? null,
     status: "failed",
-    ...describeFailure(payment?.cancelReason ?? null),
+    ...describeFailure(payment),
   };
 }

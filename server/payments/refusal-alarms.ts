@@ -41,12 +41,13 @@ function describeFault(call: StripeCall, problem: StripeProblem) {
   const isShopFault =
     (call === "createIntent" || call === "confirmIntent") &&
     failureReasonOf(problem) === "provider_error" &&
+    status !== 402 &&
     status !== 500 &&
     code !== "payment_intent_unexpected_state";
   if (!isShopFault) return undefined;
   const cause = [code ?? type, param].filter(Boolean).join(": ");
   return {
     subject: `${call} ${code ?? type}`,
-    message: `Stripe refused a payment for a reason other than the card (${cause}). Others may be failing too. The request logs in Stripe's dashboard say more.`,
+    message: `Stripe refused a payment for a reason other than the customer's (${cause}). Others may be failing too. The request logs in Stripe's dashboard say more.`,
   };
 }

@@ -9,11 +9,12 @@ import { askStripe, type Setback } from "./advance";
 import { raiseAlarm } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
 import { syncDispute } from "./disputes";
+import { readMethod } from "./identify";
 import { isExact } from "./next-step";
 import { listStripeRefunds } from "./refunds/steps";
 import { recordStripeRefunds } from "./refunds/transitions";
 import { isBeingReturned, type Payment, payments } from "./schema";
-import { reload, settle, updatePending } from "./transitions";
+import { reload, settle, updateUnsettled } from "./transitions";
 
 // A charge that cannot simply become a paid order: it was forgotten, or is not what was ordered.
 // Its payment stays pending, and its cart frozen, until it is adopted, accepted or refunded.
@@ -78,7 +79,9 @@ async function holdForStaff(
   intent: Intent,
   isNews: boolean,
 ) {
-  const held = await updatePending(deps.db, payment, sql`true`, {
+  const held = await updateUnsettled(deps.db, payment, sql`true`, {
+    // Also for a debit that was processing, since staff see only pending payments as under review.
+    status: "pending",
     reviewReason: payment.reviewReason ?? "mismatch",
     nextCheckAt: fromNow(RECHECK_MS),
     // A refund's or a dispute's event now counts as handled, so `settle` must refuse earlier reviews.
@@ -89,7 +92,7 @@ async function holdForStaff(
       kind: "wrong_amount",
       subject: payment.id,
       paymentId: payment.id,
-      message: `Stripe charged ${formatMoney(intent.amount, intent.currency)} (${intent.id}), which does not match its order of ${formatMoney(payment.amount, payment.currency)} by card.`,
+      message: `Stripe charged ${formatMoney(intent.amount, intent.currency)} (${intent.id}), which does not match its order of ${formatMoney(payment.amount, payment.currency)} through Stripe.`,
     });
   }
   return "blocked" as const;
@@ -110,7 +113,7 @@ async function returnCharge(
       : outcome.error.code === "charge_already_refunded";
   if (isMade) return { payment, intent };
   // As during a dispute. The decision goes back to staff, and the timeline has Stripe's reason.
-  await updatePending(deps.db, payment, isBeingReturned, { cancelReason: null });
+  await updateUnsettled(deps.db, payment, isBeingReturned, { cancelReason: null });
   return "blocked";
 }
 
@@ -135,10 +138,12 @@ export async function acceptCharge(deps: PaymentDependencies, payment: Payment):
   }
 
   deps.timeline.record(id, { kind: "staff_accept" });
+  const method = payment.method ?? (await readMethod(deps, payment, intent));
+  if (!method) throw unavailable();
   const ending = { status: "succeeded", chargeId: intent.chargeId, isAccepted: true } as const;
   // One commit, or a top-up's credit could be spent, or kept for good, before its refund took it back.
   const settled = await deps.db.transaction(async (db) => {
-    const row = await settle({ ...deps, db }, payment, ending);
+    const row = await settle({ ...deps, db }, { ...payment, method }, ending);
     if (row.status === "succeeded") {
       await recordStripeRefunds({ ...deps, db }, row, reversals.refunds);
     }

@@ -15,11 +15,11 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { RefundLine, Units } from "@/lib/units";
-import { customers } from "../auth/schema";
+import { customerId } from "../auth/schema";
 import { createdAt, instant, money } from "../db/schema";
 import type { PaymentMode } from "../runtime/config";
 import { checkSchedule } from "../runtime/work-list";
-import type { IntentParams } from "../stripe/intent";
+import type { Intent, IntentParams } from "../stripe/intent";
 import type { FailureReason } from "./outcome";
 import type { TimelineEvent } from "./timeline";
 
@@ -28,27 +28,28 @@ export const payments = pgTable(
   {
     /** Derived from the key, so that a retry sends Stripe the same key even if this row was lost. */
     id: uuid().primaryKey(),
-    customerId: uuid()
-      .notNull()
-      .references(() => customers.id),
+    customerId: customerId(),
     // Opaque here: the shop gives these two their meaning.
     cartId: uuid(),
     orderId: uuid().notNull().unique("payments_by_order"),
-    status: text({ enum: ["pending", "succeeded", "failed"] })
+    /** `processing` is a debit that the bank has accepted. Its customer has nothing more to do. */
+    status: text({ enum: ["pending", "processing", "succeeded", "failed"] })
       .notNull()
       .default("pending"),
-    /** What the card is charged. With `creditAmount`, from the wallet, it makes the total. */
+    /** What Stripe charges. With `creditAmount`, from the wallet, it makes the total. */
     amount: money(),
     creditAmount: money().default(0),
     currency: text().notNull(),
     mode: text().$type<PaymentMode>().notNull(),
     stripeParams: json().$type<IntentParams>().notNull(),
+    /** Stripe's name for how it is paid. Null until that is known, and if Stripe charges nothing. */
+    method: text(),
     /** The only intent that is ever confirmed for this payment. */
     intentId: text().unique("payments_by_intent"),
     chargeId: text().unique("payments_by_charge"),
     /** Set when we decide to stop. The payment is pending until Stripe agrees, and may succeed. */
     cancelReason: text().$type<FailureReason>(),
-    /** Stripe's last word was that the bank is waiting for the customer, as in 3-D Secure. */
+    /** Stripe's last word was that the bank is waiting for the customer, in 3-D Secure or a redirect. */
     isChallenged: boolean().notNull().default(false),
     /**
      * Why its charge does not simply make it succeed. A `forgotten` payment was rebuilt from Stripe
@@ -59,6 +60,8 @@ export const payments = pgTable(
     /** Opaque here: stands for all that the payment buys. Null if that was not recorded. */
     digest: text(),
     createdAt: createdAt(),
+    /** When it became `processing`, if it ever did. */
+    acceptedAt: instant(),
     settledAt: instant(),
     /** The network that the customer paid from, for the limit on failures. */
     clientHash: text().notNull(),
@@ -71,6 +74,7 @@ export const payments = pgTable(
     index("payments_by_cart").on(table.cartId),
     index("payments_by_age").on(table.createdAt),
     index("payments_due").on(table.nextCheckAt).where(sql`${table.status} = 'pending'`),
+    index("debits_due").on(table.nextCheckAt).where(sql`${table.status} = 'processing'`),
     index("payments_by_customer").on(table.customerId, table.settledAt),
     index("payments_failed_by_client")
       .on(table.clientHash, table.settledAt)
@@ -78,11 +82,18 @@ export const payments = pgTable(
     index("payments_pending_by_client")
       .on(table.clientHash)
       .where(sql`${table.status} = 'pending'`),
-    check("payments_status", sql`${table.status} in ('pending', 'succeeded', 'failed')`),
+    check(
+      "payments_status",
+      sql`${table.status} in ('pending', 'processing', 'succeeded', 'failed')`,
+    ),
   ],
 );
 
 export type Payment = typeof payments.$inferSelect;
+
+/** Whether Stripe has yet to say how it ends. */
+export const isUnsettled = ({ status }: Pick<Payment, "status">) =>
+  status === "pending" || status === "processing";
 
 /** The payment will not go on until the customer answers their bank. */
 export const needsCustomer = sql<boolean>`(${payments.status} = 'pending' and ${payments.isChallenged} and ${payments.cancelReason} is null)`;
@@ -112,6 +123,37 @@ export const paymentKeys = pgTable(
     index("payment_keys_by_payment").on(table.paymentId),
     index("payment_keys_abandoned").on(table.customerId).where(sql`${table.paymentId} is null`),
   ],
+);
+
+/** Unconfirmed intents that wait for their Pay. See server/payments/head-start.ts. */
+export const headStarts = pgTable(
+  "head_starts",
+  {
+    /** The id that its payment will have. */
+    id: uuid().primaryKey(),
+    params: json().$type<IntentParams["create"]>().notNull(),
+    /** As Stripe created it, without its client secret. Null until Stripe has answered. */
+    intent: json().$type<Intent>(),
+    clientHash: text().notNull(),
+    createdAt: createdAt(),
+    ...checkSchedule(),
+  },
+  (table) => [
+    index("head_starts_due").on(table.nextCheckAt),
+    index("head_starts_by_client").on(table.clientHash),
+  ],
+);
+
+/** The Stripe Customer that holds an account's saved methods. */
+export const stripeCustomers = pgTable(
+  "stripe_customers",
+  {
+    customerId: customerId(),
+    /** The simulator's customers mean nothing to a test key. */
+    mode: text().$type<PaymentMode>().notNull(),
+    stripeId: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.customerId, table.mode] })],
 );
 
 export const refunds = pgTable(

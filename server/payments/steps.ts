@@ -4,15 +4,17 @@ import { advance, askStripe, type Setback, type Trigger } from "./advance";
 import { raiseAlarm } from "./alarms";
 import type { Clock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
-import { nextStep, type Step } from "./next-step";
-import { failureReasonOf } from "./outcome";
+import { explainRefusal, readMethod } from "./identify";
+import { DEBIT_RECHECK_MS, nextStep, type Step, type Wait } from "./next-step";
+import { type Challenge, failureReasonOf } from "./outcome";
 import { reviewCharge } from "./review";
-import type { Payment } from "./schema";
+import { isUnsettled, type Payment } from "./schema";
 import {
+  acceptDebit,
   attachIntent,
   findPaymentByIntent,
   giveUp,
-  noteChallenge,
+  noteWait,
   reload,
   settle,
 } from "./transitions";
@@ -27,54 +29,83 @@ export interface Knowledge {
 
 export interface Progress extends Knowledge {
   setback?: Setback;
-  /** Present when it is the customer's turn, for 3-D Secure. */
-  clientSecret?: string;
+  /** Present when it is the customer's turn, for 3-D Secure or a redirect. */
+  challenge?: Challenge;
 }
 
+/** `intent` is for a head start's, which nothing can have touched and so needs no reading. */
 export async function advancePayment(
   deps: PaymentDependencies,
   payment: Payment,
   trigger: Trigger,
   clock: Clock,
+  intent?: Intent,
 ): Promise<Progress> {
-  let clientSecret: string | undefined;
+  let wait: Wait | undefined;
   const progress = await advance<Knowledge>(
     {
       step(known) {
         const step = nextStep(known.payment, known.intent, clock());
-        if (step.do === "challenge") clientSecret = known.intent?.clientSecret;
+        if (step.do === "stop" || step.do === "challenge") {
+          wait = step;
+          return undefined;
+        }
         // A webhook reports what has happened. It never causes a charge.
         const isOffLimits =
           trigger === "webhook" && (step.do === "create" || step.do === "confirm");
-        if (step.do === "stop" || step.do === "challenge" || isOffLimits) return undefined;
-        return perform(deps, step, known, trigger);
+        if (isOffLimits) return undefined;
+        return perform(deps, step, known, trigger).then((next) => {
+          // Another worker has accepted the debit meanwhile, so what Stripe told this one is stale.
+          const isOvertaken =
+            typeof next === "object" &&
+            step.do !== "accept" &&
+            next.payment.status !== known.payment.status;
+          return isOvertaken ? { payment: next.payment } : next;
+        });
       },
       reload: async () => ({ payment: await reload(deps.db, payment) }),
     },
-    { payment },
+    { payment, intent },
     trigger,
   );
-  const isChallenged = clientSecret !== undefined;
-  const { status, isChallenged: wasChallenged } = progress.payment;
-  if (status === "pending" && progress.intent && isChallenged !== wasChallenged) {
-    progress.payment = await noteChallenge(deps.db, progress.payment, isChallenged);
+  if (!progress.intent || !isUnsettled(progress.payment)) return progress;
+  const isChallenged = wait?.do === "challenge";
+  const recheckMs = trigger === "reconciler" ? wait?.recheckMs : undefined;
+  if (recheckMs || isChallenged !== progress.payment.isChallenged) {
+    progress.payment = await noteWait(deps.db, progress.payment, { isChallenged, recheckMs });
   }
-  return { ...progress, clientSecret };
+  const { clientSecret, redirectUrl } = progress.intent;
+  const isStillWaiting = isChallenged && progress.payment.status === "pending";
+  return isStillWaiting ? { ...progress, challenge: { clientSecret, redirectUrl } } : progress;
 }
 
 /** Does one step. No transaction or connection is held while Stripe is called. */
 async function perform(
   deps: PaymentDependencies,
-  step: Exclude<Step, { do: "stop" | "challenge" }>,
-  { payment, intent, isInherited }: Knowledge,
+  step: Exclude<Step, Wait>,
+  known: Knowledge,
   trigger: Trigger,
 ): Promise<Knowledge | Setback> {
+  const { intent, isInherited } = known;
+  let { payment } = known;
   const { stripe } = deps;
   const ask = <T>(send: () => Promise<Outcome<T>>) => askStripe(deps, payment.id, step.do, send);
 
+  /** Reads the payment's method during a call, so that the customer waits for only one of the two. */
+  async function askAndIdentify<T>(send: () => Promise<Outcome<T>>) {
+    const [outcome, method] = await Promise.all([
+      ask(send),
+      payment.method ?? readMethod(deps, payment),
+    ]);
+    payment = { ...payment, method };
+    return outcome;
+  }
+
   switch (step.do) {
     case "create": {
-      const outcome = await ask(() => stripe.createIntent(payment.id, payment.stripeParams));
+      const outcome = await askAndIdentify(() =>
+        stripe.createIntent(payment.id, payment.stripeParams),
+      );
       if (outcome.kind === "ok") {
         return {
           payment: await attachIntent(deps, payment, outcome.value.id),
@@ -91,14 +122,23 @@ async function perform(
     }
 
     case "confirm": {
-      const outcome = await ask(() =>
+      const outcome = await askAndIdentify(() =>
         stripe.confirmIntent(payment.id, step.intentId, payment.stripeParams),
       );
       if (outcome.kind === "ok") return { payment, intent: ifCurrent(outcome) };
       if (outcome.kind !== "refused") return outcome.kind;
       // Not a failure yet: an earlier send may have charged. The cancel that follows decides.
-      return { payment: await giveUp(deps, payment, failureReasonOf(outcome.error)), intent };
+      const reason = await explainRefusal(deps, payment, outcome.error);
+      return { payment: await giveUp(deps, payment, reason), intent };
     }
+
+    case "identify": {
+      const method = await readMethod(deps, payment, intent);
+      return method ? { ...known, payment: { ...payment, method } } : "unknown";
+    }
+
+    case "accept":
+      return { payment: await acceptDebit(deps, payment, DEBIT_RECHECK_MS), intent };
 
     case "cancel": {
       const outcome = await ask(() => stripe.cancelIntent(payment.id, step.intentId));

@@ -14,7 +14,7 @@ import { listForgotten } from "./list-forgotten";
 import { recordStripeRefunds } from "./refunds/transitions";
 import { installation, payments, refunds } from "./schema";
 import { advancePayment } from "./steps";
-import { findPaymentByIntent, updatePending } from "./transitions";
+import { findPaymentByIntent, updateUnsettled } from "./transitions";
 
 // A failover or a restore can lose the last commits, and Stripe remembers what they did. So whenever
 // the database may be another than before, Stripe's newest objects are compared with it. Until then
@@ -61,7 +61,9 @@ async function sweep(deps: PaymentDependencies): Promise<void> {
   // A lost commit came after every commit that is remembered. A rebuilt row is as new as its sweep.
   const newest = sql`greatest(${installation.createdAt}, ${installation.sweptAt},
     (select max(created_at) from payments where review_reason is null))`;
-  const awaitingIntent = sql`(select min(created_at) from payments where status = 'pending' and intent_id is null)`;
+  // A head start's intent is older than its payment, which may have been lost.
+  const awaitingIntent = sql`least((select min(created_at) from head_starts),
+    (select min(created_at) from payments where status = 'pending' and intent_id is null))`;
   const { database, since, oldestWaiting } = onlyRow(
     await db
       .select({
@@ -115,7 +117,7 @@ async function sweepIntents(deps: PaymentDependencies, since: number, readTo: nu
   // Rows that are still waiting for their intent. Of two for one row, only the newer can have charged.
   for (const intent of listed.toReversed()) {
     const id = z.uuid().safeParse(intent.paymentId).data;
-    if (id) await updatePending(db, { id }, isNull(intentId), { intentId: intent.id });
+    if (id) await updateUnsettled(db, { id }, isNull(intentId), { intentId: intent.id });
   }
   for (const intent of listed) {
     if (!(await findPaymentByIntent(db, intent.id))) await recoverIntent(deps, intent);

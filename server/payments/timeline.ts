@@ -15,6 +15,7 @@ export type TimelineEvent =
   | { kind: "refund_attempt"; key: string; refundId: string }
   | { kind: "refund_settled"; refundId: string; outcome: string }
   | { kind: "reconciler_check" | "staff_cancel" | "staff_accept" | "rebuilt" }
+  | { kind: "head_start" | "bank_return" | "debit_accepted" }
   | { kind: "settled"; outcome: string };
 
 /** Long enough to batch a burst into one insert. It is also all that a kill -9 can lose. */

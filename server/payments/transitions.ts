@@ -1,7 +1,7 @@
 import { and, eq, isNull, not, type SQL, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import type { Database } from "../db/client";
-import { onlyRow, prepared } from "../db/sql";
+import { fromNow, onlyRow, prepared } from "../db/sql";
 import { resolveAlarms } from "./alarms";
 import type { PaymentDependencies } from "./dependencies";
 import { isSwept } from "./installation";
@@ -30,17 +30,22 @@ export async function reload(db: Database, { id }: Payment): Promise<Payment> {
   return onlyRow(await prepared(db.select().from(payments).where(eq(payments.id, id))));
 }
 
-export async function updatePending(
+/**
+ * Changes a payment that is pending, or one that the caller knows to be processing. A method that
+ * the caller has read from Stripe is stored with it, which saves a commit.
+ */
+export async function updateUnsettled(
   db: Database,
-  payment: Pick<Payment, "id">,
+  payment: Pick<Payment, "id"> & Partial<Pick<Payment, "status" | "method">>,
   condition: SQL,
   changes: PgUpdateSetSource<typeof payments>,
 ): Promise<Payment | undefined> {
+  const status = payment.status === "processing" ? "processing" : "pending";
   const [updated] = await prepared(
     db
       .update(payments)
-      .set(changes)
-      .where(and(eq(payments.id, payment.id), eq(payments.status, "pending"), condition))
+      .set({ method: payment.method ?? undefined, ...changes })
+      .where(and(eq(payments.id, payment.id), eq(payments.status, status), condition))
       .returning(),
   );
   return updated;
@@ -60,7 +65,7 @@ async function decide(
   condition: SQL,
   changes: PgUpdateSetSource<typeof payments>,
 ): Promise<Payment> {
-  const updated = await updatePending(db, payment, sql`${condition} and ${isSwept}`, changes);
+  const updated = await updateUnsettled(db, payment, sql`${condition} and ${isSwept}`, changes);
   if (updated) return updated;
   await sweep();
   return reload(db, payment);
@@ -77,12 +82,39 @@ export const giveUp = (deps: PaymentDependencies, payment: Payment, cancelReason
 export async function carryOn(db: Database, payment: Payment): Promise<Payment> {
   if (payment.cancelReason !== "interrupted") return payment;
   const isInterrupted = eq(payments.cancelReason, "interrupted");
-  const resumed = await updatePending(db, payment, isInterrupted, { cancelReason: null });
+  const resumed = await updateUnsettled(db, payment, isInterrupted, { cancelReason: null });
   return resumed ?? reload(db, payment);
 }
 
-export async function noteChallenge(db: Database, payment: Payment, isChallenged: boolean) {
-  return (await updatePending(db, payment, sql`true`, { isChallenged })) ?? reload(db, payment);
+/** Notes whose turn it is. With `recheckMs`, the reconciler leaves the payment for that long. */
+export async function noteWait(
+  db: Database,
+  payment: Payment,
+  { isChallenged, recheckMs }: { isChallenged: boolean; recheckMs?: number },
+) {
+  const changes = { isChallenged, nextCheckAt: recheckMs ? fromNow(recheckMs) : undefined };
+  // A payment that someone has given up meanwhile must be checked soon.
+  const isUnchanged = sql`${payments.cancelReason} is not distinct from ${payment.cancelReason}`;
+  return (await updateUnsettled(db, payment, isUnchanged, changes)) ?? reload(db, payment);
+}
+
+/** The bank has the debit. A cancel that was asked for has come too late, and is forgotten. */
+export async function acceptDebit(
+  { db, timeline, onAccepted }: PaymentDependencies,
+  payment: Payment,
+  recheckMs: number,
+): Promise<Payment> {
+  const accepted = await db.transaction(async (tx) => {
+    const updated = await updateUnsettled(tx, payment, hasSameIntent(payment), {
+      ...{ status: "processing", acceptedAt: sql`now()`, nextCheckAt: fromNow(recheckMs) },
+      ...{ cancelReason: null, isChallenged: false },
+    });
+    if (updated) await onAccepted(tx, updated);
+    return updated;
+  });
+  if (!accepted) return reload(db, payment);
+  timeline.record(payment.id, { kind: "debit_accepted" });
+  return accepted;
 }
 
 interface Ending extends Partial<Pick<Payment, "chargeId" | "cancelReason">> {
@@ -105,7 +137,7 @@ export async function settle(
   const isUnchanged = sql`${hasSameIntent(payment)} and ${hasSameReview} and ${mayEnd}`;
   const settled = await db.transaction(async (tx) => {
     const changes = { ...ending, settledAt: sql`now()` };
-    const updated = await updatePending(tx, payment, isUnchanged, changes);
+    const updated = await updateUnsettled(tx, payment, isUnchanged, changes);
     if (!updated) return undefined;
     await onSettled(tx, updated, { isAccepted });
     if (updated.reviewReason) await resolveAlarms(tx, payment.id);

@@ -4,6 +4,8 @@ import { z } from "zod";
 /** The ones that are also fetched. The reconciler finds the rest from the payments' own rows. */
 export const LISTED_EVENT_TYPES = [
   "payment_intent.succeeded",
+  // A debit is read only once a day, so this brings the news that it has failed.
+  "payment_intent.payment_failed",
   "refund.created",
   "refund.updated",
   "refund.failed",
@@ -20,7 +22,6 @@ export const EVENT_TYPES = [
   "payment_intent.created",
   "payment_intent.requires_action",
   "payment_intent.processing",
-  "payment_intent.payment_failed",
   "payment_intent.canceled",
   "charge.refunded",
 ] as const;

@@ -9,18 +9,20 @@ import { type IntentParams, toIntent } from "./intent";
 import { packRecord } from "./metadata";
 import { type Outcome, outcomeOfError } from "./outcome";
 import { toRefund } from "./refund";
+import { toSavedMethod } from "./saved-method";
 
 /** Short of the browser's 15 s, so that a silent connection is given up within one of its tries. */
 const CALL_TIMEOUT_MS = 10_000;
 
 export function createStripeGateway(config: StripeConfig) {
   const sdk = createSdk(config);
-  const { paymentIntents, confirmationTokens, events, refunds, disputes } = sdk.v1;
+  const { paymentIntents, confirmationTokens, customers, paymentMethods } = sdk.v1;
+  const { events, refunds, disputes } = sdk.v1;
   const callForIntent = (request: Promise<Stripe.Response<Stripe.PaymentIntent>>) =>
     call(request, "payment_intent", toIntent);
 
   return {
-    createIntent: (paymentId: string, params: IntentParams) =>
+    createIntent: (paymentId: string, params: Pick<IntentParams, "create">) =>
       callForIntent(
         paymentIntents.create(params.create, { idempotencyKey: `payment_${paymentId}` }),
       ),
@@ -52,6 +54,32 @@ export function createStripeGateway(config: StripeConfig) {
       if (!isMissing) return outcome;
       return { kind: "ok", value: null, isReplay: false, requestId: outcome.requestId };
     },
+
+    /** The type of a token's method, which a used token still shows. */
+    readTokenMethod: (tokenId: string) =>
+      call(
+        confirmationTokens.retrieve(tokenId),
+        "confirmation_token",
+        (it) => it.payment_method_preview?.type,
+      ),
+
+    /** Under a key and parameters that never change, so that racing requests make one. */
+    createCustomer: (id: string, params: Stripe.CustomerCreateParams) =>
+      call(
+        customers.create(params, { idempotencyKey: `customer_${id}` }),
+        "customer",
+        (it) => it.id,
+      ),
+
+    /** The newest 100, which is one page. */
+    listSavedMethods: (customerId: string) =>
+      call(customers.listPaymentMethods(customerId, pageAfter()), "list", toPage(toSavedMethod)),
+
+    retrieveMethod: (methodId: string) =>
+      call(paymentMethods.retrieve(methodId), "payment_method", toSavedMethod),
+
+    detachMethod: (methodId: string) =>
+      call(paymentMethods.detach(methodId), "payment_method", toSavedMethod),
 
     createRefund: (refundId: string, intentId: string, amount: number, record: object = {}) =>
       call(
@@ -185,6 +213,11 @@ export const PERMISSIONS: Record<StripeCall, string> = {
   retrieveIntent: "payment_intent_write",
   listIntents: "payment_intent_write",
   findTokenUse: "confirmation_token_read",
+  readTokenMethod: "confirmation_token_read",
+  createCustomer: "customer_write",
+  listSavedMethods: "payment_method_write",
+  retrieveMethod: "payment_method_write",
+  detachMethod: "payment_method_write",
   createRefund: "charge_write",
   refundInFull: "charge_write",
   listRefunds: "charge_write",

@@ -1,5 +1,11 @@
 import type Stripe from "stripe";
 import type { Address } from "@/lib/address";
+import {
+  INSTANT_VERIFICATION,
+  type Method,
+  SAVED_USAGE,
+  verifiesBankAccounts,
+} from "@/lib/payment-methods";
 import { packRecord } from "./metadata";
 import type { StripeProblem } from "./outcome";
 import { idOf } from "./refund";
@@ -12,6 +18,10 @@ export interface Intent {
   currency: string;
   /** Lets its holder confirm the intent. Never stored or logged. */
   clientSecret: string | undefined;
+  /** The bank's page, while it waits for the customer. As secret as `clientSecret`. */
+  redirectUrl: string | undefined;
+  methodTypes: string[];
+  paymentMethodId: string | undefined;
   /** What tells a declined intent from a fresh one: their status is the same. */
   lastError: StripeProblem | undefined;
   chargeId: string | undefined;
@@ -37,26 +47,40 @@ export interface PurchaseSummary {
   shipTo?: Address;
 }
 
+/** What the customer pays with: a token, or a method that they saved. */
+export interface Means {
+  confirmationToken?: string;
+  savedMethodId?: string;
+  /** The customer has agreed to have the token's method kept. */
+  savesMethod?: boolean;
+  /** Needed to save a method, and to pay with a saved one. */
+  stripeCustomerId?: string;
+}
+
 export function intentParams(
-  charge: PurchaseSummary & {
-    paymentId: string;
-    orderId: string;
-    installationId: string;
-    cartId?: string | null;
-    digest?: string;
-    amount: number;
-    currency: string;
-    confirmationToken: string | undefined;
-    returnUrl: string;
-    record: object;
-  },
+  charge: PurchaseSummary &
+    Means & {
+      paymentId: string;
+      orderId: string;
+      installationId: string;
+      cartId?: string | null;
+      digest?: string;
+      amount: number;
+      currency: string;
+      methods: Method[];
+      returnUrl: string;
+      record: object;
+    },
 ): IntentParams {
-  const { cartId, digest, shipTo } = charge;
+  const { cartId, digest, shipTo, methods, stripeCustomerId, savedMethodId } = charge;
   return {
     create: {
       amount: charge.amount,
       currency: charge.currency,
-      allowed_payment_method_types: ["card"],
+      allowed_payment_method_types: methods,
+      ...(verifiesBankAccounts(methods) && { payment_method_options: INSTANT_VERIFICATION }),
+      ...(stripeCustomerId && { customer: stripeCustomerId }),
+      ...(charge.savesMethod && { setup_future_usage: SAVED_USAGE }),
       description: charge.description.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
       ...(shipTo && { shipping: toShipping(shipTo) }),
       metadata: {
@@ -70,7 +94,12 @@ export function intentParams(
         ...packRecord(charge.record),
       },
     },
-    confirm: { confirmation_token: charge.confirmationToken, return_url: charge.returnUrl },
+    confirm: {
+      ...(savedMethodId
+        ? { payment_method: savedMethodId }
+        : { confirmation_token: charge.confirmationToken }),
+      return_url: charge.returnUrl,
+    },
   };
 }
 
@@ -88,6 +117,9 @@ export function toIntent(intent: Stripe.PaymentIntent): Intent {
     amount: intent.amount,
     currency: intent.currency,
     clientSecret: intent.client_secret ?? undefined,
+    redirectUrl: intent.next_action?.redirect_to_url?.url ?? undefined,
+    methodTypes: intent.payment_method_types ?? [],
+    paymentMethodId: idOf(intent.payment_method ?? error?.payment_method ?? null),
     lastError: error
       ? { type: error.type, code: error.code, declineCode: error.decline_code }
       : undefined,

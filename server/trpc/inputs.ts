@@ -8,6 +8,7 @@ import { isCountry, withRegionName } from "../catalog/places";
 import { PRODUCT_ID } from "../catalog/products";
 import { idempotencyKeySchema } from "../idempotency/key";
 import type { HeldKey } from "../payments/keys";
+import type { Means } from "../stripe/intent";
 
 export { email };
 
@@ -22,6 +23,32 @@ export const quantity = z.int(QUANTITY_RULE).min(1, QUANTITY_RULE).max(MAX_QUANT
 export const confirmationToken = z
   .string()
   .regex(/^[\w-]{1,255}$/, "This is not the id of a ConfirmationToken.");
+
+export const savedMethodId = z
+  .string()
+  .regex(/^[\w-]{1,255}$/, "This is not the id of a saved method.");
+
+/** What a payment is made with, where an account can use a saved method. */
+export const means = {
+  confirmationToken: confirmationToken.optional(),
+  savedMethodId: savedMethodId
+    .optional()
+    .describe("An account's, in place of `confirmationToken`."),
+  savesMethod: z
+    .boolean()
+    .optional()
+    .describe(
+      "The account has agreed to keep the token's method. The token needs `setup_future_usage` `off_session`.",
+    ),
+};
+
+export const hasOneMeans = z.refine<Means>(
+  (it) => !it.savedMethodId || !(it.confirmationToken || it.savesMethod),
+  {
+    path: ["savedMethodId"],
+    error: "A saved method goes without confirmationToken and savesMethod.",
+  },
+);
 
 export const expectedCurrency = z.string().length(3).toLowerCase().optional();
 

@@ -1,8 +1,9 @@
 import { router } from "./procedures";
 import { admin } from "./routers/admin";
-import { checkout, payments } from "./routers/checkout";
+import { checkout } from "./routers/checkout";
 import { manage } from "./routers/manage";
 import { orders } from "./routers/orders";
+import { payments, savedMethods } from "./routers/payments";
 import { refunds } from "./routers/refunds";
 import { account, cart, catalog, shop } from "./routers/shop";
 import { wallet } from "./routers/wallet";
@@ -16,6 +17,7 @@ export const appRouter = router({
   cart,
   checkout,
   payments,
+  savedMethods,
   orders,
   refunds,
   wallet,

@@ -112,7 +112,11 @@ async function readWallet(db: Database, customer: Customer, cursor?: number | nu
 /** A live or just-finished top-up, which a new tab must show before it offers another. */
 function selectLatestTopUp(db: Database, customer: Customer) {
   // Not `fromNow`: PostgreSQL can neither search an index for that clock, nor estimate by it.
-  const isRecent = gt(payments.settledAt, sql`now() - ${RESEND_WINDOW_MS} * interval '1 ms'`);
+  const lately = sql`now() - ${RESEND_WINDOW_MS} * interval '1 ms'`;
+  const isLive = and(
+    isNull(payments.settledAt),
+    or(isNull(payments.acceptedAt), gt(payments.acceptedAt, lately)),
+  );
   return db
     .select({
       idempotencyKey: paymentKeys.key,
@@ -127,7 +131,7 @@ function selectLatestTopUp(db: Database, customer: Customer) {
     .where(
       and(
         eq(payments.customerId, customer.id),
-        or(isNull(payments.settledAt), isRecent),
+        or(isLive, gt(payments.settledAt, lately)),
         ne(payments.status, "failed"),
         eq(orders.kind, "top_up"),
       ),

@@ -1,6 +1,14 @@
+import { ALL_METHODS } from "@/lib/payment-methods";
 import type { Database } from "../../db/client";
 import { SetupError } from "../../runtime/settings";
-import { discountCodes, productPictures, products, shippingRates, taxRates } from "../schema";
+import {
+  discountCodes,
+  productPictures,
+  products,
+  shippingRates,
+  shopSettings,
+  taxRates,
+} from "../schema";
 import { readShop } from "../shop";
 import { demoProducts } from "./products";
 
@@ -60,6 +68,9 @@ export function loadDemoCatalog(db: Database): Promise<number> {
   });
 }
 
-export async function loadDemoCatalogIfEmpty(db: Database): Promise<void> {
-  if ((await db.$count(products)) === 0) await loadDemoCatalog(db);
+/** The simulator takes every method. At Stripe, a merchant must first activate each. */
+export async function loadDemoCatalogIfEmpty(db: Database, { isSimulated = false } = {}) {
+  if ((await db.$count(products)) > 0) return;
+  await loadDemoCatalog(db);
+  if (isSimulated) await db.update(shopSettings).set({ paymentMethods: ALL_METHODS });
 }

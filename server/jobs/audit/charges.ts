@@ -20,6 +20,8 @@ function readRows(db: Database, where: SQL | undefined, isExpected: SQL = sql`tr
     .select({
       ...{ id, cartId, orderId, intentId, status, amount, currency, reviewReason },
       orderStatus: orders.status,
+      // A debit whose event is lost is next read within a day, and is no difference until then.
+      awaitsCheck: sql<boolean>`${status} = 'processing' and ${payments.nextCheckAt} > now() - interval '1 hour'`,
       isExpected: sql<boolean | null>`${isExpected}`,
     })
     .from(payments)
@@ -27,7 +29,7 @@ function readRows(db: Database, where: SQL | undefined, isExpected: SQL = sql`tr
     .where(where);
 }
 
-/** Stripe lists an intent by its creation, and it can be charged up to an hour after that. */
+/** Stripe lists an intent by its creation. The few that are charged later than this are read one by one. */
 const LIST_OVERLAP_MS = 2 * 3_600_000;
 
 /** Every charge must be a paid order for that amount, and every paid order a charge. */
@@ -50,6 +52,7 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
     for (const charge of charges) {
       const row = rowsByIntent.get(charge.id);
       if (row?.isExpected) tally.add(row.id);
+      if (row?.awaitsCheck) continue;
       if (row?.status === "failed" && (await isRefunded(stripe, charge))) continue;
       if (row?.status === "pending" && !row.reviewReason && inFlight.length < MAX_IN_GRACE) {
         inFlight.push(charge);
@@ -66,7 +69,8 @@ export async function* auditCharges(deps: AuditDependencies): AsyncGenerator<Dif
   const inFlightIds = inFlight.map((it) => it.id);
   await waitForReconciler(db, payments, isAnyOf(payments.intentId, inFlightIds));
   for (const charge of inFlight) {
-    yield* compare(charge, onlyRow(await readRows(db, eq(payments.intentId, charge.id))));
+    const row = onlyRow(await readRows(db, eq(payments.intentId, charge.id)));
+    if (!row.awaitsCheck) yield* compare(charge, row);
   }
 
   for (const isInGroup of await tally.shortGroups()) {

@@ -19,7 +19,7 @@ const CHECKS: Record<string, SQL> = {
       o.id, o.status, o.total, coalesce(p.status, 'missing'), coalesce(p.amount + p.credit_amount, 0))
     from orders o left join payments p on p.order_id = o.id
     where p.id is null or o.total <> p.amount + p.credit_amount or o.currency <> p.currency or (
-      (o.status, p.status) not in (('pending', 'pending'), ('paid', 'succeeded'), ('canceled', 'failed'))
+      (o.status, p.status) not in (('pending', 'pending'), ('pending', 'processing'), ('paid', 'succeeded'), ('canceled', 'failed'))
       and not (o.status = 'canceled' and p.status = 'succeeded' and o.total = 0))`,
 
   order_disagrees_with_lines: sql`

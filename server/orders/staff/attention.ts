@@ -1,11 +1,18 @@
 import { and, desc, eq, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { ALL_METHODS, rulesOf } from "@/lib/payment-methods";
 import type { Database } from "../../db/client";
 import { fromNow } from "../../db/sql";
 import { mails } from "../../mail/schema";
 import { requeueMail } from "../../mail/sender";
-import { CHALLENGE_WINDOW_MS } from "../../payments/next-step";
 import type { Payments } from "../../payments/payments";
-import { alarms, disputes, isOpenDispute, payments, refunds } from "../../payments/schema";
+import {
+  alarms,
+  disputes,
+  isOpenDispute,
+  needsCustomer,
+  payments,
+  refunds,
+} from "../../payments/schema";
 import { preconditionFailed } from "../../refusal";
 import type { Runtime } from "../../runtime/runtime";
 import { nameGoods, orderNotFound, readOrderLines } from "../lines";
@@ -50,19 +57,22 @@ export async function listAttention(db: Database) {
 
 const isUnderReview = sql<boolean>`coalesce(${payments.status} = 'pending' and ${payments.reviewReason} is not null, false)`;
 
-function pendingPayments(db: Database, ...conditions: SQL[]) {
+function oldestPayments(db: Database, condition: SQL | undefined) {
   const { intentId, reviewReason } = payments;
   return db
     .select({ ...orderSummary, address: orders.address, intentId, reviewReason })
     .from(payments)
     .innerJoin(orders, eq(orders.id, payments.orderId))
-    .where(and(sql`${payments.status} = 'pending'`, ...conditions))
+    .where(condition)
     .orderBy(payments.createdAt)
     .limit(PAGE_SIZE);
 }
 
 async function chargesUnderReview(db: Database) {
-  const rows = await pendingPayments(db, isNotNull(payments.reviewReason));
+  const rows = await oldestPayments(
+    db,
+    and(sql`${payments.status} = 'pending'`, isNotNull(payments.reviewReason)),
+  );
   const orderIds = rows.map((row) => row.id);
   const lines = await readOrderLines(db, orderIds);
   return rows.map((row) => {
@@ -83,9 +93,24 @@ export async function acceptCharge({ payments }: { payments: Payments }, orderId
   );
 }
 
+/** Twice the usual time of the slowest debit, with weekends. */
+const SLOW_DEBIT_MS = 18 * 24 * 3_600_000;
+
 async function stuckPayments(db: Database) {
-  const isOld = lt(payments.createdAt, ago(CHALLENGE_WINDOW_MS));
-  const rows = await pendingPayments(db, isNull(payments.reviewReason), isOld);
+  const windows = ALL_METHODS.map(
+    (type) => sql`when ${type} then ${ago(rulesOf(type).customerWindowMs)}`,
+  );
+  const windowStart = sql`case ${payments.method} ${sql.join(windows, sql` `)} end`;
+  const isStuck = and(
+    sql`${payments.status} = 'pending'`,
+    lt(payments.createdAt, ago(rulesOf(null).customerWindowMs)),
+    sql`(not ${needsCustomer} or coalesce(${payments.createdAt} < ${windowStart}, true))`,
+  );
+  const isSlow = and(
+    sql`${payments.status} = 'processing'`,
+    lt(payments.createdAt, ago(SLOW_DEBIT_MS)),
+  );
+  const rows = await oldestPayments(db, and(isNull(payments.reviewReason), or(isStuck, isSlow)));
   return rows.map(({ address, reviewReason, ...row }) => row);
 }
 

@@ -55,7 +55,7 @@ export async function resendReceipt(
       await outbox.queue(tx, parcelMail(outbox, facts, parcel));
     }
     for (const refund of (await readRefunds(tx, payment.id)).filter(isNewsForCustomer)) {
-      await outbox.queue(tx, refundMail(outbox, facts, refund));
+      await outbox.queue(tx, refundMail(outbox, facts, refund, payment));
     }
   }
   return { status: "succeeded", email: order.email, isQueued };

@@ -35,3 +35,17 @@ export const paymentOutcomeOutput = z.union([
     .object({ orderId: text.nullable(), paymentId: text.nullable(), ...failure })
     .meta({ id: "FailedPayment" }),
 ]);
+
+export const savedMethodsOutput = z.object({
+  methods: z.array(
+    z
+      .object({
+        id: text.describe("Send it with a payment, as `savedMethodId`."),
+        method: text,
+        brand: text.nullable().describe("The card's network, or the bank."),
+        last4: text.nullable(),
+        expiry: z.object({ month: z.int(), year: z.int() }).nullable(),
+      })
+      .meta({ id: "SavedMethod" }),
+  ),
+});

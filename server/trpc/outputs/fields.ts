@@ -13,6 +13,11 @@ export const instant = text.meta({ format: "date-time" });
 
 export const line = { productId: text, name: text, unitPrice: money, quantity: z.int() };
 export const failure = { status: z.literal("failed"), reason: text, message: text };
+export const method = text
+  .nullable()
+  .describe(
+    "Stripe's name for the way to pay. Null until it is known, or if Stripe takes nothing.",
+  );
 export const needsCustomer = z
   .boolean()
   .describe("The bank is waiting for the customer to confirm.");

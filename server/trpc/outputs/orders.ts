@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { orders } from "../../orders/schema";
 import { refundAnswer } from "../../payments/refunds/refunds";
-import { failure, instant, line, money, needsCustomer, text } from "./fields";
+import { failure, instant, line, method, money, needsCustomer, text } from "./fields";
 
 const units = z.array(z.object({ productId: text, quantity: z.int() }).meta({ id: "Units" }));
 
@@ -35,6 +35,8 @@ const orderSummary = z
     status: z.enum(orders.status.enumValues),
     total: money,
     needsCustomer,
+    isProcessing: z.boolean().describe("It is accepted, and pending until its debit arrives."),
+    method,
     isCanceledByShop: z.boolean(),
     refunded: money,
     refunding: money,

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { line, money, needsCustomer, text } from "./fields";
+import { ALL_METHODS } from "@/lib/payment-methods";
+import { line, method, money, needsCustomer, text } from "./fields";
 
 export const accountOutput = z
   .object({ email: text, isStaff: z.boolean() })
@@ -11,6 +12,11 @@ export const shopOutput = z
     name: text,
     currency: text,
     pricesIncludeTax: z.boolean(),
+    paymentMethods: z
+      .array(z.enum(ALL_METHODS))
+      .describe(
+        "Those that are switched on. Each is offered where it suits the currency and amount.",
+      ),
     termsUrl: text.nullable(),
     refundPolicyUrl: text.nullable(),
     contactUrl: text.nullable(),
@@ -63,11 +69,12 @@ export const cartOutput = z
       .object({
         idempotencyKey: text,
         orderId: text,
-        status: z.enum(["pending", "succeeded"]),
+        status: z.enum(["pending", "processing", "succeeded"]),
+        method,
         needsCustomer,
       })
       .nullable()
-      .describe("The payment that has frozen the cart, or has paid for the last one."),
+      .describe("The payment that has frozen the cart, or has closed the last one."),
   })
   .meta({ id: "Cart" });
 

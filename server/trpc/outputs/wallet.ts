@@ -23,7 +23,7 @@ export const walletOutput = z
       .object({
         idempotencyKey: text,
         orderId: text,
-        status: z.enum(["pending", "succeeded", "failed"]),
+        status: z.enum(["pending", "processing", "succeeded", "failed"]),
         needsCustomer,
         amount: money,
       })

@@ -1,28 +1,17 @@
 import { z } from "zod";
-import { signInRequired } from "../../auth/customers";
-import { isOthersCart } from "../../cart/cart";
 import { asksForPayment } from "../../cart/digest";
 import { quoteCart, readPrices } from "../../cart/quote";
 import { findDiscount } from "../../catalog/discount-codes";
 import { purchaseOfCart } from "../../orders/checkout";
 import { payPastStaleHolds, readCartShortages } from "../../orders/holds";
-import { findLiveKey } from "../../orders/items";
-import { findKeyUse } from "../../payments/keys";
+import { findKeyOwner, findKeyUse } from "../../payments/keys";
 import type { Context } from "../context";
-import {
-  choices,
-  confirmationToken,
-  earlierKey,
-  email,
-  expectedCurrency,
-  held,
-  pagePath,
-} from "../inputs";
-import { paymentOutcomeOutput, paymentOutput, quoteOutput } from "../outputs/checkout";
-import { customerProcedure, idempotentProcedure, publicProcedure, router } from "../procedures";
+import { choices, earlierKey, email, expectedCurrency, hasOneMeans, held, means } from "../inputs";
+import { paymentOutput, quoteOutput } from "../outputs/checkout";
+import { customerProcedure, idempotentProcedure, router } from "../procedures";
 import { orderLocation } from "./orders";
 
-const payInput = z
+const orderInput = z
   .object({
     ...choices,
     cartId: z.uuid(),
@@ -38,16 +27,22 @@ const payInput = z
       ),
     credit: z.int().min(0).optional(),
     email,
-    confirmationToken: confirmationToken.optional(),
   })
   .refine(({ credit = 0, expectedTotal }) => credit <= expectedTotal, {
     path: ["credit"],
     error: "The credit cannot be more than the total.",
-  })
-  .refine((it) => it.confirmationToken || (it.credit ?? 0) === it.expectedTotal, {
-    path: ["confirmationToken"],
-    error: "confirmationToken is needed unless nothing is left for a card to pay.",
   });
+
+const payInput = orderInput
+  .safeExtend(means)
+  .check(hasOneMeans)
+  .refine(
+    (it) => it.confirmationToken || it.savedMethodId || (it.credit ?? 0) === it.expectedTotal,
+    {
+      path: ["confirmationToken"],
+      error: "confirmationToken or savedMethodId is needed unless nothing is left to charge.",
+    },
+  );
 
 export const checkout = router({
   /** A mutation only so that it is a POST: an address must not end up in a proxy's log of URLs. */
@@ -71,6 +66,23 @@ export const checkout = router({
       return quoteCart(prices, input);
     }),
 
+  /** Optional. Sent while the browser tokenizes, it saves the Pay that follows one call to Stripe. */
+  headStart: customerProcedure
+    .meta({ safeToRepeat: "It holds nothing, and Stripe makes one unconfirmed intent for a key." })
+    .input(orderInput.safeExtend({ ...earlierKey.shape, savesMethod: means.savesMethod }).strict())
+    .output(z.object({ orderId: z.string() }))
+    .mutation(async ({ ctx, input }) => {
+      const { db, payments, savedMethods } = ctx.services;
+      const key = input.idempotencyKey;
+      const [customerId, order] = await Promise.all([
+        findKeyOwner(db, ctx.customer, key),
+        savedMethods.withCustomer(ctx.customer, input),
+        limitCodeGuesses(ctx, input.discountCode),
+      ]);
+      const purchase = await purchaseOfCart(db, ctx, order, { isPaying: false });
+      return { orderId: await payments.headStart({ customerId, key }, input.cartId, purchase) };
+    }),
+
   pay: idempotentProcedure({
     input: payInput,
     output: paymentOutput,
@@ -80,77 +92,16 @@ export const checkout = router({
       // The retry of a payment that exists is never refused.
       if (!(await findKeyUse(ctx.services.db, held(ctx.customer, input)))) throw error;
     });
+    const order = await ctx.services.savedMethods.withCustomer(ctx.customer, input);
     const readShortages = () => readCartShortages(ctx.services.db, input);
     return payPastStaleHolds(ctx.services.payments, readShortages, () =>
       ctx.services.payments.charge(ctx, {
         cartId: input.cartId,
-        price: (tx) => purchaseOfCart(tx, ctx, input),
+        price: (tx) => purchaseOfCart(tx, ctx, order),
         isAskedFor: (digest) => asksForPayment(input, digest),
       }),
     );
   }),
-});
-
-export const payments = router({
-  /** What a page that sells items must know before it offers one. */
-  onPage: publicProcedure.input(z.object({ page: pagePath })).query(async ({ ctx, input }) => {
-    const customer = await ctx.visitor.findCustomer();
-    const { db, config } = ctx.services;
-    const liveKey = customer ? await findLiveKey(db, customer, input.page) : null;
-    return { customerId: customer?.id ?? null, liveKey, cardForm: config.cardForm };
-  }),
-
-  resume: customerProcedure
-    .meta({
-      safeToRepeat: "It only advances a payment that exists.",
-      openapi: {
-        method: "POST",
-        path: "/payments/resume",
-        summary: "Carry on with the payment of an earlier key",
-        errorResponses: [404, 422],
-      },
-    })
-    .input(earlierKey)
-    .output(paymentOutcomeOutput)
-    .mutation(({ ctx, input }) => ctx.services.payments.resume(held(ctx.customer, input))),
-
-  abandon: customerProcedure
-    .meta({
-      safeToRepeat: "A key is closed once, and a payment is canceled once.",
-      openapi: {
-        method: "POST",
-        path: "/payments/abandon",
-        summary: "Cancel the payment of an earlier key if it still can be, and learn its outcome",
-        errorResponses: [422, 429],
-      },
-    })
-    .input(
-      earlierKey.extend({
-        cartId: z
-          .uuid()
-          .optional()
-          .describe(
-            "Send it for a cart's payment. Under another customer the answer is then a 401, not a false `failed`.",
-          ),
-        confirmationToken: confirmationToken
-          .optional()
-          .describe(
-            "The one that was sent. Stripe is asked about it before the answer is `failed`.",
-          ),
-      }),
-    )
-    .output(paymentOutcomeOutput)
-    .mutation(async ({ ctx, input }) => {
-      const { db, sweep, payments } = ctx.services;
-      if (input.cartId) {
-        // The sweep can bring the cart back.
-        await sweep();
-        // Under a new cookie the key would look unused, and "failed" could be false.
-        if (await isOthersCart(db, ctx.customer, input.cartId)) throw signInRequired();
-      }
-      const clues = { ...input, clientHash: ctx.visitor.clientHash() };
-      return payments.abandon(held(ctx.customer, input), clues);
-    }),
 });
 
 /**

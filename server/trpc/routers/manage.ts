@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CURRENCIES, RETIRED_CURRENCIES } from "@/lib/currencies";
 import { MAX_PRICE } from "@/lib/money";
+import { ALL_METHODS } from "@/lib/payment-methods";
 import { WHOLE_RATE } from "@/lib/pricing";
 import { saveDiscountCode } from "../../catalog/discount-codes";
 import { regionsOf } from "../../catalog/places";
@@ -37,6 +38,10 @@ const shopFields = z.object({
   currency,
   exchangeRate,
   pricesIncludeTax: z.boolean(),
+  paymentMethods: z
+    .array(z.enum(ALL_METHODS, `Choose from ${ALL_METHODS.join(", ")}.`))
+    .max(100)
+    .transform((chosen) => ALL_METHODS.filter((it) => chosen.includes(it))),
   termsUrl: webLink,
   refundPolicyUrl: webLink,
   contactUrl: link(/^(https?|mailto)$/, "Enter a link that starts with https:// or mailto:."),

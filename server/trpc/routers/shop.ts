@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { getCart } from "../../cart/cart";
-import { removeCartItem, setCartItem } from "../../cart/edits";
+import { ensureCartItems, removeCartItem, setCartItem } from "../../cart/edits";
 import { mergeCarts } from "../../cart/merge";
 import { listProducts, requireProduct } from "../../catalog/products";
 import { listDestinations } from "../../catalog/shipping-rates";
 import { readShop } from "../../catalog/shop";
-import { Refusal } from "../../refusal";
+import { getOrder } from "../../orders/orders";
+import { preconditionFailed, Refusal } from "../../refusal";
 import type { Context } from "../context";
 import { page, productId, quantity } from "../inputs";
 import {
@@ -111,6 +112,19 @@ export const cart = router({
         ctx.visitor.findCustomer(),
       ]);
       return setCartItem(ctx.services.db, await ctx.visitor.ensureCustomer(), input);
+    }),
+
+  reorder: publicProcedure
+    .meta({ safeToRepeat: "It raises each quantity to the order's, and never adds to one." })
+    .input(z.object({ orderId: z.uuid(), token: z.uuid().optional() }))
+    .output(editedCartOutput)
+    .mutation(async ({ ctx, input }) => {
+      const { db } = ctx.services;
+      const order = await getOrder(db, await ctx.visitor.findCustomer(), input);
+      const lines = order.lines.filter((line) => line.page === undefined);
+      if (lines.length === 0)
+        throw preconditionFailed("no_products", "That order has no products.");
+      return ensureCartItems(db, await ctx.visitor.ensureCustomer(), lines);
     }),
 
   removeItem: customerProcedure

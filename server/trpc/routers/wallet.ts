@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { purchaseOfCredit } from "../../orders/checkout";
 import { getWallet } from "../../wallet/wallet";
-import { amount, confirmationToken, expectedCurrency } from "../inputs";
+import { amount, expectedCurrency, hasOneMeans, means } from "../inputs";
 import { paymentOutput } from "../outputs/checkout";
 import { walletOutput } from "../outputs/wallet";
 import { accountProcedure, idempotentProcedure, router } from "../procedures";
@@ -16,13 +16,20 @@ export const wallet = router({
 
   topUp: idempotentProcedure({
     role: "account",
-    input: z.object({ amount, expectedCurrency, confirmationToken }),
+    input: z
+      .object({ amount, expectedCurrency, ...means })
+      .check(hasOneMeans)
+      .refine((it) => it.confirmationToken || it.savedMethodId, {
+        path: ["confirmationToken"],
+        error: "confirmationToken or savedMethodId is needed.",
+      }),
     output: paymentOutput,
     rest: { path: "/wallet/top-ups", summary: "Buy store credit", location: orderLocation },
-  }).mutation(({ ctx, input }) =>
-    ctx.services.payments.charge(ctx, {
+  }).mutation(async ({ ctx, input }) => {
+    const topUp = await ctx.services.savedMethods.withCustomer(ctx.customer, input);
+    return ctx.services.payments.charge(ctx, {
       cartId: null,
-      price: (tx) => purchaseOfCredit(tx, ctx, input),
-    }),
-  ),
+      price: (tx) => purchaseOfCredit(tx, ctx, topUp),
+    });
+  }),
 });

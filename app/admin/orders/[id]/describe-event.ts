@@ -57,6 +57,12 @@ function describe(event: Entry["event"]): Description {
         text: `Stripe ${event.kind === "webhook" ? "reported" : "listed"} ${event.type}${event.isRepeat ? ", which was already handled" : ""}`,
         reference: event.eventId,
       };
+    case "head_start":
+      return { text: "Stripe had prepared the payment while the customer's details were sent" };
+    case "bank_return":
+      return { text: "The customer came back from their bank", isRoutine: true };
+    case "debit_accepted":
+      return { text: "The bank accepted the debit, and began to collect it" };
     case "staff_cancel":
       return { text: "Staff asked to stop the payment" };
     case "staff_accept":

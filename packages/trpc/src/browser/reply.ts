@@ -4,7 +4,7 @@ import type { Answer, Failure } from "./types.ts";
 export type Reply<Output> =
   | { kind: "succeeded"; answer: Output }
   | { kind: "failed"; failure: Failure }
-  | { kind: "unfinished"; clientSecret?: string }
+  | { kind: "unfinished"; answer: Output }
   | ErrorReply;
 
 export type ErrorReply = { retryAfterMs?: number } & (
@@ -30,9 +30,12 @@ export function readAnswer<Output extends Answer>(answer: Output | undefined): R
   // A captive portal can answer 200 with any JSON it likes.
   if (typeof answer?.status !== "string") return { kind: "unknown" };
   if (answer.status === "pending" || answer.status === "requires_action") {
-    return { kind: "unfinished", clientSecret: answer.clientSecret };
+    return { kind: "unfinished", answer };
   }
-  if (answer.status === "succeeded") return { kind: "succeeded", answer };
+  // A debit that the bank has accepted is the key's last answer, although the money is days away.
+  if (answer.status === "succeeded" || answer.status === "processing") {
+    return { kind: "succeeded", answer };
+  }
   if (answer.status !== "failed") return { kind: "unknown" };
   const { message, reason } = answer;
   return { kind: "failed", failure: { kind: "refused", message, reason } };

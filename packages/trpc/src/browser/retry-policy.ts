@@ -1,5 +1,5 @@
 import type { Reply } from "./reply.ts";
-import type { Attempt, Failure, Outcome, UnsettledPhase } from "./types.ts";
+import type { Answer, Attempt, Failure, Outcome, UnsettledPhase } from "./types.ts";
 
 export const DEFAULT_TIMINGS = {
   /** Well above the 5 s for which the server holds a duplicate. Also bounds tokenizing. */
@@ -29,10 +29,15 @@ export function retryDelayMs(
   return floorMs + (retry.random * ceilingMs) / 2;
 }
 
-export function mustAbandon(attempt: Attempt<unknown>, now: number, timings: Timings): boolean {
+export function isTooOldToSend(attempt: Attempt<unknown>, now: number, timings: Timings): boolean {
   // The absolute value keeps a clock that was set back from making an old attempt young.
-  const ageMs = Math.abs(now - attempt.startedAt);
-  return attempt.abandoning === true || ageMs > timings.resendWindowMs;
+  return Math.abs(now - attempt.startedAt) > timings.resendWindowMs;
+}
+
+/** A customer can be at their bank for longer than a request is resent, and must not be cut off. */
+export function mustAbandon(attempt: Attempt<unknown>, now: number, timings: Timings): boolean {
+  if (attempt.abandoning) return true;
+  return !attempt.challenged && isTooOldToSend(attempt, now, timings);
 }
 
 /** `first-send` is known only to the page that made the key: a restored attempt may have left. */
@@ -40,12 +45,12 @@ export type Call = "first-send" | "follow-up" | "abandon";
 
 export type Step<Output> =
   | { next: "end"; outcome: Outcome<Output> }
-  | { next: "challenge"; clientSecret: string }
+  | { next: "challenge"; clientSecret: string; answer: Output }
   | { next: "abandon"; refusal: Failure }
   | { next: "retry"; phase: UnsettledPhase; retryAfterMs?: number };
 
 /** The whole policy: what to do about the reply to a call. Only `end` drops the key. */
-export function nextStep<Output>(
+export function nextStep<Output extends Answer>(
   call: Call,
   reply: Reply<Output>,
   canAbandon = true,
@@ -56,8 +61,8 @@ export function nextStep<Output>(
     case "failed":
       return { next: "end", outcome: { failure: reply.failure } };
     case "unfinished":
-      return reply.clientSecret && call !== "abandon"
-        ? { next: "challenge", clientSecret: reply.clientSecret }
+      return reply.answer.clientSecret && call !== "abandon"
+        ? { next: "challenge", clientSecret: reply.answer.clientSecret, answer: reply.answer }
         : { next: "retry", phase: "confirming" };
     case "unknown":
       return { next: "retry", phase: "retrying", retryAfterMs: reply.retryAfterMs };

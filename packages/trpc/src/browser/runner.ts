@@ -33,7 +33,7 @@ export interface Intention<Input> {
   /** Whatever waits for the customer, such as a wallet's sheet. Called within the click. */
   collect?(): Promise<void>;
   /** Builds the request, which is where the card is tokenized. Called once for each key. */
-  prepare(signal: AbortSignal): Promise<Input>;
+  prepare(signal: AbortSignal, key: string): Promise<Input>;
 }
 
 /**
@@ -84,7 +84,7 @@ export class AttemptRunner<Input, Output extends Answer> {
     this.unsent = keyed;
     this.update({ phase: "preparing", failure: null });
     this.run(async (pacer) => {
-      const input = await this.prepare(intention, pacer);
+      const input = await this.prepare(intention, keyed.key, pacer);
       if (input === undefined) return;
       const attempt = { ...keyed, input, account: this.account };
       this.keep(attempt);
@@ -118,7 +118,7 @@ export class AttemptRunner<Input, Output extends Answer> {
     if (this.unsent) this.keep({ ...this.unsent, interrupted: true });
   }
 
-  private async prepare({ collect, prepare }: Intention<Input>, pacer: Pacer) {
+  private async prepare({ collect, prepare }: Intention<Input>, key: string, pacer: Pacer) {
     const { clock, timings } = this.environment;
     const { signal } = pacer;
     try {
@@ -127,7 +127,7 @@ export class AttemptRunner<Input, Output extends Answer> {
       const { transport } = this.environment;
       const identify = transport.identify?.bind(transport);
       if (identify) this.account ??= await pacer.try(identify);
-      const input = await pacer.try(prepare);
+      const input = await pacer.try((trySignal) => prepare(trySignal, key));
       signal.throwIfAborted();
       return input;
     } catch (error) {

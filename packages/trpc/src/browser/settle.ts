@@ -1,5 +1,5 @@
 import { readAnswer, readError } from "./reply.ts";
-import { type Call, mustAbandon, nextStep } from "./retry-policy.ts";
+import { type Call, isTooOldToSend, mustAbandon, nextStep } from "./retry-policy.ts";
 import type {
   Answer,
   Attempt,
@@ -41,8 +41,10 @@ export async function settle<Input, Output extends Answer>(
   }
 
   for (; ; call = "follow-up") {
-    if (mustAbandon(attempt, clock.now(), timings)) call = "abandon";
-    const request = requestFor(environment.transport, attempt, call);
+    const now = clock.now();
+    if (mustAbandon(attempt, now, timings)) call = "abandon";
+    const isTooOld = isTooOldToSend(attempt, now, timings);
+    const request = requestFor(environment.transport, attempt, call, isTooOld);
     if (!request) return undefined;
     const reply = await pacer
       .try(request)
@@ -60,9 +62,13 @@ export async function settle<Input, Output extends Answer>(
       abandon(step.refusal);
       onPhase("confirming");
     } else {
+      if (environment.transport.resume && !attempt.challenged) {
+        attempt = { ...attempt, challenged: true };
+        onChange(attempt);
+      }
       onPhase("challenge");
       const end = await unlessAborted(pacer.signal, () =>
-        environment.challenge(step.clientSecret, pacer.signal),
+        environment.challenge(step.clientSecret, pacer.signal, step.answer),
       ).catch(() => "unavailable");
       pacer.signal.throwIfAborted();
       if (end === "canceled") abandon({ kind: "canceled" });
@@ -74,9 +80,12 @@ export async function settle<Input, Output extends Answer>(
   }
 }
 
-/** Explains a failure by why the tab gave up. Not after a refund: that would deny the charge. */
+/** After these the customer's statement may show a charge and its return. */
+const REASONS_WITH_A_CHARGE: unknown[] = ["refunded", "canceled_at_bank"];
+
+/** Explains a failure by why the tab gave up, unless that would deny a charge. */
 export function failedOver<Output>(cause: Failure, outcome: Outcome<Output>): Outcome<Output> {
-  return "failure" in outcome && outcome.failure.reason !== "refunded"
+  return "failure" in outcome && !REASONS_WITH_A_CHARGE.includes(outcome.failure.reason)
     ? { failure: cause }
     : outcome;
 }
@@ -85,11 +94,12 @@ function requestFor<Input, Output extends Answer>(
   transport: Transport<Input, Output>,
   { key, input, subject, account }: Attempt<Input>,
   call: Call,
+  isTooOld: boolean,
 ): ((signal: AbortSignal) => Promise<Output>) | undefined {
   const abandon = transport.abandon?.bind(transport);
   if (call === "abandon")
     return abandon && ((signal) => abandon(key, signal, subject, input, account));
   const resume = transport.resume?.bind(transport);
-  if (input === undefined) return resume && ((signal) => resume(key, signal, account));
+  if (input === undefined || isTooOld) return resume && ((signal) => resume(key, signal, account));
   return (signal) => transport.send({ ...input, idempotencyKey: key }, signal, account);
 }

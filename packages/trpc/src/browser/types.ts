@@ -17,6 +17,8 @@ export interface Attempt<Input> {
   interrupted?: true;
   /** Never send again, only ask `abandon` for the outcome. Stored, so it survives a reload. */
   abandoning?: true;
+  /** The server has had it, and ends its challenge in time. So it is followed, however old it is. */
+  challenged?: true;
 }
 
 /** The part of a server answer that the retry policy reads. */
@@ -83,10 +85,10 @@ export interface Environment<Input, Output extends Answer> {
   newKey(): string;
   /** Calls the listener when a retry has become worth making at once. Returns an unsubscribe. */
   onWake(listener: () => void): () => void;
-  challenge(clientSecret: string, signal: AbortSignal): Promise<ChallengeEnd>;
+  challenge(clientSecret: string, signal: AbortSignal, answer: Output): Promise<ChallengeEnd>;
 }
 
-/** An ending in which it is certain that nothing was charged, or that all of it went back. */
+/** An ending in which it is certain that nothing was charged, or that all of it goes back. */
 export interface Failure {
   kind: "not-sent" | "refused" | "canceled";
   message?: string;

@@ -36,7 +36,7 @@ export function useAttempt<Input, Output extends Answer>(options: AttemptOptions
       get transport() {
         return latest.current;
       },
-      challenge: async (secret, signal) => latest.current.challenge?.(secret, signal) ?? "finished",
+      challenge: async (...call) => latest.current.challenge?.(...call) ?? "finished",
     };
     return new AttemptRunner(environment, setState);
   });
