@@ -47,6 +47,51 @@ test.each([
   });
 });
 
+const billing_details = { name: "Ada", email: "ada@example.com", address: { country: "NL" } };
+const SEPA = { type: "sepa_debit", sepa_debit: { iban: "at61 1904 3002 3457 3201" } };
+const ach = (changes = {}) => ({
+  type: "us_bank_account",
+  us_bank_account: { routing_number: "110000000", account_number: "000123456789", ...changes },
+});
+const tokenizeMethod = (simulator, data) =>
+  post(simulator, "/v1/confirmation_tokens", {
+    payment_method_data: { billing_details, ...data },
+    setup_future_usage: "off_session",
+  });
+
+test("each type becomes a token that names it, and a debit's has a mandate", async () => {
+  const { simulator } = await setUp();
+  const plain = ["link", "ideal", "bancontact", "klarna", "paypal"].map((type) => ({ type }));
+  for (const data of [...plain, SEPA, ach()]) {
+    const { body } = await tokenizeMethod(simulator, data);
+    expect(body).toMatchObject({
+      setup_future_usage: "off_session",
+      payment_method_preview: { type: data.type, [data.type]: {}, billing_details },
+    });
+    expect(body.mandate_data === null).toBe(plain.includes(data));
+  }
+  expect(JSON.stringify(simulator.requests())).not.toMatch(/3457 3201|000123456789/);
+});
+
+test("a missing or mistyped detail is named", async () => {
+  const { simulator } = await setUp();
+  for (const [data, param] of [
+    [{ type: "ideal", billing_details: { name: " " } }, "[billing_details][name]"],
+    [{ type: "klarna", billing_details: undefined }, "[billing_details][address][country]"],
+    [{ ...SEPA, billing_details: { name: "Ada", email: "" } }, "[billing_details][email]"],
+    [{ ...SEPA, sepa_debit: { iban: "000123456789" } }, "[sepa_debit][iban]"],
+    [{ ...SEPA, type: "paypal" }, "[sepa_debit]"],
+    [ach({ routing_number: "1" }), "[us_bank_account][routing_number]"],
+    [ach({ account_number: "" }), "[us_bank_account][account_number]"],
+    [{ type: "boleto" }, "[type]"],
+  ]) {
+    expect(await tokenizeMethod(simulator, data)).toMatchObject({
+      status: 400,
+      body: { error: { param: `payment_method_data${param}` } },
+    });
+  }
+});
+
 test("a preflight allows the Authorization header", async () => {
   const { simulator } = await setUp();
   const response = await fetch(`${simulator.url}/v1/3ds/complete`, { method: "OPTIONS" });

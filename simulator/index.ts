@@ -1,5 +1,8 @@
 import { setMaxListeners } from "node:events";
+import { typeLastTried } from "./api/attempts";
+import { answerBank, type BankAnswer, type RedirectStatus, returnUrlOf } from "./api/bank-visits";
 import { type ChallengeResult, completeChallenge } from "./api/confirm";
+import { type DebitOutcome, returnDebit, settleDebit } from "./api/debits";
 import {
   closeDispute,
   type DisputeOpening,
@@ -8,26 +11,31 @@ import {
   openDispute,
 } from "./api/disputes";
 import type { Context } from "./api/events";
-import { refundParams } from "./api/params";
+import { chargeLate } from "./api/late-charge";
+import { findMeans } from "./api/means";
+import { refundParams, type TokenOptions } from "./api/params";
 import { parseParams } from "./api/parse-params";
-import { testCard } from "./api/payment-methods";
+import { retrievePaymentMethod } from "./api/payment-methods";
 import { createRefund, type RefundOutcome, settleRefund } from "./api/refunds";
-import { cardNumbered } from "./api/test-cards";
+import type { DebitFate } from "./api/test-accounts";
 import { createToken } from "./api/tokens";
-import { startBank } from "./bank";
+import { startBank } from "./bank/later";
+import { createBankSite } from "./bank/site";
 import { type Fault, Faults } from "./controls/faults";
 import type { HoldOptions } from "./controls/holds";
 import { RateLimiter } from "./controls/rate-limiter";
+import { Settings } from "./controls/settings";
 import { PUBLISHABLE_KEY, SECRET_KEY, WEBHOOK_SECRET } from "./credentials";
 import { Pipeline } from "./http/pipeline";
 import { listen } from "./http/server";
 import { Account } from "./state/account";
 import { type WebhookSettings, Webhooks } from "./webhooks/webhooks";
 
+export type { MethodType } from "./api/method-types";
 export type { Endpoint } from "./api/routes";
 export type { Effect, Fault } from "./controls/faults";
 export type { LoggedRequest } from "./controls/request-log";
-export type { Charge } from "./state/account";
+export type { Charge, SilentDebit } from "./state/account";
 export type { Delivery, Fate, WebhookSettings } from "./webhooks/webhooks";
 
 const DEFAULT_LATER_MS = 3000;
@@ -38,12 +46,16 @@ export type SimulatorOptions = {
   /** Keeps the account across restarts. For one process at a time. */
   stateFile?: string;
   latencyMs?: number;
-  /** When a test card's refund settles or its dispute opens. 3000 by default; null is never. */
+  /** When a debit or a refund settles, or a dispute opens. 3000 by default; null is never. */
   laterMs?: number | null;
   /** Requests a second to each endpoint. Off by default. */
   rateLimit?: number | null;
   webhooks?: WebhookSettings | null;
+  /** Puts the bank page under this path of the `return_url`'s origin, where a relay must serve it. */
+  bankPath?: string;
 };
+
+type TokenWishes = { setupFutureUsage?: TokenOptions["setup_future_usage"] };
 
 export type Simulator = Awaited<ReturnType<typeof startSimulator>>;
 
@@ -55,19 +67,25 @@ export async function startSimulator(options: SimulatorOptions = {}) {
   const webhooks = new Webhooks((fate) => faults.count(fate), closing.signal);
   webhooks.configure(options.webhooks ?? null);
   const account = new Account(options.stateFile);
-  const pipeline = new Pipeline(account, faults, webhooks, closing.signal);
+  const settings = new Settings(options.bankPath);
+  const pipeline = new Pipeline(account, settings, faults, webhooks, closing.signal);
   pipeline.latencyMs = options.latencyMs ?? 0;
   pipeline.limiter = new RateLimiter(options.rateLimit ?? null);
-  const server = await listen(pipeline, options.port ?? 0);
 
   function change<T>(work: (context: Context) => T): T {
-    const result = work({ account, request: { id: null, idempotency_key: null } });
+    const result = work({ account, settings, request: { id: null, idempotency_key: null } });
     void webhooks.publish(account.commit());
     return result;
   }
 
   const { laterMs = DEFAULT_LATER_MS } = options;
-  if (laterMs !== null) startBank(account, change, laterMs, closing.signal);
+  const bank = startBank({ account, settings }, change, laterMs, closing.signal);
+  const bankSite = createBankSite(account, change, bank);
+  const server = await listen(pipeline, bankSite, options.port ?? 0).catch((error) => {
+    closing.abort();
+    throw error;
+  });
+  settings.ownUrl = server.url;
 
   return {
     url: server.url,
@@ -75,11 +93,40 @@ export async function startSimulator(options: SimulatorOptions = {}) {
     publishableKey: PUBLISHABLE_KEY,
     webhookSecret: WEBHOOK_SECRET,
 
-    /** Takes a test card's number or its `pm_card_…` name. */
-    createToken: (card = "4242424242424242") =>
-      change(() => createToken(account, cardNumbered(card) ?? testCard(card)).id),
+    /** Takes a type, a `pm_card_…` name, or the number of a test card or bank account. */
+    createToken(means = "card", { setupFutureUsage }: TokenWishes = {}) {
+      const wishes = { setup_future_usage: setupFutureUsage };
+      return change(() => createToken(account, findMeans(means), wishes).id);
+    },
     completeChallenge: (intentId: string, result: ChallengeResult) =>
       change((context) => completeChallenge(context, intentId, result)),
+    answerBank: (intentId: string, answer: BankAnswer) =>
+      change((context) => answerBank(context, intentId, answer)),
+    returnUrlOf: (intentId: string, redirectStatus?: RedirectStatus) =>
+      returnUrlOf(account, intentId, redirectStatus),
+
+    settleDebit: (intentId: string, outcome: DebitOutcome) =>
+      change((context) => settleDebit(context, intentId, outcome)),
+    returnDebit: (intentId: string) => change((context) => returnDebit(context, intentId)),
+    /** Overrides what each test account does after `laterMs`, also for debits now processing. */
+    setDebitFate(fate: DebitFate | null) {
+      settings.debitFate = fate;
+      bank.watchDebits();
+    },
+    setDebitsCancelable(areCancelable: boolean) {
+      settings.areDebitsCancelable = areCancelable;
+    },
+    refuseCancels(intentId: string, times = 1) {
+      settings.cancelRefusals.set(intentId, times);
+    },
+    setRedirectsCancelable(areCancelable: boolean) {
+      settings.refusesRedirectCancels = !areCancelable;
+    },
+    chargeLate: (intentId: string) => change((context) => chargeLate(context, intentId)),
+    /** While on, approving a canceled intent at the bank charges it. */
+    setLateCharges(isOn: boolean) {
+      settings.chargesCanceled = isOn;
+    },
 
     /** Refunds all that is left, unless given an amount. */
     refundInDashboard(intentId: string, amount?: number) {
@@ -104,6 +151,12 @@ export async function startSimulator(options: SimulatorOptions = {}) {
     refunds: () => [...account.refunds.all],
     disputes: () => [...account.disputes.all],
     events: () => [...account.events.all],
+    customers: () => [...account.customers.all],
+    /** Those that were ever saved. One that has been detached has no `customer`. */
+    paymentMethods: () =>
+      account.attachments.all.map(({ id }) => retrievePaymentMethod(account, id)),
+    silentDebits: () => [...account.silentDebits.all],
+    methodOf: (intentId: string) => typeLastTried(account, intentId),
     requests: () => pipeline.log.list(),
 
     setLatency(ms: number) {

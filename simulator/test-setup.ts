@@ -32,6 +32,32 @@ export async function setUp(options?: SimulatorOptions) {
   return { simulator, stripe, intents: stripe.paymentIntents, pay };
 }
 
+const EURO_TYPES = ["card", "link", "ideal", "bancontact", "klarna", "paypal", "sepa_debit"];
+export const EURO_ORDER = {
+  amount: 2000,
+  currency: "eur",
+  allowed_payment_method_types: EURO_TYPES,
+};
+export const ACH_ORDER = {
+  ...ORDER,
+  allowed_payment_method_types: ["us_bank_account"],
+  payment_method_options: { us_bank_account: { verification_method: "instant" } },
+};
+
+/** As `setUp`, with a way to pay as the shop does: an intent first, and then a token for it. */
+export async function setUpMethods(options?: SimulatorOptions) {
+  const parts = await setUp({ laterMs: null, ...options });
+  const { simulator, intents } = parts;
+  async function payWith(means: string, params: Stripe.PaymentIntentCreateParams = EURO_ORDER) {
+    const { id } = await intents.create(params);
+    const setupFutureUsage = params.setup_future_usage ? "off_session" : undefined;
+    const confirmation_token = simulator.createToken(means, { setupFutureUsage });
+    return intents.confirm(id, { confirmation_token, return_url: RETURN_URL });
+  }
+  const statusOf = (id: string) => simulator.intents().find((it) => it.id === id)?.status;
+  return { ...parts, payWith, statusOf };
+}
+
 export function failureOf(call: Promise<unknown>) {
   return call.then(
     () => Promise.reject(new Error("The call was expected to fail.")),

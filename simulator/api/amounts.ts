@@ -1,7 +1,8 @@
 import { invalidRequest } from "./errors";
+import { type MethodType, rulesOf } from "./method-types";
 
 const CARD_DIGITS = 12;
-/** For an intent that allows other methods than cards. */
+/** For other methods than cards. */
 const USUAL_DIGITS = 8;
 const DIGITS: Record<string, number> = { cop: 10, idr: 12, inr: 9 };
 const USUAL_MINIMUM = 50;
@@ -22,21 +23,54 @@ const CURRENCIES = new Set(Intl.supportedValuesOf("currency").map((code) => code
 // Bulgaria has changed to the euro.
 CURRENCIES.delete("bgn");
 
-export function checkAmount(amount: number, currency: string, isCardOnly: boolean): void {
+const minimumOf = (currency: string) => MINIMUMS[currency] ?? USUAL_MINIMUM;
+const maximumOf = (currency: string, isCardOnly: boolean) =>
+  10 ** (isCardOnly ? CARD_DIGITS : (DIGITS[currency] ?? USUAL_DIGITS)) - 1;
+
+/**
+ * The types that an intent takes. Those that do not suit its money are dropped without a word.
+ * With no allow-list the Dashboard decides, and this account's has only cards.
+ */
+export function fittingTypes(amount: number, currency: string, allowed?: MethodType[]) {
   if (!CURRENCIES.has(currency)) {
     throw invalidRequest(`Invalid currency: ${currency}.`, { param: "currency" });
   }
-  const minimum = MINIMUMS[currency] ?? USUAL_MINIMUM;
+  const types = allowed?.filter(
+    (type) => fits(type, amount, currency) && (type !== "link" || allowed.includes("card")),
+  );
+  if (!types?.length) checkLimits(amount, currency, allowed?.includes("card") ?? false);
+  checkStep(amount, currency);
+  if (types?.length === 0) {
+    throw invalidRequest(
+      "None of the allowed payment method types suits this amount and currency.",
+      {
+        param: "allowed_payment_method_types",
+      },
+    );
+  }
+  return types ?? ["card"];
+}
+
+function fits(type: MethodType, amount: number, currency: string): boolean {
+  const {
+    currencies = [currency],
+    minimum = minimumOf(currency),
+    maximum = maximumOf(currency, type === "card"),
+  } = rulesOf(type);
+  return currencies.includes(currency) && amount >= minimum && amount <= maximum;
+}
+
+function checkLimits(amount: number, currency: string, isCardOnly: boolean): void {
+  const minimum = minimumOf(currency);
   if (amount < minimum) {
     const message = `Amount must be at least ${minimum} in the smallest unit of ${currency}.`;
     throw invalidRequest(message, { code: "amount_too_small", param: "amount" });
   }
-  const maximum = 10 ** (isCardOnly ? CARD_DIGITS : (DIGITS[currency] ?? USUAL_DIGITS)) - 1;
+  const maximum = maximumOf(currency, isCardOnly);
   if (amount > maximum) {
     const message = `Amount must be no more than ${maximum} in the smallest unit of ${currency}.`;
     throw invalidRequest(message, { code: "amount_too_large", param: "amount" });
   }
-  checkStep(amount, currency);
 }
 
 export function checkStep(amount: number, currency: string): void {

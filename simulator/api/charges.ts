@@ -2,9 +2,9 @@ import type Stripe from "stripe";
 import type { Account, Charge } from "../state/account";
 import { noSuch } from "./errors";
 import { retrieveIntent, unexpectedState } from "./intents";
+import type { Means } from "./means";
 import type { PaymentReference } from "./params";
-import { cardBehind } from "./payment-methods";
-import type { TestCard } from "./test-cards";
+import { meansBehind } from "./payment-methods";
 
 /** The intent that a request names, by its own id or by its charge's. */
 export function namedIntentId(account: Account, params: PaymentReference): string | undefined {
@@ -24,8 +24,8 @@ export function successfulCharge(account: Account, intentId: string, verb: strin
   return charge;
 }
 
-export function cardThatPaid(account: Account, intentId: string): TestCard {
-  return cardBehind(account, String(retrieveIntent(account, intentId).payment_method));
+export function meansThatPaid(account: Account, intentId: string): Means {
+  return meansBehind(account, String(retrieveIntent(account, intentId).payment_method));
 }
 
 /** A pending refund counts. A failed one gives its amount back. */
@@ -53,7 +53,7 @@ export function chargeSnapshot(account: Account, charge: Charge): Stripe.Charge 
     captured: true,
     created: intent.created,
     currency: charge.currency,
-    customer: null,
+    customer: intent.customer,
     description: intent.description,
     disputed: account.disputes.group(intent.id).all.length > 0,
     failure_balance_transaction: null,

@@ -54,9 +54,24 @@ export function openDispute(
   intentId: string,
   { status = "needs_response", isWithdrawn = true }: DisputeOpening = {},
 ): Stripe.Dispute {
-  const charge = successfulCharge(context.account, intentId, "dispute");
-  const created = context.account.nowSeconds();
-  const opened: Stripe.Dispute = {
+  const is_charge_refundable = status === "prevented" && !isWithdrawn;
+  const opened = { ...newDispute(context, intentId), status, is_charge_refundable };
+  return isWithdrawn ? saveWithdrawn(context, opened) : saveDispute(context, "created", opened);
+}
+
+/** A dispute that allows no response, which Stripe marks with a `due_by` of 0. */
+export function openLostDispute(context: Context, intentId: string, reason: string) {
+  const opened = newDispute(context, intentId);
+  const evidence_details = { ...opened.evidence_details, due_by: 0 };
+  const dispute = saveWithdrawn(context, { ...opened, status: "lost", reason, evidence_details });
+  recordEvent(context, "charge.dispute.closed", dispute);
+  return dispute;
+}
+
+function newDispute({ account }: Context, intentId: string): Stripe.Dispute {
+  const charge = successfulCharge(account, intentId, "dispute");
+  const created = account.nowSeconds();
+  return {
     id: newId("du"),
     object: "dispute",
     amount: charge.amount,
@@ -75,14 +90,16 @@ export function openDispute(
       submission_method: "not_submitted",
     },
     intended_submission_method: null,
-    is_charge_refundable: status === "prevented" && !isWithdrawn,
+    is_charge_refundable: false,
     livemode: false,
     metadata: {},
     payment_intent: intentId,
     reason: "fraudulent",
-    status,
+    status: "needs_response",
   };
-  if (!isWithdrawn) return saveDispute(context, "created", opened);
+}
+
+function saveWithdrawn(context: Context, opened: Stripe.Dispute): Stripe.Dispute {
   const dispute = saveDispute(context, "created", withFundsMoved(context, opened, -opened.amount));
   recordEvent(context, "charge.dispute.funds_withdrawn", dispute);
   return dispute;
@@ -104,6 +121,9 @@ export function closeDispute(
   const dispute = retrieveDispute(context.account, id);
   if (dispute.status === status) return dispute;
   if (dispute.status === "won") throw invalidRequest(`Dispute ${id} has already been won.`);
+  if (dispute.evidence_details.due_by === 0) {
+    throw invalidRequest(`Dispute ${id} cannot be appealed.`);
+  }
   const closed = { ...dispute, status, is_charge_refundable: status === "won" };
   saveDispute(context, "updated", closed);
   recordEvent(context, "charge.dispute.closed", closed);

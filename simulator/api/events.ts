@@ -1,4 +1,5 @@
 import type Stripe from "stripe";
+import type { Settings } from "../controls/settings";
 import { newId } from "../ids";
 import type { Account } from "../state/account";
 import { listPage } from "./lists";
@@ -8,7 +9,10 @@ import type { EventListParams } from "./params";
 export const API_VERSION: typeof Stripe.API_VERSION = "2026-12-16.endive";
 
 /** The account being changed, and the request that events name as their cause. */
-export type Context = { account: Account; request: Stripe.Event.Request };
+export type Context = { account: Account; settings: Settings; request: Stripe.Event.Request };
+
+/** Does work that no API request caused, saves it, and sends its events. */
+export type Change = <T>(work: (context: Context) => T) => T;
 
 export function recordEvent(
   { account, request }: Context,

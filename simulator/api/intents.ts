@@ -1,22 +1,27 @@
 import type Stripe from "stripe";
 import { newId } from "../ids";
 import type { Account } from "../state/account";
-import { checkAmount } from "./amounts";
+import { fittingTypes } from "./amounts";
+import { retrieveCustomer } from "./customers";
 import { type ApiError, invalidRequest, noSuch } from "./errors";
 import { type Context, recordEvent } from "./events";
 import type { CancelParams, CreateParams } from "./params";
-import { createPaymentMethod } from "./payment-methods";
+import { resolvePaymentMethod } from "./payment-methods";
 
 export type Intent = Stripe.PaymentIntent;
-type IntentChange = "created" | "requires_action" | "succeeded" | "payment_failed" | "canceled";
+type IntentChange =
+  "created" | "requires_action" | "processing" | "succeeded" | "payment_failed" | "canceled";
 
 export function createIntent(context: Context, params: CreateParams): Intent {
   const { account } = context;
   const allowedTypes = params.allowed_payment_method_types ?? null;
-  checkAmount(params.amount, params.currency, allowedTypes?.join() === "card");
+  const types = fittingTypes(params.amount, params.currency, allowedTypes ?? undefined);
+  const customer = params.customer
+    ? retrieveCustomer(account, params.customer, "customer").id
+    : null;
   const id = newId("pi");
   const paymentMethod = params.payment_method
-    ? createPaymentMethod(account, params.payment_method)
+    ? resolvePaymentMethod(account, params.payment_method, customer)
     : null;
   return saveIntent(context, "created", {
     id,
@@ -37,7 +42,7 @@ export function createIntent(context: Context, params: CreateParams): Intent {
     confirmation_method: "automatic",
     created: account.nowSeconds(),
     currency: params.currency,
-    customer: null,
+    customer,
     customer_account: null,
     description: params.description ?? null,
     excluded_payment_method_types: params.excluded_payment_method_types ?? null,
@@ -50,8 +55,8 @@ export function createIntent(context: Context, params: CreateParams): Intent {
     on_behalf_of: null,
     payment_method: paymentMethod,
     payment_method_configuration_details: null,
-    payment_method_options: null,
-    payment_method_types: allowedTypes ?? ["card"],
+    payment_method_options: params.payment_method_options ?? null,
+    payment_method_types: types,
     payment_record: null,
     processing: null,
     receipt_email: params.receipt_email ?? null,
@@ -86,7 +91,7 @@ export function retrieveIntentBySecret(account: Account, clientSecret: string): 
 
 export function cancelIntent(context: Context, id: string, params: CancelParams): Intent {
   const intent = retrieveIntent(context.account, id);
-  if (isFinal(intent)) throw unexpectedState(intent, "cancel");
+  if (!isCancelable(context, intent)) throw unexpectedState(intent, "cancel");
   return saveIntent(context, "canceled", {
     ...intent,
     status: "canceled",
@@ -96,6 +101,12 @@ export function cancelIntent(context: Context, id: string, params: CancelParams)
     last_payment_error: null,
     next_action: null,
   });
+}
+
+function isCancelable({ settings }: Context, intent: Intent): boolean {
+  if (isFinal(intent) || settings.takeCancelRefusal(intent.id)) return false;
+  if (intent.next_action?.type === "redirect_to_url") return !settings.refusesRedirectCancels;
+  return intent.status !== "processing" || settings.areDebitsCancelable;
 }
 
 export function isFinal(intent: Intent): boolean {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { METHOD_TYPES } from "./method-types";
 import { NOT_AN_INTEGER } from "./parse-params";
 
 const text = z.string().min(1).max(5000);
@@ -28,12 +29,25 @@ const address = z.strictObject({
 });
 const shipping = z.strictObject({ name: text, address, phone: addressLine });
 
+const methodType = z.enum(METHOD_TYPES, `the simulator models only ${METHOD_TYPES.join(", ")}`);
+const verificationMethod = z.enum(["automatic", "instant", "microdeposits"]);
+const mandateData = z.strictObject({
+  customer_acceptance: z.strictObject({
+    type: z.enum(["online", "offline"]),
+    online: z.strictObject({ ip_address: text, user_agent: text }).optional(),
+  }),
+});
+
 const confirmFields = {
-  allowed_payment_method_types: z.array(text),
+  allowed_payment_method_types: z.array(methodType),
   excluded_payment_method_types: z.array(text),
   capture_method: z.enum(["automatic", "automatic_async"], "only automatic capture is modelled"),
   confirmation_token: text,
+  mandate_data: mandateData,
   payment_method: text,
+  payment_method_options: z.strictObject({
+    us_bank_account: z.strictObject({ verification_method: verificationMethod }),
+  }),
   receipt_email: z.email(),
   return_url: z.url(),
   setup_future_usage: futureUsage,
@@ -48,6 +62,7 @@ const CONFLICTS = [
   ["charge", "payment_intent"],
   ["confirmation_method", "automatic_payment_methods"],
   ["confirmation_token", "payment_method"],
+  ["payment_method", "payment_method_data"],
   ["starting_after", "ending_before"],
   ["type", "types"],
 ] as const;
@@ -71,6 +86,7 @@ export const createParams = z
     }),
     confirm: boolean,
     confirmation_method: z.literal("automatic", "only automatic confirmation is modelled"),
+    customer: text,
     description: text.max(1000),
     metadata,
     payment_method_configuration: text,
@@ -81,7 +97,7 @@ export const createParams = z
   .extend({ amount: integer, currency: text.toLowerCase() })
   .superRefine(refuseConflicts)
   .superRefine((params, context) => {
-    for (const name of ["confirmation_token", "return_url"] as const) {
+    for (const name of ["confirmation_token", "mandate_data", "return_url"] as const) {
       if (name in params && !params.confirm) {
         context.addIssue({ code: "custom", path: [name], message: "needs confirm to be true" });
       }
@@ -133,21 +149,62 @@ export const eventListParams = z
   .partial()
   .superRefine(refuseConflicts);
 
+export const customerParams = z
+  .strictObject({ email: z.email().max(512), metadata, name: text.max(256) })
+  .partial();
+
+export const methodListParams = z
+  .strictObject({ ...listFields, type: methodType })
+  .omit({ created: true })
+  .partial()
+  .superRefine(refuseConflicts);
+
 const tokenOptions = z
   .strictObject({ return_url: z.url(), setup_future_usage: futureUsage, shipping })
   .partial();
 
-export const testTokenParams = tokenOptions.extend({ payment_method: text });
-
-// Any text passes here: a mistyped card is the customer's card error, not a malformed request.
+// Any text passes here: a mistyped number is the customer's error, not a malformed request.
 const typedIn = z.string().default("");
-export const cardTokenParams = tokenOptions.extend({
-  payment_method_data: z.strictObject({
-    type: z.literal("card"),
-    billing_details: z.strictObject({ email: z.email() }).optional(),
+const unlessBlank = <T>(schema: z.ZodType<T>) =>
+  z.preprocess((value) => (value === "" ? undefined : value), schema.optional());
+
+const methodData = z
+  .strictObject({
+    allow_redisplay: z.enum(["always", "limited", "unspecified"]),
+    billing_details: z
+      .strictObject({ address, email: unlessBlank(z.email()), name: unlessBlank(text) })
+      .partial(),
     card: z.strictObject({ number: typedIn, exp_month: typedIn, exp_year: typedIn, cvc: typedIn }),
-  }),
-});
+    sepa_debit: z.strictObject({ iban: typedIn }),
+    us_bank_account: z.strictObject({
+      account_holder_type: z.literal("individual", "only individuals are modelled").optional(),
+      account_number: typedIn,
+      routing_number: typedIn,
+    }),
+  })
+  .partial()
+  .extend({ type: methodType })
+  .superRefine((data, context) => {
+    for (const type of METHOD_TYPES) {
+      if (type === data.type || !(type in data)) continue;
+      context.addIssue({
+        code: "custom",
+        path: [type],
+        message: `cannot be sent for ${data.type}`,
+      });
+    }
+  });
+
+export const browserTokenParams = tokenOptions.extend({ payment_method_data: methodData });
+
+export const testTokenParams = browserTokenParams
+  .extend({ payment_method: text })
+  .partial()
+  .superRefine(refuseConflicts)
+  .superRefine((params, context) => {
+    if (params.payment_method || params.payment_method_data) return;
+    context.addIssue({ code: "custom", path: ["payment_method"], input: undefined });
+  });
 
 export const challengeParams = z.strictObject({ client_secret: text });
 export const challengeResultParams = challengeParams.extend({ result: z.enum(["pass", "fail"]) });
@@ -161,4 +218,6 @@ export type PaymentReference = Pick<RefundParams, keyof typeof paymentFields>;
 export type PaymentListParams = z.output<typeof paymentListParams>;
 export type EventListParams = z.output<typeof eventListParams>;
 export type TokenOptions = z.output<typeof tokenOptions>;
-export type CardTokenParams = z.output<typeof cardTokenParams>;
+export type MethodData = z.output<typeof methodData>;
+export type CustomerParams = z.output<typeof customerParams>;
+export type MethodListParams = z.output<typeof methodListParams>;

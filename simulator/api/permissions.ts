@@ -13,6 +13,10 @@ const NEEDED: Partial<Record<Endpoint, string>> = {
   list_disputes: "dispute_read",
   create_token: "confirmation_token_client_write",
   retrieve_token: "confirmation_token_read",
+  create_customer: "customer_write",
+  list_payment_methods: "payment_method_read",
+  retrieve_payment_method: "payment_method_read",
+  detach_payment_method: "payment_method_write",
   list_events: "event_read",
 };
 

@@ -4,14 +4,18 @@ import type { Account, Charge } from "../state/account";
 import { checkStep } from "./amounts";
 import {
   amountRefunded,
-  cardThatPaid,
   chargeSnapshot,
+  meansThatPaid,
   namedIntentId,
   successfulCharge,
 } from "./charges";
 import { invalidRequest, noSuch } from "./errors";
 import { type Context, recordEvent } from "./events";
+import { retrieveIntent } from "./intents";
+import { rulesOf } from "./method-types";
 import type { RefundParams } from "./params";
+
+const DAY_SECONDS = 24 * 60 * 60;
 
 export type RefundOutcome = "succeeded" | "failed";
 
@@ -19,7 +23,7 @@ export function createRefund(context: Context, params: RefundParams): Stripe.Ref
   const { account } = context;
   const charge = successfulCharge(account, namedIntentId(account, params) ?? "", "refund");
   const amount = amountToRefund(account, charge, params.amount);
-  const startsPending = cardThatPaid(account, charge.intentId).later === "refund_succeeds";
+  const startsPending = meansThatPaid(account, charge.intentId).later === "refund_succeeds";
   const refund = saveRefund(context, "created", {
     id: newId("re"),
     object: "refund",
@@ -82,7 +86,20 @@ function amountToRefund(account: Account, charge: Charge, requested?: number): n
     throw invalidRequest(message, { param: "amount" });
   }
   checkStep(amount, charge.currency);
+  checkMethodAllows(account, charge, amount);
   return amount;
+}
+
+function checkMethodAllows(account: Account, charge: Charge, amount: number): void {
+  const { type } = meansThatPaid(account, charge.intentId);
+  const { label, refundDays = Infinity, isRefundedOnlyInFull } = rulesOf(type);
+  const ageSeconds = account.nowSeconds() - retrieveIntent(account, charge.intentId).created;
+  if (ageSeconds > refundDays * DAY_SECONDS) {
+    throw invalidRequest(`${label} payments can be refunded for only ${refundDays} days.`);
+  }
+  if (isRefundedOnlyInFull && amount !== charge.amount) {
+    throw invalidRequest(`${label} payments can be refunded only in full.`, { param: "amount" });
+  }
 }
 
 function saveRefund(context: Context, change: "created" | "updated", refund: Stripe.Refund) {

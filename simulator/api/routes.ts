@@ -1,15 +1,18 @@
 import type { z } from "zod";
 import { completeChallenge, confirmIntent } from "./confirm";
+import { createCustomer } from "./customers";
 import { retrieveDispute } from "./disputes";
 import { type Context, listEvents } from "./events";
 import { cancelIntent, createIntent, retrieveIntent, retrieveIntentBySecret } from "./intents";
 import { listByPayment } from "./list-by-payment";
 import { listPage } from "./lists";
+import { testPaymentMethod } from "./means";
 import * as schemas from "./params";
 import { parseParams, type RawParams } from "./parse-params";
-import { testCard } from "./payment-methods";
+import { detachPaymentMethod, listPaymentMethods, retrievePaymentMethod } from "./payment-methods";
 import { createRefund, retrieveRefund } from "./refunds";
-import { createToken, retrieveToken, tokenizeCard } from "./tokens";
+import { tokenize } from "./tokenize";
+import { createToken, retrieveToken } from "./tokens";
 
 export type Endpoint =
   | "create_intent"
@@ -24,6 +27,10 @@ export type Endpoint =
   | "list_disputes"
   | "create_token"
   | "retrieve_token"
+  | "create_customer"
+  | "list_payment_methods"
+  | "retrieve_payment_method"
+  | "detach_payment_method"
   | "list_events"
   | "retrieve_challenge"
   | "complete_challenge";
@@ -132,7 +139,10 @@ const ROUTES = [
     "create_token",
     "POST /v1/test_helpers/confirmation_tokens",
     schemas.testTokenParams,
-    ({ account }, params) => createToken(account, testCard(params.payment_method), params),
+    ({ account }, { payment_method = "", payment_method_data: data, ...options }) =>
+      data
+        ? tokenize(account, data, options)
+        : createToken(account, testPaymentMethod(payment_method), options),
   ),
   define(
     "server",
@@ -141,13 +151,35 @@ const ROUTES = [
     schemas.noParams,
     ({ account }, _params, id) => retrieveToken(account, id),
   ),
+  define("server", "create_customer", "POST /v1/customers", schemas.customerParams, createCustomer),
+  define(
+    "server",
+    "list_payment_methods",
+    "GET /v1/customers/:id/payment_methods",
+    schemas.methodListParams,
+    ({ account }, params, id) => listPaymentMethods(account, id, params),
+  ),
+  define(
+    "server",
+    "retrieve_payment_method",
+    "GET /v1/payment_methods/:id",
+    schemas.noParams,
+    ({ account }, _params, id) => retrievePaymentMethod(account, id),
+  ),
+  define(
+    "server",
+    "detach_payment_method",
+    "POST /v1/payment_methods/:id/detach",
+    schemas.noParams,
+    (context, _params, id) => detachPaymentMethod(context, id),
+  ),
   define("server", "list_events", "GET /v1/events", schemas.eventListParams, listEvents),
   define(
     "browser",
     "create_token",
     "POST /v1/confirmation_tokens",
-    schemas.cardTokenParams,
-    ({ account }, params) => tokenizeCard(account, params),
+    schemas.browserTokenParams,
+    ({ account }, params) => tokenize(account, params.payment_method_data, params),
   ),
   define(
     "browser",

@@ -74,10 +74,6 @@ export const TEST_CARDS: TestCard[] = [
   { name: "pm_card_refundFail", number: "4000000000005126", later: "refund_fails" },
 ];
 
-export function cardNamed(name: string): TestCard | undefined {
-  return TEST_CARDS.find((card) => card.name === name);
-}
-
 export function cardNumbered(number: string): TestCard | undefined {
   return TEST_CARDS.find((card) => card.number === withoutSeparators(number));
 }

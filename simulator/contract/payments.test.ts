@@ -21,6 +21,7 @@ describe("Payments", () => {
       ...ids,
       orderId: randomUUID(),
       confirmationToken: (await newToken()).id,
+      methods: ["card"],
       returnUrl: RETURN_URL,
       description: "PayOnce check",
       email: "buyer@example.com",

@@ -19,9 +19,11 @@ export type LoggedRequest = {
   at: number;
 };
 
-export function withoutCardData(params: RawParams): RawParams {
+const SECRET_FIELDS = ["number", "cvc", "iban", "account_number"];
+
+export function withoutNumbers(params: RawParams): RawParams {
   const redact = (key: string, value: unknown) =>
-    key === "number" || key === "cvc" || (typeof value === "string" && looksLikeCardNumber(value))
+    SECRET_FIELDS.includes(key) || (typeof value === "string" && looksLikeCardNumber(value))
       ? "[redacted]"
       : value;
   return JSON.parse(JSON.stringify(params, redact));

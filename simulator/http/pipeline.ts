@@ -7,7 +7,8 @@ import { BoundedLog } from "../controls/bounded-log";
 import { type Fault, type Faults, isStored500 } from "../controls/faults";
 import { Holds } from "../controls/holds";
 import { RateLimiter } from "../controls/rate-limiter";
-import { type LoggedRequest, withoutCardData } from "../controls/request-log";
+import { type LoggedRequest, withoutNumbers } from "../controls/request-log";
+import type { Settings } from "../controls/settings";
 import { PUBLISHABLE_KEY, SECRET_KEY } from "../credentials";
 import type { Account } from "../state/account";
 import type { Webhooks } from "../webhooks/webhooks";
@@ -40,6 +41,7 @@ export class Pipeline {
 
   constructor(
     private readonly account: Account,
+    private readonly settings: Settings,
     private readonly faults: Faults,
     private readonly webhooks: Webhooks,
     private readonly closed: AbortSignal,
@@ -90,6 +92,7 @@ export class Pipeline {
   private async run(call: Call, work: Work, fault: Fault | undefined): Promise<Reply> {
     const context = {
       account: this.account,
+      settings: this.settings,
       request: { id: call.requestId, idempotency_key: call.key },
     };
     let reply: Reply;
@@ -137,7 +140,7 @@ function logEntry(call: Call): LoggedRequest {
     method: call.method,
     path: call.path,
     idempotencyKey: call.key,
-    params: withoutCardData(call.params),
+    params: withoutNumbers(call.params),
     status: null,
     replayed: false,
     fault: null,

@@ -5,6 +5,7 @@ import qs from "qs";
 import { invalidRequest } from "../api/errors";
 import { API_VERSION } from "../api/events";
 import { findRoute } from "../api/routes";
+import type { BankSite } from "../bank/site";
 import { newId } from "../ids";
 import type { Pipeline } from "./pipeline";
 import { errorReply, type Reply, serverError } from "./replies";
@@ -24,11 +25,11 @@ const PREFLIGHT: Reply = {
   },
 };
 
-export async function listen(pipeline: Pipeline, port: number) {
+export async function listen(pipeline: Pipeline, bankSite: BankSite, port: number) {
   // Closing idle connections would now and then reset a request: a fault that nobody asked for.
   const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const requestId = newId("req");
-    const reply = await dispatch(pipeline, request, requestId).catch((error) =>
+    const reply = await dispatch(pipeline, bankSite, request, requestId).catch((error) =>
       serverError(500, `The simulator failed: ${error}`),
     );
     if (request.socket.destroyed) return;
@@ -46,12 +47,20 @@ export async function listen(pipeline: Pipeline, port: number) {
   };
 }
 
-async function dispatch(pipeline: Pipeline, request: IncomingMessage, requestId: string) {
+async function dispatch(
+  pipeline: Pipeline,
+  bankSite: BankSite,
+  request: IncomingMessage,
+  requestId: string,
+) {
   const { method = "GET", headers } = request;
   if (method === "OPTIONS") return PREFLIGHT;
   const { pathname: path, search } = new URL(request.url ?? "/", `http://${HOST}`);
   const body = await readBody(request);
   if (body === undefined) return errorReply(invalidRequest("The request is too large.", {}, 413));
+  const attemptId = path.match(/^\/bank\/([^/]+)$/)?.[1];
+  if (attemptId)
+    return bankSite(attemptId, method === "POST" ? new URLSearchParams(body) : undefined);
   const route = findRoute(method, path);
   if (!route) {
     return errorReply(invalidRequest(`Unrecognized request URL (${method}: ${path}).`, {}, 404));

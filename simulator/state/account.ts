@@ -1,4 +1,5 @@
 import type Stripe from "stripe";
+import type { MethodType } from "../api/method-types";
 import { Collection } from "./collection";
 import { type Change, Journal } from "./journal";
 
@@ -13,9 +14,43 @@ export type Charge = {
   metadata: Stripe.Metadata;
 };
 
-/** `card` is a test card's PaymentMethod name, so that no number is ever kept. */
-export type TokenRecord = { id: string; token: Stripe.ConfirmationToken; card: string };
-export type PaymentMethodRecord = { id: string; card: string };
+export type MethodDetails = Pick<
+  Stripe.PaymentMethod,
+  "type" | "allow_redisplay" | "billing_details" | MethodType
+>;
+
+/** `means` names a test card, a test account or a type, so that no number is ever kept. */
+export type TokenRecord = {
+  id: string;
+  token: Stripe.ConfirmationToken;
+  means: string;
+  details?: MethodDetails;
+};
+export type PaymentMethodRecord = {
+  id: string;
+  means: string;
+  created: number;
+  /** Absent if no token described it. */
+  details?: MethodDetails;
+};
+
+/** A saved method, under the PaymentMethod's id. */
+export type Attachment = { id: string; customerId: string; created: number; isDetached: boolean };
+
+/** One confirmation. The intent forgets its method and return_url when that fails. */
+export type Attempt = {
+  id: string;
+  intentId: string;
+  type: MethodType;
+  paymentMethodId: string;
+  returnUrl: string | null;
+  /** Set if the customer was sent to the bank. While `approved`, Stripe does not know yet. */
+  visit?: "open" | "approved" | "ended";
+};
+
+/** Money that a bank took for a canceled intent and gave back, unseen by the shop. */
+export type SilentDebit = Pick<Attempt, "id" | "intentId" | "type"> &
+  Pick<Charge, "amount" | "currency">;
 
 export type StoredReply = {
   /** The idempotency key. */
@@ -38,6 +73,10 @@ export class Account {
 
   readonly intents = this.collection<Stripe.PaymentIntent>("intents");
   readonly paymentMethods = this.collection<PaymentMethodRecord>("paymentMethods");
+  readonly customers = this.collection<Stripe.Customer>("customers");
+  readonly attachments = this.collection<Attachment>("attachments", (it) => it.customerId);
+  readonly attempts = this.collection<Attempt>("attempts", (it) => it.intentId);
+  readonly silentDebits = this.collection<SilentDebit>("silentDebits");
   readonly tokens = this.collection<TokenRecord>("tokens");
   readonly charges = this.collection<Charge>("charges");
   readonly refunds = this.collection<Stripe.Refund>("refunds", intentIdOf);
@@ -49,7 +88,9 @@ export class Account {
   constructor(stateFile?: string) {
     if (!stateFile) return;
     this.journal = new Journal(stateFile);
-    for (const [name, record] of this.journal.read()) this.collections.get(name)?.put(record);
+    for (const [name, record] of this.journal.read()) {
+      this.collections.get(name)?.put(upgraded(name, record));
+    }
     this.replies.keepOnly((reply) => !this.hasExpired(reply));
     this.events.keepOnly(({ created }) => this.nowSeconds() - created <= EVENT_LIFETIME_SECONDS);
     this.unsaved = [];
@@ -76,6 +117,7 @@ export class Account {
 
   erase(intentId: string): void {
     this.intents.keepOnly(({ id }) => id !== intentId);
+    this.attempts.keepOnly((attempt) => attempt.intentId !== intentId);
     this.charges.keepOnly((charge) => charge.intentId !== intentId);
     this.refunds.keepOnly((refund) => intentIdOf(refund) !== intentId);
     this.disputes.keepOnly((dispute) => intentIdOf(dispute) !== intentId);
@@ -112,6 +154,13 @@ export class Account {
     this.collections.set(name, collection as unknown as Collection<{ id: string }>);
     return collection;
   }
+}
+
+/** Version 0.3.0 knew only cards, and wrote `card` for `means`. */
+function upgraded(collection: string, record: { id: string; card?: string }) {
+  const { card, ...rest } = record;
+  if (card === undefined) return record;
+  return { ...rest, means: card, ...(collection === "paymentMethods" && { created: 0 }) };
 }
 
 export function intentIdOf(record: Stripe.Refund | Stripe.Dispute): string {
