@@ -72,6 +72,43 @@ async function shippedCheckout(shop, productId, more = {}) {
 }
 
 describe.skipIf(!hasPostgres)("after a failover that lost", () => {
+  test("redirects, a debit and a payment with an old head start, no cart is charged twice", async () => {
+    const shop = await setUp();
+    const { backend, simulator } = shop;
+    await backend.sql`update shop_settings set payment_methods = '["card", "klarna", "us_bank_account"]'`;
+    const [early, atBank, approved, debit] = await Promise.all(
+      ["card", "klarna", "klarna", "us_bank_account"].map((card) => atCheckout(backend, { card })),
+    );
+    const { confirmationToken: _, ...order } = early.input;
+    await early.customer.mutate("checkout.headStart", order);
+    // The sweep's usual end, the newest payment that is remembered, is a page after that intent.
+    await inParallel(100, () => chargeBehindTheShop(simulator, {}));
+    await backend.passTime(5 * MINUTE);
+    await shop.buy();
+    await shop.losing(async () => {
+      for (const { pay } of [early, atBank, debit, approved]) await pay();
+      simulator.answerBank(simulator.intents().at(-1).id, "approve");
+    });
+    const [bankIntent, debitIntent] = simulator.intents().slice(-3);
+    const charges = simulator.charges().length;
+
+    const token = new URL(simulator.returnUrlOf(bankIntent.id)).pathname.split("/").at(-1);
+    const returned = await backend.customer().query("payments.afterReturn", { token });
+    expect(returned.data.status).toBe("pending");
+    expect((await atBank.pay()).error.data.reason).toBe("canceled_at_bank");
+    expect((await early.pay(secondTab(shop))).data.status).toBe("succeeded");
+    expect((await approved.pay(secondTab(shop))).data).toMatchObject({ method: "klarna" });
+    expect((await debit.pay(secondTab(shop))).data.status).toBe("pending");
+    expect(simulator.charges()).toHaveLength(charges);
+
+    simulator.settleDebit(debitIntent.id, "succeeded");
+    expect((await debit.pay()).data).toMatchObject({
+      status: "succeeded",
+      method: "us_bank_account",
+    });
+    expect(await backend.audit()).toEqual([]);
+  });
+
   test("a payment, both its tabs get the one receipt, however many ask at once", async () => {
     const shop = await setUp();
     const { pay, customer } = await shippedCheckout(shop, MUG, { discountCode: "WELCOME10" });
@@ -153,7 +190,7 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
     expect(error.data.reason).toBe("refunded");
     expect(error.message).not.toMatch(/not been charged/);
     expect(await shop.mails("second@example.com")).toMatchObject([
-      { body: expect.stringContaining("returned the payment to your card") },
+      { body: expect.stringContaining("returned the payment to you in full") },
     ]);
     expect(simulator.refunds()).toMatchObject([{ amount: second.input.expectedTotal }]);
     expect(simulator.charges()).toHaveLength(3);

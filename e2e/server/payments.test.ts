@@ -73,7 +73,7 @@ describe("a payment", () => {
     const { clientSecret } = (await pay()).data;
     simulator.completeChallenge(simulator.intents()[0].id, "pass");
     const { data } = await pay();
-    expect(Object.keys(data)).toEqual(["orderId", "paymentId", "status"]);
+    expect(Object.keys(data)).toEqual(["orderId", "paymentId", "status", "method"]);
     const [{ dump }] =
       await backend.sql`select schema_to_xml('public', true, false, '')::text as dump`;
     expect(dump).toContain(data.paymentId);

@@ -11,6 +11,7 @@ import { saveStaffLogin } from "@/server/auth/staff";
 import { openDatabase } from "@/server/db/open";
 import { audit } from "@/server/jobs/audit/audit";
 import { createReconciler } from "@/server/jobs/reconciler";
+import { RETURN_PATH, serveReturn } from "@/server/payments/bank-return";
 import { registerInstallation } from "@/server/payments/installation";
 import { createRestApi } from "@/server/rest/http";
 import { createConfig } from "@/server/runtime/config";
@@ -71,6 +72,7 @@ export async function startBackend({
     const services = createServices({ ...rest, config, db, log, installationId });
     const server = await listen(services, (request) => {
       if (request.url.endsWith(WEBHOOK_PATH)) return services.events.receiveWebhook(request);
+      if (request.url.includes(RETURN_PATH)) return serveReturn(services, request);
       if (request.url.includes("/api/auth/")) return serveAuth(services, request);
       if (request.url.endsWith("/api/demo/staff")) return serveDemoStaff(services, request);
       if (request.url.includes("/api/v1")) {
