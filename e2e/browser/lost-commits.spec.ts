@@ -60,7 +60,7 @@ test("a customer whose paid order was lost and sold out waits until staff refund
   await button(staff, "Confirm the cancellation").click();
   await expect(staff.getByText("Charged once, and returned in full")).toBeVisible();
   await returnToTab(page);
-  await expect(status(page)).toContainText("returned the payment to your card in full");
+  await expect(status(page)).toContainText("returned the payment to you in full");
   expect(shop.simulator.refunds().map((it) => it.amount)).toEqual([4500]);
 
   await payAndLoseIt(page, shop);

@@ -159,8 +159,8 @@ describe("on the production build", () => {
 
 test.each([
   [2000, 1900, "The total has changed to $20.00."],
-  [49, 49, "A card payment must be at least $0.50."],
-  [1e12, 1e12, "A card payment can be at most $9,999,999,999.99."],
+  [49, 49, "A payment must be at least $0.50."],
+  [1e12, 1e12, "A payment can be at most $9,999,999,999.99."],
 ])(
   "a price that becomes %i is refused before Stripe is called",
   async (price, expectedTotal, message) => {

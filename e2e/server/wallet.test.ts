@@ -101,7 +101,7 @@ describe("paying with credit", () => {
       [{ credit: 1901 }, "The credit cannot be more than the total."],
       [{ credit: -1 }, "credit"],
       [{ credit: 1000, confirmationToken: undefined }, "confirmationToken is needed"],
-      [{ credit: 1880 }, "A card payment must be at least $0.50."],
+      [{ credit: 1880 }, "A payment must be at least $0.50."],
       [WHOLLY_WITH_CREDIT, "You have only $18.80 of store credit."],
     ];
     for (const [changes, message] of cases) {
