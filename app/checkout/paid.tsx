@@ -8,6 +8,7 @@ import { useOnline } from "@/app/_hooks/use-browser";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Order } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
+import { describeDebitWait } from "@/lib/payment-methods";
 import { forgetDraft } from "./draft-store";
 import type { CheckoutState } from "./use-checkout";
 
@@ -24,10 +25,16 @@ export function Paid({ orderId, checkout }: { orderId: string; checkout: Checkou
   });
   const hasOtherDetails = checkout.hasOtherDetails(orderId, order);
   const receipt = `/orders/${orderId}`;
+  const { answer } = checkout.attempt;
+  const { payment } = checkout.cart;
+  // The cart's is the later news: a debit may have arrived since the answer.
+  const isSettled = payment?.orderId === orderId && payment.status === "succeeded";
+  const { status, method } = answer ?? payment ?? {};
+  const wait = !isSettled && status === "processing" && describeDebitWait(method);
 
   // A navigation that fails ends on the browser's error page. `navigator.onLine` can be wrong, so
   // the order's arrival is the proof that the shop can be reached.
-  const leaves = checkout.attempt.answer !== null && order && isOnline && !hasOtherDetails;
+  const leaves = answer !== null && order && isOnline && !hasOtherDetails;
   useEffect(() => {
     // Replaced, so that Back from the receipt does not return to the checkout.
     if (leaves) router.replace(receipt);
@@ -36,17 +43,17 @@ export function Paid({ orderId, checkout }: { orderId: string; checkout: Checkou
 
   const action = isOnline ? (
     <Link href={receipt} className="button">
-      View your receipt
+      {wait ? "View your order" : "View your receipt"}
     </Link>
   ) : (
     <p className="text-sm font-medium">
-      You're offline. Your receipt will be here when you're back.
+      You're offline. Your {wait ? "order" : "receipt"} will be here when you're back.
     </p>
   );
   return hasOtherDetails ? (
     <PageMessage
       icon="alert"
-      title="Already paid in another tab, with other details"
+      title={`Already ${wait ? "ordered" : "paid"} in another tab, with other details`}
       detail={`${order ? describeOrder(order, money) : ""} What you entered here was not used, and there is nothing more to pay.`}
     >
       {action}
@@ -54,8 +61,8 @@ export function Paid({ orderId, checkout }: { orderId: string; checkout: Checkou
   ) : (
     <PageMessage
       icon="check"
-      title="Your payment went through"
-      detail="There is nothing left to pay."
+      title={wait ? "Your order is accepted" : "Your payment went through"}
+      detail={wait ? `${wait} There is no need to pay again.` : "There is nothing left to pay."}
     >
       {action}
     </PageMessage>

@@ -9,28 +9,27 @@ import { Picture } from "@/app/_components/picture";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Inputs, OrderSummary, Outputs } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
+import { describeDebitWait, rulesOf } from "@/lib/payment-methods";
 import { orderNumber } from "@/lib/protocol";
 import { LocalTime } from "./local-time";
-import { useFollowed } from "./use-followed";
+import { isBeingPaid, useFollowed } from "./use-followed";
 
 type Page = Outputs["orders"]["list"];
 
-const isPending = (order: OrderSummary) => order.status === "pending";
-
 export function OrderList({ input, initial }: { input: Inputs["orders"]["list"]; initial: Page }) {
   // A failed payment is no order, but one that was shown as pending must be seen to end.
-  const [watched] = useState(() => new Set(initial.orders.filter(isPending).map((it) => it.id)));
+  const [watched] = useState(() => new Set(initial.orders.filter(isBeingPaid).map((it) => it.id)));
   const { orders, nextCursor } = useFollowed<Page>({
     queryKey: ["orders", input],
     initialData: initial,
     async read(options) {
       const page = await api.orders.list.query(input, options);
-      for (const { id } of page.orders.filter(isPending)) watched.add(id);
+      for (const { id } of page.orders.filter(isBeingPaid)) watched.add(id);
       const gone = [...watched].filter((id) => !page.orders.some((order) => order.id === id));
       const ended = gone.map((orderId) => api.orders.get.query({ orderId }, options));
       return { ...page, orders: [...(await Promise.all(ended)), ...page.orders] };
     },
-    isBeingPaid: (page) => page.orders.some(isPending),
+    isBeingPaid: (page) => page.orders.some(isBeingPaid),
   });
 
   if (orders.length === 0) {
@@ -81,7 +80,7 @@ function OrderItem(order: OrderSummary) {
             <span className="max-sm:hidden"> · </span>
             <LocalTime iso={createdAt} />
           </p>
-          {order.needsCustomer && <p className="text-wait">Your bank needs you to confirm</p>}
+          <PaymentNote {...order} />
           {parcels.length > 0 && (
             <Badge tone="good">{unitsToShip > 0 ? "Partly shipped" : "Shipped"}</Badge>
           )}
@@ -96,4 +95,16 @@ function OrderItem(order: OrderSummary) {
       </Link>
     </li>
   );
+}
+
+function PaymentNote({ status, method, isProcessing, needsCustomer }: OrderSummary) {
+  const { flow, name, phrase } = rulesOf(method);
+  if (isProcessing) return <p className="text-wait">{describeDebitWait(method)}</p>;
+  if (needsCustomer) {
+    const text =
+      flow === "redirect" ? `We're waiting for ${name}` : "Your bank needs you to confirm";
+    return <p className="text-wait">{text}</p>;
+  }
+  // An order that was free, or paid with credit alone, has no method.
+  return status === "paid" && method && <p className="text-muted">Paid {phrase}</p>;
 }

@@ -4,6 +4,7 @@ import { useServerWording } from "@/app/_components/server-wording";
 import { useMoney, useShop } from "@/app/_hooks/use-shop";
 import type { Order } from "@/app/_lib/api";
 import { addressLines } from "@/lib/address-label";
+import { rulesOf } from "@/lib/payment-methods";
 import { nameUnits } from "@/lib/units";
 import { LocalTime } from "../local-time";
 
@@ -63,21 +64,22 @@ type Refund = Order["refunds"][number];
 
 function describeRefund(
   { status, cardAmount, creditAmount, isCreditGiven }: Refund,
+  method: Order["method"],
   show: (amount: number) => string,
 ): string {
-  const toCard = cardAmount > 0 && `${show(cardAmount)} to your card`;
+  const toAccount = cardAmount > 0 && `${show(cardAmount)} to your ${rulesOf(method).account}`;
   const asCredit = creditAmount > 0 && `${show(creditAmount)} as store credit`;
-  const parts = [toCard, asCredit].filter(Boolean).join(" and ");
+  const parts = [toAccount, asCredit].filter(Boolean).join(" and ");
   if (!parts) return "We took these off your order. There was nothing to refund for them.";
   if (status === "pending") return `We're refunding ${parts}.`;
   if (status === "succeeded") {
-    return `We refunded ${parts}.${toCard ? " Banks can take 10 working days to show it." : ""}`;
+    return `We refunded ${parts}.${toAccount ? " Banks can take 10 working days to show it." : ""}`;
   }
   const kept = asCredit && isCreditGiven ? ` You keep the ${asCredit}.` : "";
-  return `Our refund of ${kept ? toCard : parts} did not arrive. We have been told.${kept}`;
+  return `Our refund of ${kept ? toAccount : parts} did not arrive. We have been told.${kept}`;
 }
 
-export function Refunds({ refunds, currency, lines }: Order) {
+export function Refunds({ refunds, currency, lines, method }: Order) {
   const money = useMoney();
   if (refunds.length === 0) return null;
   return (
@@ -86,7 +88,7 @@ export function Refunds({ refunds, currency, lines }: Order) {
         {refunds.map((refund) => (
           <li key={refund.id} className="py-3 last:pb-0">
             <p className={refund.status === "failed" ? "text-danger" : undefined}>
-              {describeRefund(refund, (amount) => money(amount, currency))}
+              {describeRefund(refund, method, (amount) => money(amount, currency))}
             </p>
             <p className="wrap-anywhere">{nameUnits(refund.lines, lines).join(", ")}</p>
             <p className="mt-0.5 text-xs text-muted">

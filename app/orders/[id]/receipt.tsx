@@ -8,78 +8,13 @@ import { useCartRefresh } from "@/app/_hooks/use-cart";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Order } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
+import { rulesOf } from "@/lib/payment-methods";
 import { orderNumber } from "@/lib/protocol";
 import { LocalTime } from "../local-time";
-import { useFollowed } from "../use-followed";
+import { isBeingPaid, useFollowed } from "../use-followed";
+import { OrderAgain } from "./order-again";
 import { Delivery, Downloads, Refunds } from "./receipt-sections";
-
-const STATUSES = {
-  paid: {
-    icon: "check",
-    colors: "bg-brand text-white",
-    title: "Thank you for your order",
-    detail: "Your payment went through. This is your receipt.",
-    action: { href: "/", label: "Keep shopping" },
-  },
-  pending: {
-    icon: "spinner",
-    colors: "bg-wait-soft text-wait",
-    title: "We're confirming your payment",
-    detail: "There is no need to pay again. This page updates itself.",
-    action: { href: "/checkout", label: "See your payment" },
-  },
-  canceled: {
-    icon: "alert",
-    colors: "bg-danger-soft text-danger",
-    title: "This order was canceled",
-    detail: "You have not been charged.",
-    action: { href: "/cart", label: "Back to your cart" },
-  },
-} as const;
-
-const NEEDS_CUSTOMER = {
-  icon: "alert",
-  title: "Your bank needs you to confirm",
-  detail: "This payment goes no further until you do. You can also cancel it there.",
-} as const;
-
-/** Only a cart's order leads back to the cart or the checkout. */
-function actionFor({ status, kind, lines }: Order) {
-  if (kind === "top_up") return { href: "/wallet", label: "Go to your wallet" };
-  const { action } = STATUSES[status];
-  const href = lines[0]?.page;
-  if (!href || status === "paid") return action;
-  return { href, label: status === "canceled" ? "Try again" : action.label };
-}
-
-function summarize(order: Order) {
-  const { status, kind, total, refunded, parcels, unitsToShip } = order;
-  const usual = STATUSES[status];
-  const isTopUp = kind === "top_up";
-  const action = actionFor(order);
-  const titled = (title: string, detail: string = usual.detail) => ({
-    ...usual,
-    action,
-    title,
-    detail,
-  });
-  if (order.needsCustomer) {
-    return { ...usual, ...NEEDS_CUSTOMER, action: { ...action, label: "Confirm with your bank" } };
-  }
-  if (status !== "paid") return { ...usual, action };
-  if (order.chargedBack > 0) {
-    return titled("This payment was disputed", "Your bank has taken it back from us.");
-  }
-  if (refunded > 0 && refunded >= total)
-    return titled("This order was refunded", "This is your receipt.");
-  if (isTopUp) return titled("Your credit has been added");
-  const detail = total === 0 ? "There was nothing to pay. This is your receipt." : usual.detail;
-  if (parcels.length === 0) return titled(usual.title, detail);
-  return titled(
-    unitsToShip > 0 ? "Part of your order has shipped" : "Your order has shipped",
-    detail,
-  );
-}
+import { summarize } from "./summarize";
 
 function withNotes(order: Order) {
   return linesOf(order).map((line, index) => {
@@ -97,7 +32,7 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
     queryKey: ["receipt", input],
     initialData: initial,
     read: (options) => api.orders.get.query(input, options),
-    isBeingPaid: ({ status }) => status === "pending",
+    isBeingPaid,
   });
   const { icon, colors, title, detail, action } = summarize(order);
   return (
@@ -107,10 +42,10 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
           <Icon name={icon} className="size-7" />
         </span>
         <h1 className="title">{title}</h1>
-        <p className="mt-2 text-balance text-muted">{order.failureMessage ?? detail}</p>
+        <p className="mt-2 text-balance text-muted">{detail}</p>
       </div>
       {/* Paying closes the cart, which the header still counts. */}
-      <CartRefresh key={order.status} />
+      <CartRefresh key={`${order.status} ${order.isProcessing}`} />
       <Downloads {...order} />
       <section aria-label="Order details" className="panel mt-4 p-5 sm:p-6">
         <LineItems lines={withNotes(order)} currency={order.currency} />
@@ -119,10 +54,14 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
       </section>
       <Delivery {...order} />
       <Refunds {...order} />
-      <div className="mt-6 grid auto-cols-fr gap-3 sm:grid-flow-col print:hidden">
-        <Link href={action.href} className="button">
-          {action.label}
-        </Link>
+      <div className="mt-6 grid auto-cols-fr items-start gap-3 sm:grid-flow-col print:hidden">
+        {action.href ? (
+          <Link href={action.href} className="button">
+            {action.label}
+          </Link>
+        ) : (
+          <OrderAgain {...input} label={action.label} />
+        )}
         {!token && (
           <Link href="/orders" className="button-quiet">
             All your orders
@@ -134,12 +73,14 @@ export function Receipt({ initial, token }: { initial: Order; token?: string }) 
 }
 
 function Facts(order: Order) {
-  const { status, cardAmount, creditAmount, refunded } = order;
+  const { status, isProcessing, cardAmount, creditAmount, refunded } = order;
+  const { phrase } = rulesOf(order.method);
   const money = useMoney();
   const isPaid = status === "paid";
   const amounts = Object.entries({
-    "Paid by card": isPaid ? cardAmount : 0,
-    "Paid with store credit": isPaid ? creditAmount : 0,
+    [`Paid ${phrase}`]: isPaid ? cardAmount : 0,
+    [`To be paid ${phrase}`]: isProcessing ? cardAmount : 0,
+    "Paid with store credit": isPaid || isProcessing ? creditAmount : 0,
     "Store credit returned": status === "canceled" ? creditAmount : 0,
     Refunded: refunded,
     "Taken back by your bank": order.chargedBack,
