@@ -1,4 +1,5 @@
 import type { OrderSummary } from "@/app/_lib/api";
+import { rulesOf } from "@/lib/payment-methods";
 
 export const TONES = {
   good: "bg-brand-soft text-brand",
@@ -21,13 +22,23 @@ export function Badge({ tone, children }: { tone: Tone; children: string }) {
 
 type Money = Pick<
   OrderSummary,
-  "status" | "total" | "refunded" | "refunding" | "chargedBack" | "isCanceledByShop"
+  | "status"
+  | "total"
+  | "refunded"
+  | "refunding"
+  | "chargedBack"
+  | "isCanceledByShop"
+  | "isProcessing"
+  | "method"
 >;
 
 /** Where an order's money is, in the same words for the customer and for staff. */
 export function OrderBadge({ status, total, refunded, ...order }: Money) {
+  if (order.isProcessing) return <Badge tone="waiting">Processing</Badge>;
   if (status === "pending") return <Badge tone="waiting">Confirming</Badge>;
-  if (order.isCanceledByShop) return <Badge tone="quiet">Canceled</Badge>;
+  // A bank may still take the money of a redirect that was canceled, and return it days later.
+  const mayHaveMoved = status === "canceled" && rulesOf(order.method).flow === "redirect";
+  if (order.isCanceledByShop || mayHaveMoved) return <Badge tone="quiet">Canceled</Badge>;
   if (status === "canceled") return <Badge tone="quiet">Not charged</Badge>;
   if (order.chargedBack > 0) return <Badge tone="problem">Charged back</Badge>;
   if (order.refunding > 0) return <Badge tone="waiting">Refund pending</Badge>;
