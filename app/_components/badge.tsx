@@ -22,15 +22,9 @@ export function Badge({ tone, children }: { tone: Tone; children: string }) {
 
 type Money = Pick<
   OrderSummary,
-  | "status"
-  | "total"
-  | "refunded"
-  | "refunding"
-  | "chargedBack"
-  | "isCanceledByShop"
-  | "isProcessing"
-  | "method"
->;
+  "status" | "total" | "refunded" | "refunding" | "chargedBack" | "isCanceledByShop"
+> &
+  Partial<Pick<OrderSummary, "isProcessing" | "method">>;
 
 /** Where an order's money is, in the same words for the customer and for staff. */
 export function OrderBadge({ status, total, refunded, ...order }: Money) {

@@ -29,8 +29,8 @@ export function Paid({ orderId, checkout }: { orderId: string; checkout: Checkou
   const { payment } = checkout.cart;
   // The cart's is the later news: a debit may have arrived since the answer.
   const isSettled = payment?.orderId === orderId && payment.status === "succeeded";
-  const { status, method } = answer ?? payment ?? {};
-  const wait = !isSettled && status === "processing" && describeDebitWait(method);
+  const known = answer ?? payment;
+  const wait = !isSettled && known?.status === "processing" && describeDebitWait(known.method);
 
   // A navigation that fails ends on the browser's error page. `navigator.onLine` can be wrong, so
   // the order's arrival is the proof that the shop can be reached.
