@@ -25,6 +25,8 @@ export interface MethodRules {
   businessDays?: number;
   /** For how long the customer's bank returns a debit on request, even one that was refunded. */
   returnDays?: number;
+  /** For how long it does so if the customer says that they never authorized it. */
+  unauthorizedReturnMonths?: number;
   /** For how long Stripe refunds it. No limit, if absent. */
   refundDays?: number;
   isRefundedOnlyInFull?: true;
@@ -89,6 +91,7 @@ const METHODS = {
     maxAmount: 1_000_000,
     businessDays: 6,
     returnDays: 56,
+    unauthorizedReturnMonths: 13,
   },
   us_bank_account: {
     ...debit,

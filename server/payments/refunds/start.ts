@@ -1,6 +1,6 @@
 import { eq, inArray } from "drizzle-orm";
 import { amountStep, formatMoney } from "@/lib/money";
-import { rulesOf } from "@/lib/payment-methods";
+import { findRefundObstacle, refundWindowsOf } from "@/lib/refund-rules";
 import type { Database } from "../../db/client";
 import { fromNow, onlyRow } from "../../db/sql";
 import { type KeyedRequest, keyReused } from "../../idempotency/key";
@@ -103,7 +103,13 @@ export async function startRefund(
   }
 
   const cardAmount = destination === "original" ? Math.min(amount, refundableToCard) : 0;
-  if (cardAmount > 0) checkMethodRules(payment, cardAmount, clock());
+  // Stripe would refuse it too, but only after the refund had taken its units off the order.
+  const obstacle = findRefundObstacle(
+    payment,
+    cardAmount,
+    refundWindowsOf(payment, clock()).daysLeft,
+  );
+  if (obstacle) throw preconditionFailed(obstacle.reason, obstacle.message);
   const refund = onlyRow(
     await tx
       .insert(refunds)
@@ -116,21 +122,6 @@ export async function startRefund(
   );
   await deps.onRefundOpened(tx, payment, refund);
   return { payment, refund, clock };
-}
-
-/** Stripe would refuse these too, but only after the refund had taken its units off the order. */
-function checkMethodRules(payment: Payment, amount: number, now: Date): void {
-  const { name, refundDays, isRefundedOnlyInFull } = rulesOf(payment.method);
-  const instead = "Give store credit, or repay the customer in another way.";
-  if (refundDays && now.getTime() - payment.createdAt.getTime() > refundDays * 86_400_000) {
-    const message = `A payment by ${name} can be refunded for ${refundDays} days. ${instead}`;
-    throw preconditionFailed("refund_too_late", message);
-  }
-  if (isRefundedOnlyInFull && amount !== payment.amount) {
-    const whole = formatMoney(payment.amount, payment.currency);
-    const message = `A payment by ${name} can be refunded only in full, which is ${whole}. ${instead}`;
-    throw preconditionFailed("full_refund_only", message);
-  }
 }
 
 /** Not final: a forgotten payment's refunds are forgotten too, and come back once it is accepted. */
