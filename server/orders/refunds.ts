@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
+import { rulesOf } from "@/lib/payment-methods";
 import { explainRefundFailure } from "@/lib/refund-failures";
 import { recordMovement } from "../books/movements";
 import { readShop } from "../catalog/shop";
@@ -12,7 +13,7 @@ import type { Payment, Refund } from "../payments/schema";
 import { preconditionFailed } from "../refusal";
 import { walletEntries } from "../wallet/schema";
 import { addToWallet, lockWallet } from "../wallet/wallet";
-import { reclaimCredit } from "./chargebacks";
+import { alarmIfRepaidTwice, reclaimCredit } from "./chargebacks";
 import { lockOrder, readOrderLines } from "./lines";
 import { readMailFacts, refundMail } from "./mails";
 import { planRefund, type RefundChoice } from "./refund-plan";
@@ -66,7 +67,10 @@ async function takeCreditBack(
   refund: Refund,
 ): Promise<void> {
   if (refund.creditAmount > 0)
-    throw preconditionFailed("top_up_as_credit", "A top-up can only be refunded to its card.");
+    throw preconditionFailed(
+      "top_up_as_credit",
+      "A top-up can only be refunded the way it was paid.",
+    );
   const wallet = await lockWallet(tx, payment);
   if (wallet.balance < refund.cardAmount) {
     const message = `The customer has only ${formatMoney(wallet.balance, payment.currency)} of this credit left.`;
@@ -115,6 +119,7 @@ async function completeRefund(
   if (order.status === "paid") await restock(tx, order.id, refund.restock);
 
   const refunded = order.refunded + cardAmount + creditAmount;
+  await alarmIfRepaidTwice(deps, tx, payment, { ...order, refunded });
   if (refunded <= order.total) return;
   const show = (amount: number) => formatMoney(amount, order.currency);
   const message = `With a refund made at Stripe, ${show(refunded)} has gone back on an order of ${show(order.total)}.`;
@@ -142,7 +147,7 @@ async function failRefund(
   }
   if (credit > 0) await reclaimCredit(tx, payment, refund.id, credit);
   if (failureReason === "written_off") return;
-  const message = `A refund of ${formatMoney(cardAmount, order.currency)} to the card failed. ${explainRefundFailure(failureReason)}`;
+  const message = `A refund of ${formatMoney(cardAmount, order.currency)} to the customer's ${rulesOf(payment.method).account} failed. ${explainRefundFailure(failureReason)}`;
   await alert(deps, tx, refund, "refund_failed", message);
 }
 

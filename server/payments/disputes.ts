@@ -1,7 +1,9 @@
 import { and, eq, isNull, lt, sql } from "drizzle-orm";
 import { formatMoney } from "@/lib/money";
+import { rulesOf } from "@/lib/payment-methods";
 import type { Database } from "../db/client";
 import { onlyRow } from "../db/sql";
+import type { StripeDispute } from "../stripe/dispute";
 import { askStripe } from "./advance";
 import { readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
@@ -48,12 +50,30 @@ export async function syncDispute(deps: PaymentDependencies, payment: Payment, d
     );
     await deps.onDisputeChanged(tx, payment, { id: disputeId, taken });
     if (older?.status === dispute.status) return;
-    await outbox.queueForStaff(tx, {
-      subject: `Dispute over ${formatMoney(dispute.amount, payment.currency)}: ${dispute.status.replaceAll("_", " ")}`,
-      body: `The bank's reason is "${dispute.reason}". Answer ${disputeId} in Stripe's dashboard.\n\n${outbox.link(`/admin/orders/${payment.orderId}`)}`,
-    });
+    const { subject, text } = describeDispute(payment, dispute, taken);
+    const link = outbox.link(`/admin/orders/${payment.orderId}`);
+    await outbox.queueForStaff(tx, { subject, body: `${text}\n\n${link}` });
   });
   return true;
+}
+
+/** Stripe reports a returned debit as a dispute, but no evidence can reverse it. */
+function describeDispute(payment: Payment, dispute: StripeDispute, taken: number) {
+  const { id, status, reason } = dispute;
+  const { flow, name } = rulesOf(payment.method);
+  const amount = formatMoney(dispute.amount, payment.currency);
+  const cause = `The bank's reason is "${reason}".`;
+  if (flow === "debit" && taken > 0) {
+    return {
+      subject: `Debit of ${amount} returned`,
+      text: `The customer's bank has taken back this ${name} (${id}). ${cause} A return cannot be appealed, so take up anything that you are owed with the customer.`,
+    };
+  }
+  const action = status.endsWith("needs_response") ? "Answer" : "You can read";
+  return {
+    subject: `Dispute over ${amount}: ${status.replaceAll("_", " ")}`,
+    text: `${cause} ${action} ${id} in Stripe's dashboard.`,
+  };
 }
 
 /** A prevented dispute that was stored with only its status may have cost money, and gets no more events. */
