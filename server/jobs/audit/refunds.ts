@@ -62,7 +62,7 @@ export async function* auditRefunds(deps: AuditDependencies): AsyncGenerator<Dif
     for (const { id, stripeRefundId, orderId } of rows) {
       if (stripeRefundId && (await readPatiently(() => stripe.retrieveRefund(stripeRefundId))))
         continue;
-      const message = `Order ${orderId} shows a refund to the card that Stripe does not have.`;
+      const message = `Order ${orderId} shows a refund through Stripe that Stripe does not have.`;
       yield { kind: "refund_not_at_stripe", subject: id, message };
     }
   }

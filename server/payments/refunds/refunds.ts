@@ -136,7 +136,7 @@ export function createRefunds(deps: PaymentDependencies) {
 
 function outcomeOf({ id: refundId, status, stripeRefundId, failureReason }: Refund): RefundOutcome {
   if (status === "failed") {
-    const message = `Nothing went back to the card. ${explainRefundFailure(failureReason)}`;
+    const message = `Nothing went back through Stripe. ${explainRefundFailure(failureReason)}`;
     return { refundId, status, reason: "refund_failed", message };
   }
   return status === "pending" && stripeRefundId

@@ -55,6 +55,7 @@ export const ordersOutput = z.object({
 });
 
 const part = text.optional();
+const stripeAmount = money.describe("The part that goes through Stripe, by whichever `method`.");
 
 export const orderOutput = orderSummary
   .extend({
@@ -79,16 +80,16 @@ export const orderOutput = orderSummary
       .nullable(),
     requiresShipping: z.boolean(),
     downloads: z.array(z.object({ productId: text, name: text, url: text })),
-    cardAmount: money,
+    cardAmount: stripeAmount,
     creditAmount: money,
     shippedAt: instant.nullable(),
     refunds: z.array(
       z.object({
         id: text,
         status: z.enum(["pending", "succeeded", "failed"]),
-        cardAmount: money,
+        cardAmount: stripeAmount,
         creditAmount: money,
-        isCreditGiven: z.boolean().describe("It stays given if the card's part fails afterwards."),
+        isCreditGiven: z.boolean().describe("It stays given if Stripe's part fails afterwards."),
         lines: units,
         createdAt: instant,
       }),
