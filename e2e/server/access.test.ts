@@ -25,6 +25,15 @@ const PINNED = {
   "cart.setItem": ["stranger", () => ({ productId: "field-guide", quantity: 7 })],
   "cart.removeItem": ["guest", () => ({ productId: "field-guide" })],
   "checkout.pay": ["guest", (victim) => victim.input, 404],
+  "checkout.headStart": ["guest", ({ input: { confirmationToken, ...input } }) => input, 404],
+  "cart.reorder": ["stranger", ({ orderId }) => ({ orderId, token: orderId }), 404],
+  "payments.afterReturn": [
+    "stranger",
+    ({ paymentId }) => ({ token: `${paymentId}_${"0".repeat(32)}` }),
+    404,
+  ],
+  "savedMethods.list": ["account"],
+  "savedMethods.remove": ["account", ({ savedMethodId }) => ({ savedMethodId }), 404],
   "payments.resume": ["guest", ({ input }) => ({ idempotencyKey: input.idempotencyKey }), 404],
   "payments.abandon": ["guest", ({ input }) => ({ idempotencyKey: input.idempotencyKey })],
   "orders.list": ["stranger", ({ orderId }) => ({ cursor: orderId })],
@@ -59,7 +68,13 @@ beforeAll(async () => {
   backend = await startExampleShop({ routes: { ...routes, faulty } });
   staff = await backend.staff();
   const checkout = await withWallet(backend, 1234, { card: cards.challenge });
-  victim = { ...checkout, ...(await checkout.pay()).data };
+  const confirmationToken = backend.simulator.createToken("card", {
+    setupFutureUsage: "off_session",
+  });
+  const saving = { ...checkout.topUpInput(500), confirmationToken, savesMethod: true };
+  await checkout.customer.mutate("wallet.topUp", saving);
+  const [{ id: savedMethodId }] = (await checkout.customer.query("savedMethods.list")).data.methods;
+  victim = { ...checkout, ...(await checkout.pay()).data, savedMethodId };
 });
 afterAll(() => backend.close());
 
@@ -80,7 +95,7 @@ async function checkAccess({ path, type, meta }) {
   if (pinnedRole) expect(lowestRole).toBe(pinnedRole);
   const victimsView = () =>
     Promise.all(
-      ["cart.get", "orders.list", "wallet.get"].map(
+      ["cart.get", "orders.list", "wallet.get", "savedMethods.list"].map(
         async (it) => (await victim.customer.query(it)).text,
       ),
     );
@@ -98,7 +113,13 @@ async function checkAccess({ path, type, meta }) {
     else if (role === "staff") expect([200, 400], role).toContain(status);
     else expect(status, role).toBe(expectedStatus);
     if (role === "staff") continue;
-    for (const secret of [victim.orderId, victim.paymentId, victim.clientSecret, victim.email]) {
+    for (const secret of [
+      victim.orderId,
+      victim.paymentId,
+      victim.clientSecret,
+      victim.email,
+      victim.savedMethodId,
+    ]) {
       expect(text, "another customer's data").not.toContain(secret);
     }
   }

@@ -55,7 +55,11 @@ const PROBLEMS: Record<
     description: "The credentials are missing, wrong or ended, or this needs an account.",
     headers: { "WWW-Authenticate": header("`Bearer`") },
   },
-  402: { description: "It failed for good, and no money moved.", headers: REPLAYED },
+  402: {
+    description:
+      "It failed for good. Show `detail`: after `canceled_at_bank`, the bank may still debit the customer and repay them.",
+    headers: REPLAYED,
+  },
   403: { description: "The Origin is foreign, or this is only for staff." },
   404: { description: "It does not exist, or is another customer's." },
   409: { description: "It is still running. Send the same request again.", headers: RETRY_AFTER },
@@ -71,6 +75,9 @@ const PROBLEMS: Record<
   },
 };
 
+const MAY_BE_PROCESSING =
+  "Final for this key. If `status` is `processing`, the money takes days: follow the order instead.";
+
 const KEYED_PROBLEMS = [402, 404, 409, 412, 422, 429];
 
 export function responsesOf(route: Route, draft: Operation): Responses {
@@ -78,14 +85,19 @@ export function responsesOf(route: Route, draft: Operation): Responses {
   const { content } = draft.responses?.[200] ?? {};
   const location = locationOf && LOCATION;
   const status = finalStatusOf(route);
+  const isMutation = route.type === "mutation";
+  const usual =
+    isMutation && mayHaveStatus(route.output, "processing")
+      ? MAY_BE_PROCESSING
+      : STATUS_CODES[status];
   const responses: Responses = {
     [status]: {
-      description: openapi?.successDescription ?? STATUS_CODES[status],
+      description: openapi?.successDescription ?? usual,
       headers: { ...location, ...(isKeyed && REPLAYED) },
       content: status === 204 ? undefined : content,
     },
   };
-  if (route.type === "mutation" && mayBeUnfinished(route.output)) {
+  if (isMutation && UNFINISHED_STATUSES.some((it) => mayHaveStatus(route.output, it))) {
     const description = "Not final yet: see `status`. Keep the key, and send the request again.";
     responses[202] = { description, headers: { ...location, ...RETRY_AFTER }, content };
   }
@@ -109,8 +121,7 @@ function problemOf(known: (typeof PROBLEMS)[number] | undefined) {
   return { description: "Another problem.", ...known, content };
 }
 
-function mayBeUnfinished(output: unknown): boolean {
-  if (output instanceof z.ZodUnion) return output.options.some(mayBeUnfinished);
-  if (!(output instanceof z.ZodObject)) return false;
-  return UNFINISHED_STATUSES.some((it) => output.shape.status?.safeParse(it).success);
+function mayHaveStatus(output: unknown, status: unknown): boolean {
+  if (output instanceof z.ZodUnion) return output.options.some((it) => mayHaveStatus(it, status));
+  return output instanceof z.ZodObject && Boolean(output.shape.status?.safeParse(status).success);
 }
