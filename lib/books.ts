@@ -19,6 +19,7 @@ export type MovementKind = keyof typeof KINDS;
 
 export interface Movement {
   kind: MovementKind;
+  /** Through Stripe, by whichever method. */
   card: number;
   credit: number;
 }

@@ -5,6 +5,7 @@ import { MAX_SEARCH_LENGTH } from "@/lib/protocol";
 import { periodInput } from "@/server/books/period";
 import { AttentionCount } from "./_components/attention-items";
 import { Books } from "./_components/books";
+import { DebitCount } from "./_components/debit-count";
 import { OrderList } from "./_components/order-list";
 import { Section } from "./_components/section";
 import { requireStaff } from "./_lib/staff";
@@ -23,7 +24,9 @@ export default async function OverviewPage(props: {
   const [{ orders, nextCursor }, summary] = await Promise.all([
     admin.search({ query, cursor }).catch(notFoundIfRefused),
     // Someone who is searching has a customer waiting, and wants the results first.
-    query || cursor ? undefined : Promise.all([admin.attention(), admin.stats(period?.data)]),
+    query || cursor
+      ? undefined
+      : Promise.all([admin.attention(), admin.stats(period?.data), admin.debitCount()]),
   ]);
 
   return (
@@ -31,6 +34,7 @@ export default async function OverviewPage(props: {
       <h1 className="title">Console</h1>
       <SearchForm query={query} />
       {summary && <AttentionCount {...summary[0]} />}
+      {summary && <DebitCount count={summary[2]} />}
       {summary && <Books stats={summary[1]} error={period?.error?.issues[0]?.message} />}
       <Section title={query ? `Orders matching “${query.trim()}”` : "Orders, newest first"}>
         {orders.length > 0 ? (

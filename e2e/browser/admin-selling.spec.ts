@@ -163,7 +163,7 @@ test("a save that ends after Back shows in the list, and goes back no further", 
 test("a price under Stripe's minimum is pointed out in the form and in the list", async ({
   page,
 }) => {
-  const warning = "Under Stripe's minimum: an order must come to $0.50 to be paid by card.";
+  const warning = "Under Stripe's minimum: an order must come to $0.50 to be charged.";
   await page.goto("/admin/products");
   await button(page, "Add a product").click();
   for (const [Price, hint] of [

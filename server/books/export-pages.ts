@@ -6,6 +6,7 @@ import { isAnyOf } from "../db/sql";
 import { readOrderLines } from "../orders/lines";
 import { byAge } from "../orders/paging";
 import { type Order, type OrderLine, orders } from "../orders/schema";
+import { orderMethod } from "../orders/staff/columns";
 import { payments, refunds } from "../payments/schema";
 import { isWithin, type Period } from "./period";
 import { movements } from "./schema";
@@ -50,7 +51,7 @@ const { id, kind, email, currency } = orders;
 export function movementPages(db: Database, period: Period) {
   return walk(db, movements, period, (where) =>
     db
-      .select({ ...getTableColumns(movements), email })
+      .select({ ...getTableColumns(movements), email, method: orderMethod })
       .from(movements)
       .innerJoin(orders, eq(id, movements.orderId))
       .where(where),
@@ -61,7 +62,7 @@ export function movementPages(db: Database, period: Period) {
 export async function* linePages(db: Database, period: Period) {
   const sales = walk(db, movements, period, (where) =>
     db
-      .select({ id: movements.id, paidAt: movements.createdAt, order: orders })
+      .select({ id: movements.id, paidAt: movements.createdAt, order: orders, method: orderMethod })
       .from(movements)
       .innerJoin(orders, eq(id, movements.orderId))
       .where(and(where, eq(movements.kind, "sale"))),
@@ -69,9 +70,14 @@ export async function* linePages(db: Database, period: Period) {
   for await (const page of sales) {
     const orderIds = page.map((sale) => sale.order.id);
     const all = await readOrderLines(db, orderIds);
-    yield page.flatMap(({ paidAt, order }) => {
+    yield page.flatMap(({ paidAt, order, method }) => {
       const lines = all.filter((line) => line.orderId === order.id);
-      return [...lines, ...shippingLine(order, lines)].map((line) => ({ paidAt, order, line }));
+      return [...lines, ...shippingLine(order, lines)].map((line) => ({
+        paidAt,
+        order,
+        method,
+        line,
+      }));
     });
   }
 }
@@ -154,12 +160,12 @@ async function* movedKeys(db: Database, period: Period, link: "orderId" | "sourc
 
 export function paymentPages(db: Database, period: Period) {
   const { orderId, status, amount, creditAmount, intentId, chargeId } = payments;
-  const { createdAt, settledAt, cancelReason } = payments;
+  const { createdAt, settledAt, cancelReason, method } = payments;
   return withMovements(db, period, payments, "orderId", (where) =>
     db
       .select({
         ...{ id: payments.id, orderId, status, amount, creditAmount, intentId, chargeId },
-        ...{ createdAt, settledAt, cancelReason, order: orders },
+        ...{ createdAt, settledAt, cancelReason, method, order: orders },
       })
       .from(payments)
       .innerJoin(orders, eq(id, orderId))
@@ -168,9 +174,10 @@ export function paymentPages(db: Database, period: Period) {
 }
 
 export function refundPages(db: Database, period: Period) {
+  const { orderId, method } = payments;
   return withMovements(db, period, refunds, "sourceId", (where) =>
     db
-      .select({ ...getTableColumns(refunds), orderId: payments.orderId, currency, email, kind })
+      .select({ ...getTableColumns(refunds), orderId, method, currency, email, kind })
       .from(refunds)
       .innerJoin(payments, eq(payments.id, refunds.paymentId))
       .innerJoin(orders, eq(id, payments.orderId))

@@ -40,6 +40,8 @@ function figureColumns<Row>(
   );
 }
 
+// Spreadsheets read columns by position, so a new one goes last and none is renamed.
+
 function movementsSource(db: Database, period: Period) {
   return sourceOf(movementPages(db, period), (it) => it.currency, {
     movement_id: (it) => it.id,
@@ -51,6 +53,7 @@ function movementsSource(db: Database, period: Period) {
     email: (it) => it.email,
     currency: (it) => it.currency.toUpperCase(),
     ...figureColumns((it: Movement) => figuresOf([it])),
+    method: (it) => it.method,
   });
 }
 
@@ -75,6 +78,7 @@ function linesSource(db: Database, period: Period) {
     returned: (it) => count(it.line.returned),
     region: (it) => it.order.address?.region ?? null,
     country: (it) => it.order.address?.country ?? null,
+    method: (it) => it.method,
   });
 }
 
@@ -120,6 +124,7 @@ function paymentsSource(db: Database, period: Period) {
     country: (it) => it.order.address?.country ?? null,
     requested: (it, money) => money(it.order.total),
     ...figures("sales", "topUps", "chargedBack", "netSales", "netCard", "netCredit"),
+    method: (it) => it.method,
   });
 }
 
@@ -142,6 +147,7 @@ function refundsSource(db: Database, period: Period) {
     kind: (it) => it.kind,
     requested: (it, money) => money(it.cardAmount + it.creditAmount),
     [FIGURES.refunded.column]: ({ figures }, money) => money(figures.refunded),
+    method: (it) => it.method,
   });
 }
 

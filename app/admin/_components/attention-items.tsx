@@ -8,9 +8,10 @@ import { useMoney } from "@/app/_hooks/use-shop";
 import type { Outputs } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
 import { LocalTime } from "@/app/orders/local-time";
+import { rulesOf } from "@/lib/payment-methods";
 import { explainRefundFailure } from "@/lib/refund-failures";
 import type { Attention, OrderDetails, OrderRefund } from "../_lib/types";
-import { counted, disputeStatus, inWords, REVIEW_REASONS } from "../_lib/words";
+import { counted, disputeStatus, inWords, methodSuffix, REVIEW_REASONS } from "../_lib/words";
 import { ActionButton } from "./actions";
 import { OrderLink } from "./order-list";
 import { Id, ListItem } from "./section";
@@ -18,6 +19,8 @@ import { Id, ListItem } from "./section";
 // Shown both on an order's page and, with a link to the order, on the attention list.
 
 type Item<List extends "disputes" | "alarms" | "mails"> = OrderDetails[List][number];
+
+type Paid = Pick<OrderDetails["order"], "currency" | "method">;
 
 interface Place {
   linkTo?: string | null;
@@ -46,12 +49,14 @@ function RefundBadge({ status, isUnknown }: OrderRefund) {
 export function RefundItem({
   linkTo,
   currency,
+  method,
   goods = [],
   ...refund
-}: OrderRefund & Place & { currency: string; goods?: string[] }) {
+}: OrderRefund & Place & Paid & { goods?: string[] }) {
   const money = useMoney();
   const parts = [
-    refund.cardAmount > 0 && `${money(refund.cardAmount, currency)} to the card`,
+    refund.cardAmount > 0 &&
+      `${money(refund.cardAmount, currency)} to the ${rulesOf(method).account}`,
     refund.creditAmount > 0 && `${money(refund.creditAmount, currency)} as store credit`,
   ];
   const writeOff = () => api.refunds.writeOff.mutate({ refundId: refund.id });
@@ -94,6 +99,7 @@ export function ChargeItem(charge: Outputs["admin"]["attention"]["charges"][numb
       </p>
       <When iso={charge.createdAt} linkTo={charge.id}>
         {buyer}
+        {methodSuffix(charge.method)}
       </When>
       {charge.reviewReason && <p>{REVIEW_REASONS[charge.reviewReason]}</p>}
       {charge.intentId && <Id>{charge.intentId}</Id>}
@@ -101,15 +107,17 @@ export function ChargeItem(charge: Outputs["admin"]["attention"]["charges"][numb
   );
 }
 
-export function DisputeItem(dispute: Item<"disputes"> & Place & { currency: string }) {
+export function DisputeItem(dispute: Item<"disputes"> & Place & Paid) {
   const money = useMoney();
+  const isReturn = rulesOf(dispute.method).flow === "debit" && dispute.status === "lost";
   return (
     <ListItem>
       <p className="font-medium">
-        {money(dispute.amount, dispute.currency)}: {disputeStatus(dispute.status)}
+        {money(dispute.amount, dispute.currency)}:{" "}
+        {isReturn ? "returned, with no appeal" : disputeStatus(dispute.status)}
       </p>
       <When iso={dispute.createdAt} linkTo={dispute.linkTo}>
-        the bank says “{inWords(dispute.reason)}”
+        the bank says “{inWords(dispute.reason)}”{methodSuffix(dispute.method)}
       </When>
       <Id>{dispute.id}</Id>
     </ListItem>

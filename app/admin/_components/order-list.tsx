@@ -6,6 +6,7 @@ import { useMoney } from "@/app/_hooks/use-shop";
 import { LocalTime } from "@/app/orders/local-time";
 import { orderNumber } from "@/lib/protocol";
 import type { ListedOrder } from "../_lib/types";
+import { methodSuffix } from "../_lib/words";
 
 export function OrderLink({ id }: { id: string }) {
   return (
@@ -31,6 +32,7 @@ export function OrderList({ orders }: { orders: ListedOrder[] }) {
               <p className="text-xs text-muted">
                 {order.kind === "top_up" ? "Top-up" : "Order"} {orderNumber(order.id)} ·{" "}
                 <LocalTime iso={order.createdAt} />
+                {methodSuffix(order.method)}
               </p>
             </div>
             <div className="shrink-0 space-y-1 text-right">

@@ -8,7 +8,7 @@ interface Labels {
 }
 
 /** What `field` of `useParsedForm` gives. A control outside such a form needs no name. */
-interface Control<Value> extends Labels {
+export interface Control<Value> extends Labels {
   name?: string;
   value: Value;
   onChange(value: Value): void;

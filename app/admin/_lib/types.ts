@@ -4,6 +4,7 @@ type Admin = Outputs["admin"];
 
 export type OrderDetails = Admin["order"];
 export type ListedOrder = Admin["search"]["orders"][number];
+export type OrderPayment = OrderDetails["payment"];
 export type OrderRefund = OrderDetails["refunds"][number];
 export type Attention = Admin["attention"];
 export type Stats = Admin["stats"];

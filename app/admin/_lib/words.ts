@@ -1,3 +1,4 @@
+import { rulesOf } from "@/lib/payment-methods";
 import type { Choice, OrderDetails } from "./types";
 
 export const counted = (count: number, noun: string) =>
@@ -6,15 +7,18 @@ export const counted = (count: number, noun: string) =>
 /** A code such as `needs_response`, for people. */
 export const inWords = (code: string) => code.replaceAll("_", " ");
 
+/** Ends a line of details. A payment that charged nothing has no method, nor has one just begun. */
+export const methodSuffix = (method: string | null) => (method ? ` · ${rulesOf(method).name}` : "");
+
 export const nameIn = (choices: Choice[], code: string) =>
   choices.find((it) => it.code === code)?.name ?? code;
 
 const CANCEL_REASONS: Record<NonNullable<OrderDetails["payment"]["cancelReason"]>, string> = {
-  declined: "the card was declined",
-  insufficient_funds: "the card had too little money",
+  declined: "it was declined",
+  insufficient_funds: "the account had too little money",
   expired_card: "the card had expired",
   incorrect_cvc: "the security code was wrong",
-  processing_error: "the bank could not process the card",
+  processing_error: "the bank could not process it",
   authentication_failed: "the customer did not pass the bank's check",
   bank_refused: "the customer or their bank did not approve it",
   debit_failed: "the bank did not pay the debit",
@@ -25,7 +29,7 @@ const CANCEL_REASONS: Record<NonNullable<OrderDetails["payment"]["cancelReason"]
   saved_method_gone: "that way to pay is not saved in the customer's account",
   token_invalid: "the payment details could no longer be used",
   amount_too_small: "the amount was below Stripe's minimum",
-  amount_too_large: "the amount was above the limit of Stripe or of the card's network",
+  amount_too_large: "the amount was above the limit of Stripe or of that way to pay",
   provider_error: "Stripe could not process it",
   canceled: "the customer canceled it",
   interrupted: "the database restarted before it reached Stripe",

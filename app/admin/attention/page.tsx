@@ -60,7 +60,7 @@ export default async function AttentionPage() {
       {payments.length > 0 && (
         <Section
           title="Stuck payments"
-          detail="These should have ended by now. The shop keeps asking Stripe, and each timeline shows its answers."
+          detail="These should have ended by now, or are debits that have taken twice their usual time. The shop keeps asking Stripe, and each timeline shows its answers."
         >
           <OrderList orders={payments} />
         </Section>

@@ -25,7 +25,7 @@ export function useMinimumWarning(currency: string): (price: number) => string |
   const { min } = chargeLimits(currency);
   return (price) =>
     price > 0 && price < min
-      ? `Under Stripe's minimum: an order must come to ${show(min, currency)} to be paid by card.`
+      ? `Under Stripe's minimum: an order must come to ${show(min, currency)} to be charged.`
       : undefined;
 }
 

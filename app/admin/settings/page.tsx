@@ -21,7 +21,7 @@ export default async function ShopPage() {
       <h1 className="title flex min-h-11 items-center">Shop</h1>
       {isRetired && (
         <Notice tone="problem" title="Stripe no longer takes this shop's currency">
-          Card payments fail until you choose another.
+          Payments fail until you choose another.
         </Notice>
       )}
       <div className="panel max-w-2xl p-4 text-sm sm:p-6">

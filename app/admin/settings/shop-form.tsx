@@ -12,6 +12,7 @@ import { Check, Select, Text } from "../_form/controls";
 import { Form, useParsedForm } from "../_form/form";
 import { exchangeRate, optional, text } from "../_form/parsers";
 import type { Choice } from "../_lib/types";
+import { MethodChoices } from "./method-choices";
 
 interface Props {
   shop: Shop;
@@ -30,6 +31,7 @@ export function ShopForm({ shop, currencies, hasPrices }: Props) {
       currency: shop.currency,
       exchangeRate: "",
       pricesIncludeTax: shop.pricesIncludeTax,
+      paymentMethods: shop.paymentMethods,
       termsUrl: shop.termsUrl ?? "",
       refundPolicyUrl: shop.refundPolicyUrl ?? "",
       contactUrl: shop.contactUrl ?? "",
@@ -50,9 +52,9 @@ export function ShopForm({ shop, currencies, hasPrices }: Props) {
   // The server asks for a rate after all if a first price was saved since the page loaded.
   const asksForRate = Boolean(hasPrices || form.formState.errors.exchangeRate || rate);
 
-  function forgetRate() {
+  function onCurrencyChange() {
     form.setValue("exchangeRate", "");
-    form.clearErrors("exchangeRate");
+    form.clearErrors(["exchangeRate", "paymentMethods"]);
   }
 
   return (
@@ -62,7 +64,7 @@ export function ShopForm({ shop, currencies, hasPrices }: Props) {
       onSaved={router.refresh}
     >
       <Text {...field("name")} label="Name" dir="auto" />
-      <Select {...field("currency", forgetRate)} label="Currency" options={currencies} />
+      <Select {...field("currency", onCurrencyChange)} label="Currency" options={currencies} />
       {currency !== saved.currency && (
         <div className="space-y-3 rounded-xl bg-wait-soft p-4">
           {asksForRate && (
@@ -85,6 +87,7 @@ export function ShopForm({ shop, currencies, hasPrices }: Props) {
         </div>
       )}
       <Check {...field("pricesIncludeTax")} label="Prices include tax" />
+      <MethodChoices {...field("paymentMethods")} currency={currency} />
       <Text {...field("termsUrl")} label="Link to the terms" inputMode="url" />
       <Text {...field("refundPolicyUrl")} label="Link to the refund policy" inputMode="url" />
       <Text

@@ -5,9 +5,11 @@ import { Notice } from "@/app/_components/notice";
 import { notFoundIfRefused } from "@/app/_lib/page-data";
 import { LocalTime } from "@/app/orders/local-time";
 import { AddressLabel } from "../_components/address-label";
+import { DebitCount } from "../_components/debit-count";
 import { OrderLink } from "../_components/order-list";
 import { ListItem, ListSection } from "../_components/section";
 import { requireStaff } from "../_lib/staff";
+import { methodSuffix } from "../_lib/words";
 import { MarkShipped } from "./mark-shipped";
 
 export const metadata: Metadata = { title: "To ship" };
@@ -19,6 +21,7 @@ export default async function ToShipPage(props: { searchParams: Promise<{ cursor
   return (
     <div className="space-y-6">
       <h1 className="title">To ship</h1>
+      <DebitCount count={await admin.debitCount()} />
       {orders.length === 0 && (
         <Notice tone="good" title={cursor ? "Nothing newer to ship" : "Nothing to ship"}>
           Paid orders with goods to send wait here until you mark them shipped.
@@ -43,6 +46,7 @@ export default async function ToShipPage(props: { searchParams: Promise<{ cursor
             )}
             <p className="text-muted">
               <OrderLink id={order.id} /> · <LocalTime iso={order.createdAt} /> · {order.email}
+              {methodSuffix(order.method)}
             </p>
             {order.refunded + order.refunding > 0 && <OrderBadge {...order} />}
           </ListItem>

@@ -28,12 +28,12 @@ import {
 
 /** Younger than this, a refund that Stripe has not answered is simply on its way there. */
 const UNKNOWN_REFUND_MS = 60_000;
-/** Stripe settles most card refunds at once, and holds one while the balance cannot cover it. */
+/** Stripe settles most refunds at once, and holds one while the balance cannot cover it. */
 const SLOW_REFUND_MS = 24 * 3_600_000;
 const SLOW_MAIL_MS = 10 * 60_000;
 
 const ago = (ms: number) => sql`(select ${fromNow(-ms)})`;
-const ofOrder = { orderId: payments.orderId, currency: payments.currency };
+const ofOrder = { orderId: payments.orderId, currency: payments.currency, method: payments.method };
 
 /** What the shop cannot finish by itself. Each list stops at a page, and refills as it is worked. */
 export async function listAttention(db: Database) {

@@ -16,7 +16,7 @@ export const cancelAnswer = z.object({
   status: z.enum(["canceled", "pending"]),
 });
 
-/** Ends a free or unpaid order. One that took money must be refunded instead. */
+/** Ends a free or unpaid order. One that took money, or whose debit is under way, is refused. */
 export async function cancelOrder(
   { payments, outbox }: { payments: Payments; outbox: Outbox },
   { finish }: Pick<KeyedContext<z.infer<typeof cancelAnswer>>, "finish">,

@@ -1,8 +1,10 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
+import { rulesOf } from "@/lib/payment-methods";
 import { mails } from "../../mail/schema";
+import { describeFailure } from "../../payments/outcome";
 import { nextRefundStep } from "../../payments/refunds/next-step";
-import { alarms, disputes, type Refund } from "../../payments/schema";
+import { alarms, disputes, type Payment, payments, type Refund } from "../../payments/schema";
 import { refunding } from "../orders";
 import { orders } from "../schema";
 
@@ -35,6 +37,23 @@ export const alarmColumns = {
   resolvedAt: iso(alarms.resolvedAt),
 };
 
+export function presentPayment(payment: Payment) {
+  const { id, orderId, status, amount, creditAmount, method, intentId, chargeId } = payment;
+  const { cancelReason, reviewReason, isChallenged, createdAt } = payment;
+  const { flow, customerWindowMs } = rulesOf(method);
+  const isAtBank = flow === "redirect" && status === "pending" && isChallenged && !cancelReason;
+  return {
+    ...{ id, orderId, status, amount, creditAmount, method, intentId, chargeId },
+    ...{ cancelReason, reviewReason },
+    createdAt: createdAt.toISOString(),
+    acceptedAt: payment.acceptedAt?.toISOString() ?? null,
+    /** When a redirect that its customer has not answered will be canceled. */
+    waitsUntil: isAtBank ? new Date(createdAt.getTime() + customerWindowMs).toISOString() : null,
+    /** The shop was not paid, but the customer's account may have been debited for some days. */
+    isCanceledAtBank: status === "failed" && describeFailure(payment).reason === "canceled_at_bank",
+  };
+}
+
 export function presentRefund(refund: Refund) {
   const { id, status, cardAmount, creditAmount, staffEmail, stripeRefundId, failureReason } =
     refund;
@@ -57,11 +76,20 @@ export function iso<Column extends PgColumn>(column: Column) {
   ) as SQL<Column["_"]["notNull"] extends true ? string : string | null>;
 }
 
+// Subqueries and not a join, so that a list still walks its own index and stops at its limit.
+const ofPayment = (value: SQL) =>
+  sql`(select ${value} from ${payments} p where p.order_id = ${orders}.id)`;
+
+export const orderMethod = ofPayment(sql`p.method`) as SQL<string | null>;
+export const isProcessing = ofPayment(sql`p.status = 'processing'`) as SQL<boolean>;
+
 /** What every list of orders shows. */
 export const orderSummary = {
   id: orders.id,
   kind: orders.kind,
   status: orders.status,
+  isProcessing,
+  method: orderMethod,
   email: orders.email,
   total: orders.total,
   refunded: orders.refunded,

@@ -1,5 +1,6 @@
-import { and, between, desc, eq, ne, sql } from "drizzle-orm";
+import { and, between, desc, eq, ne, or, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
+import { refundWindowsOf } from "@/lib/refund-rules";
 import { findAccountCustomerId } from "../../auth/customers";
 import { customers } from "../../auth/schema";
 import { selectShop } from "../../catalog/shop";
@@ -19,30 +20,18 @@ import { type Order, orders } from "../schema";
 import {
   alarmColumns,
   disputeColumns,
-  iso,
+  isProcessing,
   mailColumns,
   orderSummary,
   PAGE_SIZE,
+  presentPayment,
   presentRefund,
 } from "./columns";
 
 const MAX_TIMELINE_ENTRIES = 2_000;
 const MAX_OTHER_ORDERS = 10;
-/** Two card charges of one amount, this close together, are what a customer calls a double charge. */
+/** Two charges of one amount, this close together, are what a customer calls a double charge. */
 const LOOKALIKE_WINDOW_MS = 24 * 3_600_000;
-
-const paymentColumns = {
-  id: payments.id,
-  orderId: payments.orderId,
-  status: payments.status,
-  amount: payments.amount,
-  creditAmount: payments.creditAmount,
-  intentId: payments.intentId,
-  chargeId: payments.chargeId,
-  cancelReason: payments.cancelReason,
-  reviewReason: payments.reviewReason,
-  createdAt: iso(payments.createdAt),
-};
 
 /** All that is known about an order, apart from its access token and what was sent to Stripe. */
 export async function inspectOrder({ db, config }: Runtime, orderId: string) {
@@ -55,7 +44,7 @@ export async function inspectOrder({ db, config }: Runtime, orderId: string) {
 
 async function readDetails(db: Database, orderId: string) {
   const [found] = await db
-    .select({ order: orders, payment: payments, summary: orderSummary, shown: paymentColumns })
+    .select({ order: orders, payment: payments, summary: orderSummary })
     .from(orders)
     .innerJoin(payments, eq(payments.orderId, orders.id))
     .where(eq(orders.id, orderId));
@@ -82,7 +71,8 @@ async function readDetails(db: Database, orderId: string) {
     },
     lines: withRefunds(lines, refunds, order.currency),
     parcels: parcels.map(presentParcel),
-    payment: found.shown,
+    payment: presentPayment(payment),
+    refundWindows: refundWindowsOf(payment, new Date()),
     refunds: refunds.map(presentRefund),
     refundSums: refundSums(payment, refunds),
     timeline: timeline
@@ -114,7 +104,7 @@ async function readRelated(db: Database, order: Order, { id, cartId, amount }: P
 
   const cartPayments = cartId
     ? await db
-        .select(paymentColumns)
+        .select()
         .from(payments)
         .where(and(eq(payments.cartId, cartId), ne(payments.id, id)))
         // A cart's one unfailed payment is its last, so the limit never hides it.
@@ -125,13 +115,13 @@ async function readRelated(db: Database, order: Order, { id, cartId, amount }: P
   const lookalikes =
     amount > 0
       ? await otherOrders(
-          eq(orders.status, "paid"),
+          or(eq(orders.status, "paid"), isProcessing),
           eq(orders.currency, order.currency),
           between(orders.createdAt, near(-LOOKALIKE_WINDOW_MS), near(LOOKALIKE_WINDOW_MS)),
           sql`(select amount from ${payments} where order_id = ${orders.id}) = ${amount}`,
         )
       : [];
-  return { cartPayments, recentOrders, lookalikes };
+  return { cartPayments: cartPayments.map(presentPayment), recentOrders, lookalikes };
 }
 
 /** The guests who have signed in to the same account. */

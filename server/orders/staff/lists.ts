@@ -49,6 +49,17 @@ export async function listToShip(db: Database, cursor?: string | null) {
   };
 }
 
+const isDebitProcessing = sql`${payments.status} = 'processing'`;
+
+export const countDebits = (db: Database) => db.$count(payments, isDebitProcessing);
+
+/** Orders whose debit is processing, oldest first. */
+export function listDebits(db: Database, cursor?: string | null) {
+  const ids = db.select({ id: payments.orderId }).from(payments).where(isDebitProcessing);
+  // As an array, or PostgreSQL may go through all orders from the oldest to find these recent ones.
+  return pageOfOrders(db, sql`${orders.id} = any(array${ids})`, "oldest", cursor);
+}
+
 /** Unpaid orders that hold limited stock or a use of a limited code, oldest first. */
 export function listHolds(db: Database) {
   const holdsStock = sql`(select bool_or(${orderLines.tookStock}) from ${orderLines}

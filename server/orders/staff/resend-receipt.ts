@@ -10,7 +10,7 @@ import { payments } from "../../payments/schema";
 import { preconditionFailed } from "../../refusal";
 import type { Config } from "../../runtime/config";
 import { orderNotFound } from "../lines";
-import { parcelMail, readMailFacts, receiptMail, refundMail } from "../mails";
+import { debitMail, parcelMail, readMailFacts, receiptMail, refundMail } from "../mails";
 import { readParcels } from "../parcels";
 import { isNewsForCustomer } from "../refunds";
 import { orders } from "../schema";
@@ -20,9 +20,11 @@ export const resendAnswer = z.object({
   email: z.string(),
   /** False when SMTP_URL is off: the address was corrected, and nothing will be sent. */
   isQueued: z.boolean(),
+  /** There is no receipt yet, so the mail is the one which says that the debit takes days. */
+  isProcessing: z.literal(true).optional(),
 });
 
-/** Queues the receipt again, to `email` from now on if one is given. */
+/** Queues the receipt or a processing debit's mail again, to `email` from now on if one is given. */
 export async function resendReceipt(
   { config, outbox }: { config: Config; outbox: Outbox },
   tx: Database,
@@ -31,7 +33,10 @@ export async function resendReceipt(
   // A refund's mail is written under the same lock, so none can follow to the old address.
   let [order] = await tx.select().from(orders).where(eq(orders.id, orderId)).for("no key update");
   if (!order) throw orderNotFound();
-  if (order.status !== "paid")
+  // A debit that settles just now waits for that lock too, and then mails the new address.
+  const payment = onlyRow(await tx.select().from(payments).where(eq(payments.orderId, orderId)));
+  const isProcessing = payment.status === "processing";
+  if (order.status !== "paid" && !isProcessing)
     throw preconditionFailed("not_paid", "Only a paid order has a receipt.");
 
   const isQueued = config.mail.transport !== "off";
@@ -46,9 +51,8 @@ export async function resendReceipt(
     throw preconditionFailed("mail_off", "No receipt was sent, because SMTP_URL is off.");
   }
 
-  const payment = onlyRow(await tx.select().from(payments).where(eq(payments.orderId, orderId)));
   const facts = { order, ...(await readMailFacts(tx, orderId)) };
-  await outbox.queue(tx, receiptMail(outbox, facts, payment));
+  await outbox.queue(tx, (isProcessing ? debitMail : receiptMail)(outbox, facts, payment));
   if (isCorrection) {
     // News of parcels and refunds went to the wrong address too.
     for (const parcel of await readParcels(tx, [orderId])) {
@@ -58,5 +62,10 @@ export async function resendReceipt(
       await outbox.queue(tx, refundMail(outbox, facts, refund, payment));
     }
   }
-  return { status: "succeeded", email: order.email, isQueued };
+  return {
+    status: "succeeded",
+    email: order.email,
+    isQueued,
+    ...(isProcessing && { isProcessing }),
+  };
 }

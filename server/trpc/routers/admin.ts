@@ -12,7 +12,7 @@ import {
 } from "../../orders/staff/attention";
 import { cancelAnswer, cancelOrder } from "../../orders/staff/cancel";
 import { inspectOrder } from "../../orders/staff/inspect";
-import { listHolds, listToShip } from "../../orders/staff/lists";
+import { countDebits, listDebits, listHolds, listToShip } from "../../orders/staff/lists";
 import { resendAnswer, resendReceipt } from "../../orders/staff/resend-receipt";
 import { searchOrders } from "../../orders/staff/search";
 import { holderCursor, listCreditHolders } from "../../wallet/credit-holders";
@@ -56,6 +56,12 @@ export const admin = router({
   toShip: staffProcedure
     .input(page.nullish())
     .query(({ ctx, input }) => listToShip(ctx.services.db, input?.cursor)),
+
+  debits: staffProcedure
+    .input(page.nullish())
+    .query(({ ctx, input }) => listDebits(ctx.services.db, input?.cursor)),
+
+  debitCount: staffProcedure.query(({ ctx }) => countDebits(ctx.services.db)),
 
   markShipped: staffProcedure
     .meta({ safeToRepeat: "It ships only what is owed, and a part of that once for its parcelId." })

@@ -5,7 +5,19 @@ import { api } from "@/app/_lib/client";
 import { ActionButton } from "../../_components/actions";
 import { Confirmation } from "../../_components/confirmation";
 import { Section } from "../../_components/section";
+import type { OrderPayment } from "../../_lib/types";
 import type { LiveOrder } from "./use-order";
+
+function describeCancel({ status, waitsUntil }: OrderPayment): string {
+  if (status === "succeeded") return "The customer is told by mail. Its stock goes back on sale.";
+  if (status === "processing") {
+    return "Stripe can stop a debit only for a short while, if at all. If it does, the customer is told by mail and the stock goes back on sale. If not, nothing changes.";
+  }
+  const stop = "Its payment is stopped, if Stripe still can. Its stock goes back on sale.";
+  return waitsUntil
+    ? `${stop} A customer who approves it all the same may be debited, and repaid days later.`
+    : stop;
+}
 
 /** For an order that has taken no money, or whose charge is under review. It stays while an attempt is running or has failed. */
 export function CancelPanel({ live }: { live: LiveOrder }) {
@@ -62,12 +74,7 @@ export function CancelPanel({ live }: { live: LiveOrder }) {
               The order is canceled, the customer is told by mail, and can pay for the cart again.
             </p>
           ) : (
-            <p>
-              {isFree
-                ? "The customer is told by mail."
-                : "Its payment is stopped, if Stripe still can."}{" "}
-              Its stock goes back on sale.
-            </p>
+            <p>{describeCancel(payment)}</p>
           )}
         </Confirmation>
       )}

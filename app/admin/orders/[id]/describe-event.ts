@@ -5,10 +5,11 @@ type Entry = OrderDetails["timeline"][number];
 
 const STRIPE_CALLS: Record<string, string> = {
   create: "prepare the payment",
-  confirm: "charge the card",
+  confirm: "make the charge",
   cancel: "cancel the payment",
   retrieve: "report on the payment",
-  retrieve_token: "report on the card details",
+  retrieve_token: "report on the payment details",
+  retrieve_method: "name the way to pay",
   retrieve_dispute: "report on a dispute",
   refund: "make the refund",
   list_refunds: "list the refunds",

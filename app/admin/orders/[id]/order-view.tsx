@@ -8,7 +8,7 @@ import { AlarmItem, DisputeItem, MailItem, RefundItem } from "../../_components/
 import { OrderLink, OrderList } from "../../_components/order-list";
 import { ListItem, ListSection, Section } from "../../_components/section";
 import type { OrderDetails } from "../../_lib/types";
-import { whyNotCharged } from "../../_lib/words";
+import { methodSuffix, whyNotCharged } from "../../_lib/words";
 import { CancelPanel } from "./cancel-panel";
 import { Contents } from "./contents";
 import { ParcelsPanel } from "./parcels-panel";
@@ -33,6 +33,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
         <p className="mt-1 text-sm wrap-anywhere text-muted">
           {order.email} · {order.hasAccount ? "has an account" : "guest"} ·{" "}
           <LocalTime iso={order.createdAt} />
+          {methodSuffix(order.method)}
         </p>
       </div>
       <Verdict details={details} />
@@ -50,7 +51,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
           </ListSection>
           <ListSection title="Disputes">
             {disputes.map((it) => (
-              <DisputeItem key={it.id} {...it} currency={order.currency} />
+              <DisputeItem key={it.id} {...it} currency={order.currency} method={order.method} />
             ))}
           </ListSection>
           <Contents details={details} />
@@ -61,15 +62,17 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
                 {...it}
                 goods={nameUnits(it.lines, details.lines)}
                 currency={order.currency}
+                method={order.method}
               />
             ))}
           </ListSection>
           <Timeline details={details} />
           <ListSection title="Other attempts at this cart">
-            {cartPayments.map(({ id, orderId, status, cancelReason, createdAt }) => (
+            {cartPayments.map(({ id, orderId, status, method, cancelReason, createdAt }) => (
               <ListItem key={id}>
                 <p>
-                  <OrderLink id={orderId} /> · <LocalTime iso={createdAt} /> ·{" "}
+                  <OrderLink id={orderId} /> · <LocalTime iso={createdAt} />
+                  {methodSuffix(method)} ·{" "}
                   {status === "failed" ? `not paid (${whyNotCharged(cancelReason)})` : status}
                 </p>
               </ListItem>
@@ -85,7 +88,7 @@ export function OrderView({ initial, staffEmail }: { initial: OrderDetails; staf
           <CancelPanel live={live} />
           {isPaid && order.requiresShipping && <ParcelsPanel details={details} />}
           {isPaid && <RefundPanel live={live} />}
-          {isPaid && <ReceiptPanel live={live} />}
+          {(isPaid || order.isProcessing) && <ReceiptPanel live={live} />}
           <ListSection title="Mail">
             {mails.map((it) => (
               <MailItem key={it.id} {...it} />

@@ -8,6 +8,9 @@ import { api } from "@/app/_lib/client";
 import { Section } from "../../_components/section";
 import type { LiveOrder } from "./use-order";
 
+/** Until its debit arrives, an order has only the mail which says that we are waiting for it. */
+const nameMail = (isProcessing?: boolean) => (isProcessing ? "confirmation" : "receipt");
+
 export function ReceiptPanel({ live }: { live: LiveOrder }) {
   const { order, isMailOn } = live.details;
   const attempt = useIdempotentMutation({
@@ -31,10 +34,11 @@ export function ReceiptPanel({ live }: { live: LiveOrder }) {
     if (isOutdated) resetField("email", { defaultValue: order.email });
   }, [isOutdated, order.email, resetField]);
 
+  const mail = nameMail(order.isProcessing);
   const emailError = failure?.fieldErrors?.email;
   return (
     <Section
-      title="Receipt"
+      title={order.isProcessing ? "Confirmation" : "Receipt"}
       detail={`${isMailOn ? "" : "No mail is sent, because SMTP_URL is off. "}Changing the address ends the link in earlier mail.`}
     >
       {/* After a success only an edit makes the button work again, so a double click sends once. */}
@@ -50,13 +54,18 @@ export function ReceiptPanel({ live }: { live: LiveOrder }) {
           {...register("email")}
         />
         <button type="submit" disabled={!attempt.canStart} className="button-quiet">
-          {isMailOn ? "Save and resend the receipt" : "Save the address"}
+          {isMailOn ? `Save and resend the ${mail}` : "Save the address"}
         </button>
       </form>
       <div aria-live="polite" className="not-empty:mt-4">
         {answer?.status === "succeeded" && (
-          <Notice tone="good" title={answer.isQueued ? "The receipt is on its way" : "Saved"}>
-            {answer.isQueued ? `It goes to ${answer.email}.` : "No receipt was sent."}
+          <Notice
+            tone="good"
+            title={answer.isQueued ? `The ${nameMail(answer.isProcessing)} is on its way` : "Saved"}
+          >
+            {answer.isQueued
+              ? `It goes to ${answer.email}.`
+              : `No ${nameMail(answer.isProcessing)} was sent.`}
           </Notice>
         )}
       </div>

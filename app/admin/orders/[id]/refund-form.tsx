@@ -1,12 +1,14 @@
-import { type ComponentProps, useState } from "react";
-import { type UseFormRegisterReturn, useForm } from "react-hook-form";
+import { useState } from "react";
+import { useForm } from "react-hook-form";
 import { Field } from "@/app/_components/field";
 import { useMoney } from "@/app/_hooks/use-shop";
 import { editableAmount, parseMoney } from "@/lib/money";
 import { refundForUnits } from "@/lib/pricing";
+import { findRefundObstacle } from "@/lib/refund-rules";
 import { nameUnits } from "@/lib/units";
 import { Confirmation } from "../../_components/confirmation";
 import type { OrderDetails } from "../../_lib/types";
+import { Destination } from "./refund-destination";
 import { type LinePick, readPick, refundableUnits, UnitPicker } from "./refund-units";
 import type { RefundChoice } from "./use-refund";
 
@@ -96,7 +98,10 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
               defaultValue={formState.defaultValues?.amount}
               error={formState.errors.amount?.message}
               {...register("amount", {
-                validate: () => "amount" in parsed || parsed.error,
+                validate: (_, { destination }) =>
+                  "error" in parsed
+                    ? parsed.error
+                    : checkMethod(details, parsed.amount, destination),
                 onChange: onAmountChange,
               })}
             />
@@ -111,7 +116,10 @@ export function RefundForm({ details, canSubmit, onSubmit }: Props) {
               </p>
             )}
           </div>
-          <Destination details={details} field={register("destination")} />
+          <Destination
+            details={details}
+            field={register("destination", { onChange: () => clearErrors("amount") })}
+          />
           <button type="submit" className="button">
             Refund {"amount" in parsed && money(parsed.amount, currency)}
           </button>
@@ -152,6 +160,14 @@ function RefundEffects({ details, choice }: { details: OrderDetails; choice: Ref
   );
 }
 
+function checkMethod(details: OrderDetails, amount: number, destination: Values["destination"]) {
+  const { order, payment, refundSums, refundWindows } = details;
+  if (destination === "credit") return true;
+  const throughStripe = Math.min(amount, refundSums.refundableToCard);
+  const paid = { ...payment, currency: order.currency };
+  return findRefundObstacle(paid, throughStripe, refundWindows.daysLeft)?.message ?? true;
+}
+
 function readAmount(
   typed: string,
   { refundable, currency, isFree }: { refundable: number; currency: string; isFree: boolean },
@@ -161,32 +177,4 @@ function readAmount(
   return "amount" in parsed && parsed.amount > refundable
     ? { error: `Only ${money(refundable, currency)} is left to refund.` }
     : parsed;
-}
-
-function Destination(props: { details: OrderDetails; field: UseFormRegisterReturn }) {
-  const { order, payment } = props.details;
-  if (order.kind === "top_up") {
-    return <p className="text-muted">It goes to the card, and the credit is taken back first.</p>;
-  }
-  const original = payment.creditAmount > 0 ? "The way it was paid, card first" : "The card";
-  const obstacle =
-    (!order.hasAccount && "a guest has no wallet") ||
-    (!order.isInShopCurrency && `the shop no longer sells in ${order.currency.toUpperCase()}`);
-  const credit = obstacle ? `Store credit (${obstacle})` : "Store credit";
-  return (
-    <fieldset>
-      <legend className="mb-0.5 font-medium">Refund to</legend>
-      <Option {...props.field} label={original} value="original" defaultChecked />
-      <Option {...props.field} label={credit} value="credit" disabled={Boolean(obstacle)} />
-    </fieldset>
-  );
-}
-
-function Option({ label, ...input }: ComponentProps<"input"> & { label: string }) {
-  return (
-    <label className="flex min-h-9 items-center gap-2.5 has-disabled:text-muted">
-      <input {...input} type="radio" className="size-4 accent-brand" />
-      {label}
-    </label>
-  );
 }

@@ -6,6 +6,7 @@ import { onFirstClick } from "../../_components/confirmation";
 import { Section } from "../../_components/section";
 import type { OrderRefund } from "../../_lib/types";
 import { RefundForm } from "./refund-form";
+import { RefundRules } from "./refund-rules";
 import type { LiveOrder } from "./use-order";
 import { useRefund } from "./use-refund";
 
@@ -60,10 +61,13 @@ export function RefundPanel({ live }: { live: LiveOrder }) {
         )}
       </div>
       {view === "form" && canRefund && (
-        <RefundForm details={live.details} canSubmit={attempt.canStart} onSubmit={submit} />
+        <>
+          <RefundRules details={live.details} />
+          <RefundForm details={live.details} canSubmit={attempt.canStart} onSubmit={submit} />
+        </>
       )}
       {view === "form" && isChargedBack && (
-        <p>The bank has taken this payment back in a dispute, so it cannot be refunded.</p>
+        <p>The bank has taken this payment back, so it cannot be refunded.</p>
       )}
       <AttemptStatus
         cancel={attempt.cancel}
