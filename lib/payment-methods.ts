@@ -144,6 +144,12 @@ export function offeredMethods(enabled: readonly string[], charge: Charge): Meth
   return ALL_METHODS.filter((type) => enabled.includes(type) && !findMisfit(type, charge));
 }
 
+/** What Express Checkout may show. Apple Pay and Google Pay are cards, and Link needs cards too. */
+export const walletsOf = (enabled: readonly string[]) => ({
+  takesWallets: enabled.includes("card"),
+  takesLink: enabled.includes("link"),
+});
+
 /** Whether a list of methods needs `INSTANT_VERIFICATION`, which Elements and the intent must share. */
 export const verifiesBankAccounts = (types: Method[]) => types.includes("us_bank_account");
 

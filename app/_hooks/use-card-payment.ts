@@ -15,6 +15,15 @@ type HeadStart = (idempotencyKey: string, signal: AbortSignal) => Promise<unknow
 /** A Pay that overtakes its head start must repeat its call to Stripe, so it waits this long for it. */
 const HEAD_START_WAIT_MS = 1_000;
 
+/** Resolves to the token, once the head start has ended too or has had its time. */
+export async function withHeadStart(started: Promise<unknown> | undefined, token: Promise<string>) {
+  // Pay works without it, so its failure is no news.
+  const ended = started?.catch(() => {});
+  await token;
+  await Promise.race([ended, new Promise((done) => setTimeout(done, HEAD_START_WAIT_MS))]);
+  return token;
+}
+
 /** A keyed mutation joined to a card form, which shows its bank challenges. */
 export function useCardPayment<Input>(
   options: Transport<Input, Output> &
@@ -42,11 +51,8 @@ export function useCardPayment<Input>(
       subject,
       collect: card.collect,
       async prepare(signal, key) {
-        // Pay works without it, so its failure is no news.
-        const started = headStart?.(key, signal).catch(() => {});
-        const token = await card.tokenize(signal, billingEmail);
-        await Promise.race([started, new Promise((done) => setTimeout(done, HEAD_START_WAIT_MS))]);
-        return inputFor(token);
+        const started = headStart?.(key, signal);
+        return inputFor(await withHeadStart(started, card.tokenize(signal, billingEmail)));
       },
     });
   }

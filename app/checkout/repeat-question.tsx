@@ -14,7 +14,7 @@ import type { FirstQuote } from "./use-quote";
  */
 export function useRepeatedOrder(
   cartId: string | null,
-  { lines }: Quote,
+  { lines }: Pick<Quote, "lines">,
   first: { quote: FirstQuote; purchases: Purchase[] },
 ) {
   const { data } = useQuery({

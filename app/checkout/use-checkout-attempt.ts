@@ -6,15 +6,10 @@ import type { Cart, Inputs, Order } from "@/app/_lib/api";
 import { api, isUnauthorized } from "@/app/_lib/client";
 import { creditToUse } from "@/lib/money";
 import { isFinalAnswer } from "@/lib/protocol";
-import { contentsOf } from "./repeat-purchase";
+import { followUpCalls, subjectOf } from "./cart-calls";
 import { QUOTE_QUERY } from "./use-quote";
 
 type Input = Omit<Inputs["checkout"]["pay"], "idempotencyKey">;
-
-/** Includes the contents, so that a request which never arrived is not resent for an edited cart. */
-export const subjectOf = ({ id, lines }: Pick<Cart, "id" | "lines">) =>
-  `${id}:${contentsOf(lines)}`;
-const cartIdOf = (subject: string | null) => subject?.split(":")[0];
 
 /** The attempt to pay for a cart, and the order of the payment that is under way for it. */
 export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order | null) {
@@ -54,13 +49,7 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
       if (!isFinalAnswer(answer)) setAnsweredOrderId(answer.orderId);
       return answer;
     },
-    resume: (idempotencyKey, signal) => api.payments.resume.mutate({ idempotencyKey }, { signal }),
-    // The attempt's own cart: under a new cookie its key would look unused, and so "failed".
-    abandon: (idempotencyKey, signal, subject, input) =>
-      api.payments.abandon.mutate(
-        { idempotencyKey, cartId: cartIdOf(subject), confirmationToken: input?.confirmationToken },
-        { signal },
-      ),
+    ...followUpCalls,
   });
 
   const orderId = answeredOrderId ?? (cart.payment?.status === "pending" && cart.payment.orderId);

@@ -71,7 +71,12 @@ export function installStripeStandIn(triesHosts = false): void {
   }
 
   function elements(options: StripeElementsOptionsMode) {
-    number.dataset.options = JSON.stringify(options);
+    function create(type: string) {
+      // As in a browser with no wallet. express-stand-in.ts adds one.
+      if (type === "expressCheckout") return { mount() {}, on() {}, off() {}, update() {} };
+      number.dataset.options = JSON.stringify(options);
+      return createElement();
+    }
     const submit: StripeElements["submit"] = async () => {
       submittedNumber = number.value.replaceAll(" ", "");
       if (submittedNumber) return { selectedPaymentMethod: "card" };
@@ -80,7 +85,7 @@ export function installStripeStandIn(triesHosts = false): void {
     const update: StripeElements["update"] = async (change) => {
       number.dataset.options = JSON.stringify(Object.assign(options, change));
     };
-    return { create: createElement, submit, update };
+    return { create, submit, update };
   }
 
   const createConfirmationToken: Stripe["createConfirmationToken"] = async ({ params }) => {
