@@ -20,8 +20,16 @@ const config = {
   headers: () => [
     { source: "/icon.svg", headers: [{ key: "Cache-Control", value: "public, max-age=86400" }] },
   ],
-  // The simulator page asks for its state every second.
-  logging: { incomingRequests: { ignore: [/^\/api\/simulator\/lab$/] } },
+  logging: {
+    incomingRequests: {
+      ignore: [
+        // The simulator page asks for its state every second.
+        /^\/api\/simulator\/lab$/,
+        // A bank page's address approves its payment, and Stripe adds the client secret to a return.
+        /^\/api\/(simulator\/bank|payments\/return)\//,
+      ],
+    },
+  },
   // A `page.dev.tsx` or `route.dev.ts` is a route under `next dev`, and no part of a build.
   pageExtensions: [...(isDev ? ["dev.tsx", "dev.ts"] : []), "tsx", "ts", "jsx", "js"],
   poweredByHeader: false,
