@@ -4,15 +4,22 @@ export const LAB_PATH = "/api/simulator/lab";
 export const SLOW_CALL_MS = 2_000;
 export const BURST_SIZE = 50;
 
-export const SWITCH_NAMES = [
-  "loseStripeReply",
-  "loseBrowserReply",
-  "errorAfterCharge",
-  "errorWithoutCharge",
-  "dropWebhooks",
-  "slow",
-] as const;
+export const SWITCH_GROUPS = {
+  network: [
+    "loseStripeReply",
+    "loseBrowserReply",
+    "errorAfterCharge",
+    "errorWithoutCharge",
+    "dropWebhooks",
+    "slow",
+  ],
+  debits: ["debitsFail", "debitsStayProcessing", "debitsAreReturned"],
+  cancels: ["refuseCancels", "silentDebit", "lateCharge"],
+} as const;
 
+export const SWITCH_NAMES = Object.values(SWITCH_GROUPS).flat();
+
+export type SwitchGroup = keyof typeof SWITCH_GROUPS;
 export type SwitchName = (typeof SWITCH_NAMES)[number];
 
 /** One request and its reply, between two of the browser, the shop and Stripe. */
@@ -33,17 +40,26 @@ export interface Exchange {
 export interface LabCharge {
   id: string;
   orderId: string | undefined;
+  method: string | undefined;
   amount: number;
   currency: string;
 }
 
+export interface Money {
+  charges: LabCharge[];
+  /** Debits that are no charges yet. Clearing the view keeps them. */
+  processing: LabCharge[];
+  /** What a bank took for a canceled payment and gave back. The shop never hears of these. */
+  silentDebits: LabCharge[];
+}
+
 /** What has happened since the server started or the view was cleared. Lists are newest first. */
 export interface Activity {
-  /** `requests` are the keyed ones to the shop, and `replays` those of them that it replayed. */
+  /** `requests` are the keyed ones to the shop, bar head starts, and `replays` those it replayed. */
   counts: { requests: number; replays: number; stripeCalls: number; charges: number };
   /** Sends of one key that ended alike are one row. */
   rows: (Exchange & { times: number })[];
-  charges: LabCharge[];
+  money: Money;
 }
 
 export interface LabState {
@@ -51,9 +67,16 @@ export interface LabState {
   activity: Activity;
 }
 
+export interface TestNumber {
+  number: string;
+  outcome: string;
+}
+
 /** The controls of the simulator that `next dev` started. */
 export interface Lab {
-  cards: { number: string; outcome: string }[];
+  cards: TestNumber[];
+  bankAccounts: TestNumber[];
+  routingNumber: string;
   shopUrl(): string;
   state(): LabState;
   setSwitch(name: SwitchName, isOn: boolean): void;

@@ -11,7 +11,12 @@ import { loadDemoCatalogIfEmpty } from "./catalog/demo/seed";
 import { openDatabase } from "./db/open";
 import { createReconciler } from "./jobs/reconciler";
 import { registerInstallation } from "./payments/installation";
-import { createConfig, readStripeConfig, type StripeConfig } from "./runtime/config";
+import {
+  createConfig,
+  readStripeConfig,
+  SIMULATOR_RELAY_PATH,
+  type StripeConfig,
+} from "./runtime/config";
 import { createLogger, exitWithError } from "./runtime/log";
 import { processState, type Runtime } from "./runtime/runtime";
 import { DATA_DIRECTORY, readSettings, type Settings, SetupError } from "./runtime/settings";
@@ -98,7 +103,10 @@ export async function openStripe(
   if (process.env.NODE_ENV !== "production") {
     const { startSimulator } = await import("@/simulator");
     const { openLab } = await import("@/simulator/lab/lab");
-    const simulator = await startSimulator({ stateFile: devFile("simulator.json") });
+    const simulator = await startSimulator({
+      stateFile: devFile("simulator.json"),
+      bankPath: SIMULATOR_RELAY_PATH,
+    });
     const lab = shopUrl && openLab(simulator, shopUrl);
     const { secretKey, publishableKey, webhookSecret, url: apiUrl } = simulator;
     return { secretKey, publishableKey, webhookSecret, apiUrl, lab };

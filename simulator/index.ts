@@ -13,6 +13,7 @@ import {
 import type { Context } from "./api/events";
 import { chargeLate } from "./api/late-charge";
 import { findMeans } from "./api/means";
+import type { MethodType } from "./api/method-types";
 import { refundParams, type TokenOptions } from "./api/params";
 import { parseParams } from "./api/parse-params";
 import { retrievePaymentMethod } from "./api/payment-methods";
@@ -80,7 +81,7 @@ export async function startSimulator(options: SimulatorOptions = {}) {
 
   const { laterMs = DEFAULT_LATER_MS } = options;
   const bank = startBank({ account, settings }, change, laterMs, closing.signal);
-  const bankSite = createBankSite(account, change, bank);
+  const bankSite = createBankSite({ account, settings }, change, bank);
   const server = await listen(pipeline, bankSite, options.port ?? 0).catch((error) => {
     closing.abort();
     throw error;
@@ -123,6 +124,10 @@ export async function startSimulator(options: SimulatorOptions = {}) {
       settings.refusesRedirectCancels = !areCancelable;
     },
     chargeLate: (intentId: string) => change((context) => chargeLate(context, intentId)),
+    /** On by default. While off, the bank turns away the approval of a canceled intent. */
+    setSilentDebits(isOn: boolean) {
+      settings.debitsSilently = isOn;
+    },
     /** While on, approving a canceled intent at the bank charges it. */
     setLateCharges(isOn: boolean) {
       settings.chargesCanceled = isOn;
@@ -168,6 +173,9 @@ export async function startSimulator(options: SimulatorOptions = {}) {
     /** Makes the secret key a restricted one, or with null a whole one again. */
     restrictKey(permissions: string[] | null) {
       pipeline.permissions = permissions;
+    },
+    setInactiveTypes(types: MethodType[]) {
+      settings.inactiveTypes = types;
     },
     /** As when test data is deleted in the Dashboard. Not saved in the state file. */
     erase: (intentId: string) => change(() => account.erase(intentId)),

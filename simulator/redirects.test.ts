@@ -97,11 +97,22 @@ test("approving a canceled intent is one silent debit, and no charge", async () 
   const { simulator, intents, payWith } = await setUpMethods();
   const intent = await payWith("ideal");
   await intents.cancel(intent.id);
-  expect(await visit(intent)).toMatch(/was canceled.*Return to the shop/s);
+  expect(await visit(intent)).toContain(">Approve<");
   expect(returned(await press(intent, "approve")).redirect_status).toBe("failed");
+  expect(await visit(intent)).toMatch(/had canceled.*has debited you.*Return to the shop/s);
   expect(simulator.answerBank(intent.id, "approve").status).toBe("canceled");
   expect(simulator.silentDebits()).toMatchObject([{ intentId: intent.id, amount: 2000 }]);
   expect(simulator.charges()).toEqual([]);
+});
+
+test("a bank that knows of the cancel takes no approval, even from a stale page", async () => {
+  const { simulator, intents, payWith } = await setUpMethods();
+  simulator.setSilentDebits(false);
+  const intent = await payWith("ideal");
+  await intents.cancel(intent.id);
+  expect(await visit(intent)).toMatch(/was canceled.*Return to the shop/s);
+  expect(returned(await press(intent, "approve")).redirect_status).toBe("failed");
+  expect([simulator.silentDebits(), simulator.charges()]).toEqual([[], []]);
 });
 
 test("the page of a replaced attempt cannot approve its successor", async () => {

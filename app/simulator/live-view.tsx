@@ -5,7 +5,8 @@ import { Fact } from "@/app/_components/breakdown";
 import { useHydrated } from "@/app/_hooks/use-browser";
 import { useMoney } from "@/app/_hooks/use-shop";
 import { Section } from "@/app/admin/_components/section";
-import type { Activity, Exchange, LabState } from "@/lib/lab";
+import type { Activity, Exchange, LabCharge, LabState } from "@/lib/lab";
+import { rulesOf } from "@/lib/payment-methods";
 import { orderNumber } from "@/lib/protocol";
 import { Problem, useLabCommand, useLabState } from "./lab-client";
 
@@ -16,14 +17,20 @@ const COUNTS = [
   ["charges", "Charges"],
 ] as const;
 
+const MONEY_LISTS = [
+  ["charges", "Latest charges"],
+  ["processing", "Debits still processing"],
+  ["silentDebits", "Taken and given back by the bank"],
+] as const;
+
 export function LiveView({ initial }: { initial: LabState }) {
   const { data, error } = useLabState(initial, { isLive: true });
-  const { counts, rows, charges } = data.activity;
+  const { counts, rows, money } = data.activity;
   const command = useLabCommand();
   return (
     <Section
       title="Live view"
-      detail="A replay is a request answered from its key. Charges are counted at the simulator, not in the shop's tables."
+      detail="A replay is a request answered from its key. A head start pays nothing, so it is listed but not counted as a request. Charges are counted at the simulator, not in the shop's tables."
     >
       <Problem title="This view is out of date" error={error} />
       <dl className="grid grid-cols-2 gap-2 sm:grid-cols-4">
@@ -37,7 +44,10 @@ export function LiveView({ initial }: { initial: LabState }) {
           </div>
         ))}
       </dl>
-      {charges.length > 0 && <Charges charges={charges} />}
+      {MONEY_LISTS.map(
+        ([list, title]) =>
+          money[list].length > 0 && <Amounts key={list} title={title} items={money[list]} />,
+      )}
       <div className="mt-4 flex items-center justify-between">
         <h3 className="font-semibold">Traffic, newest first</h3>
         <button type="button" onClick={() => command.mutate({ do: "clear" })} className="link py-2">
@@ -64,14 +74,17 @@ export function LiveView({ initial }: { initial: LabState }) {
   );
 }
 
-function Charges({ charges }: Pick<Activity, "charges">) {
+function Amounts({ title, items }: { title: string; items: LabCharge[] }) {
   const money = useMoney();
   return (
     <>
-      <h3 className="mt-5 font-semibold">Latest charges</h3>
+      <h3 className="mt-5 font-semibold">{title}</h3>
       <dl className="mt-2 space-y-1.5">
-        {charges.map(({ id, orderId, amount, currency }) => (
-          <Fact key={id} name={orderId ? `Order ${orderNumber(orderId)}` : id}>
+        {items.map(({ id, orderId, method, amount, currency }) => (
+          <Fact
+            key={id}
+            name={`${orderId ? `Order ${orderNumber(orderId)}` : id}, ${rulesOf(method).phrase}`}
+          >
             {money(amount, currency)}
           </Fact>
         ))}

@@ -5,7 +5,7 @@ import { connection } from "next/server";
 import { Link } from "@/app/_components/link";
 import { getCart } from "@/app/_lib/page-data";
 import { Section } from "@/app/admin/_components/section";
-import type { Lab } from "@/lib/lab";
+import type { TestNumber } from "@/lib/lab";
 import { isFromOwnMachine } from "@/server/auth/own-machine";
 import { getServices } from "@/server/services";
 import { BurstPanel } from "./burst-panel";
@@ -28,38 +28,46 @@ export default async function SimulatorPage() {
           <h1 className="title">Simulator</h1>
           <p className="text-muted">
             Break something, then pay, in this tab or another. However many requests it takes, the
-            card is charged at most once and the customer is told the truth.
+            customer is charged at most once and is told the truth.
           </p>
         </div>
         <Link href={hasCart ? "/checkout" : "/"} className="button-quiet">
           {hasCart ? "Go to the checkout" : "Find something to buy"}
         </Link>
       </div>
-      <Switches initial={state} />
-      <div className="grid grid-cols-1 items-start gap-5 md:grid-cols-[minmax(0,5fr)_minmax(0,7fr)] md:grid-rows-[auto_1fr]">
+      <Switches group="network" initial={state} />
+      <Switches group="debits" initial={state} />
+      <Switches group="cancels" initial={state} />
+      <div className="grid grid-cols-1 items-start gap-5 md:grid-cols-[minmax(0,5fr)_minmax(0,7fr)] md:grid-rows-[auto_auto_1fr]">
         <BurstPanel />
-        <div className="md:row-span-2">
+        <div className="md:row-span-3">
           <LiveView initial={state} />
         </div>
-        <TestCards cards={lab.cards} />
+        <Section title="Test cards" detail="With any future expiry date and any three-digit code.">
+          <TestNumbers numbers={lab.cards} />
+        </Section>
+        <Section
+          title="Test bank accounts"
+          detail={`IBANs for SEPA, then accounts for ACH, whose routing number is ${lab.routingNumber}. The switches overrule them.`}
+        >
+          <TestNumbers numbers={lab.bankAccounts} />
+        </Section>
       </div>
     </div>
   );
 }
 
-function TestCards({ cards }: Pick<Lab, "cards">) {
+function TestNumbers({ numbers }: { numbers: TestNumber[] }) {
   return (
-    <Section title="Test cards" detail="With any future expiry date and any three-digit code.">
-      <dl className="divide-y divide-line">
-        {cards.map(({ number, outcome }) => (
-          <div key={number} className="flex items-baseline justify-between gap-4 py-2 last:pb-0">
-            <dt className="shrink-0 font-mono text-xs select-all">
-              {number.replace(/\d{4}(?=\d)/g, "$& ")}
-            </dt>
-            <dd className="text-right text-muted">{outcome}</dd>
-          </div>
-        ))}
-      </dl>
-    </Section>
+    <dl className="divide-y divide-line">
+      {numbers.map(({ number, outcome }) => (
+        <div key={number} className="flex items-baseline justify-between gap-4 py-2 last:pb-0">
+          <dt className="shrink-0 font-mono text-xs select-all">
+            {number.replace(/\w{4}(?=\w)/g, "$& ")}
+          </dt>
+          <dd className="text-right text-muted">{outcome}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

@@ -1,4 +1,21 @@
-import { SLOW_CALL_MS, type SwitchName } from "@/lib/lab";
+import { SLOW_CALL_MS, type SwitchGroup, type SwitchName } from "@/lib/lab";
+
+export const GROUP_WORDS: Record<SwitchGroup, { title: string; detail: string }> = {
+  network: {
+    title: "Things that go wrong",
+    detail: "Each applies to every payment until you turn it off or restart the server.",
+  },
+  debits: {
+    title: "Direct debits",
+    detail:
+      "Here a debit settles after a few seconds, not days. ACH needs a shop in US dollars. SEPA, like iDEAL and Bancontact, needs one in euros, which you can choose in the console.",
+  },
+  cancels: {
+    title: "Canceled while the customer is at the bank",
+    detail:
+      "Stripe does not say what happens then. Pay with Klarna, PayPal, iDEAL or Bancontact, cancel from the checkout in a second tab, and then approve at the bank.",
+  },
+};
 
 export const SWITCH_WORDS: Record<SwitchName, { label: string; effect: string }> = {
   loseStripeReply: {
@@ -14,7 +31,7 @@ export const SWITCH_WORDS: Record<SwitchName, { label: string; effect: string }>
   errorAfterCharge: {
     label: "Stripe answers 500",
     effect:
-      "Stripe charges the card and reports an error, so the shop looks the payment up and finds it paid.",
+      "Stripe takes the payment and reports an error, so the shop looks the payment up and finds it paid.",
   },
   errorWithoutCharge: {
     label: "500 with no charge",
@@ -29,5 +46,35 @@ export const SWITCH_WORDS: Record<SwitchName, { label: string; effect: string }>
   slow: {
     label: "Slow",
     effect: `Each call to Stripe takes ${SLOW_CALL_MS / 1000} seconds, which is time to reload or close the tab in mid-payment.`,
+  },
+  debitsFail: {
+    label: "Debits fail",
+    effect:
+      "The bank does not pay, so the shop cancels the order, restocks it and mails the customer how to order again.",
+  },
+  debitsStayProcessing: {
+    label: "Debits stay processing",
+    effect:
+      "The order is accepted and holds its stock, but nothing is delivered. Turn this off to let the debits settle.",
+  },
+  debitsAreReturned: {
+    label: "Debits are returned",
+    effect:
+      "The debit succeeds and the bank then takes it back, which reaches the console as a lost dispute.",
+  },
+  refuseCancels: {
+    label: "Stripe refuses the cancel",
+    effect:
+      "The bank can still charge, so the shop allows no other payment for the cart, and an approval pays the order.",
+  },
+  silentDebit: {
+    label: "Silent debit and return",
+    effect:
+      "The bank takes the money and gives it back without a word to the shop, which has warned the customer of just that.",
+  },
+  lateCharge: {
+    label: "Late charge",
+    effect:
+      "The canceled payment is charged after all, which Stripe says cannot happen, so the shop raises an alarm in the console.",
   },
 };

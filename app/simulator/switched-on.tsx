@@ -35,7 +35,7 @@ export function CheckoutNote({ initial }: { initial: LabState }) {
     <div role="note" className="flex gap-3 rounded-xl bg-wait-soft p-4 text-sm text-wait">
       <Icon name="alert" />
       <div className="min-w-0 space-y-1">
-        <p className="font-semibold">The simulator will interfere with this payment</p>
+        <p className="font-semibold">The simulator may interfere with this payment</p>
         <ul className="list-disc pl-4 text-ink/85">
           {switchedOn.map((name) => (
             <li key={name}>{SWITCH_WORDS[name].label}</li>

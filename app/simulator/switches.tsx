@@ -2,11 +2,11 @@
 
 import { useHydrated } from "@/app/_hooks/use-browser";
 import { Section } from "@/app/admin/_components/section";
-import { type LabState, SWITCH_NAMES, type SwitchName } from "@/lib/lab";
+import { type LabState, SWITCH_GROUPS, type SwitchGroup, type SwitchName } from "@/lib/lab";
 import { Problem, useLabCommand, useLabState } from "./lab-client";
-import { SWITCH_WORDS } from "./switch-words";
+import { GROUP_WORDS, SWITCH_WORDS } from "./switch-words";
 
-export function Switches({ initial }: { initial: LabState }) {
+export function Switches({ group, initial }: { group: SwitchGroup; initial: LabState }) {
   const { switchedOn } = useLabState(initial, { isLive: false }).data;
   const command = useLabCommand();
   // The first command waits for `next dev` to compile its route.
@@ -15,12 +15,9 @@ export function Switches({ initial }: { initial: LabState }) {
     moving?.name === name ? moving.isOn : switchedOn.includes(name);
   const isHydrated = useHydrated();
   return (
-    <Section
-      title="Things that go wrong"
-      detail="Each applies to every payment until you turn it off or restart the server."
-    >
-      <div className="grid gap-3 sm:grid-cols-2 lg:grid-flow-col lg:grid-cols-3 lg:grid-rows-2">
-        {SWITCH_NAMES.map((name) => (
+    <Section {...GROUP_WORDS[group]}>
+      <div className="grid gap-3 sm:grid-cols-2 lg:grid-flow-col lg:grid-cols-3 lg:has-[>:nth-child(4)]:grid-rows-2">
+        {SWITCH_GROUPS[group].map((name) => (
           <button
             key={name}
             type="button"

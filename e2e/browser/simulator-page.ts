@@ -96,7 +96,7 @@ export async function trySimulatorPage(shop: Page, serverUrl: string): Promise<n
     const startedAt = Date.now();
     await pay(shop);
     await expect(receiptHeading(shop)).toBeVisible();
-    expect(Date.now() - startedAt, "three calls of 2 s").toBeGreaterThan(6_000);
+    expect(Date.now() - startedAt, "two calls of 2 s, one after the other").toBeGreaterThan(4_000);
     await flip(lab, "Slow");
   });
 

@@ -1,7 +1,7 @@
 import type { Account, Attempt } from "../state/account";
 import { lastAttempt } from "./attempts";
 import { invalidRequest } from "./errors";
-import type { Context } from "./events";
+import type { Context, Standing } from "./events";
 import { type Intent, isFinal, retrieveIntent, saveIntent, unexpectedState } from "./intents";
 import { chargeLate } from "./late-charge";
 import { rulesOf } from "./method-types";
@@ -34,9 +34,16 @@ export function startVisit(context: Context, intent: Intent, attempt: Attempt): 
 }
 
 /** False once the intent was canceled, or confirmed again with another method. */
-export function isAwaited(account: Account, { id, intentId }: Attempt): boolean {
+function isAwaited(account: Account, { id, intentId }: Attempt): boolean {
   const isWaiting = retrieveIntent(account, intentId).status === "requires_action";
   return isWaiting && lastAttempt(account, intentId)?.id === id;
+}
+
+/** A bank that has not heard of a cancel goes on asking its customer. */
+export function canBeApproved({ account, settings }: Standing, attempt: Attempt): boolean {
+  if (attempt.visit !== "open") return false;
+  const takesLateApprovals = settings.debitsSilently || settings.chargesCanceled;
+  return isAwaited(account, attempt) || (takesLateApprovals && !isDebit(attempt));
 }
 
 export function answerBank(context: Context, intentId: string, answer: BankAnswer): Intent {
@@ -66,6 +73,7 @@ export function endVisit(context: Context, attempt: Attempt, answer: BankAnswer)
   if (settings.chargesCanceled && intent.status === "canceled") {
     return chargeLate(context, intent.id);
   }
+  if (!settings.debitsSilently) return intent;
   const { id, intentId, type } = attempt;
   account.silentDebits.put({
     id,

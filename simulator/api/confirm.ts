@@ -23,7 +23,7 @@ export function confirmIntent(context: Context, id: string, params: ConfirmParam
 
   const tokenId = params.confirmation_token;
   const record = tokenId ? findUsableToken(account, tokenId) : undefined;
-  const intent = withConfirmParams(current, params, record?.token);
+  const intent = withConfirmParams(context, current, params, record?.token);
   checkConfirmable(intent, params, record?.token);
 
   const paymentMethod = choosePaymentMethod(account, intent, params, record);
@@ -59,6 +59,7 @@ export function completeChallenge(context: Context, id: string, result: Challeng
 }
 
 function withConfirmParams(
+  { settings }: Context,
   intent: Intent,
   params: ConfirmParams,
   token?: Stripe.ConfirmationToken,
@@ -68,7 +69,11 @@ function withConfirmParams(
     ...intent,
     ...(allowedTypes && {
       allowed_payment_method_types: allowedTypes,
-      payment_method_types: fittingTypes(intent.amount, intent.currency, allowedTypes),
+      payment_method_types: fittingTypes(
+        intent.amount,
+        intent.currency,
+        settings.activeAmong(allowedTypes),
+      ),
       automatic_payment_methods: null,
     }),
     capture_method: params.capture_method ?? intent.capture_method,

@@ -8,8 +8,10 @@ import type { EventListParams } from "./params";
 /** Typed so that an SDK upgrade fails to compile until the simulator has been looked at. */
 export const API_VERSION: typeof Stripe.API_VERSION = "2026-12-16.endive";
 
+export type Standing = { account: Account; settings: Settings };
+
 /** The account being changed, and the request that events name as their cause. */
-export type Context = { account: Account; settings: Settings; request: Stripe.Event.Request };
+export type Context = Standing & { request: Stripe.Event.Request };
 
 /** Does work that no API request caused, saves it, and sends its events. */
 export type Change = <T>(work: (context: Context) => T) => T;

@@ -13,9 +13,10 @@ type IntentChange =
   "created" | "requires_action" | "processing" | "succeeded" | "payment_failed" | "canceled";
 
 export function createIntent(context: Context, params: CreateParams): Intent {
-  const { account } = context;
+  const { account, settings } = context;
   const allowedTypes = params.allowed_payment_method_types ?? null;
-  const types = fittingTypes(params.amount, params.currency, allowedTypes ?? undefined);
+  const activeTypes = allowedTypes ? settings.activeAmong(allowedTypes) : undefined;
+  const types = fittingTypes(params.amount, params.currency, activeTypes);
   const customer = params.customer
     ? retrieveCustomer(account, params.customer, "customer").id
     : null;

@@ -3,7 +3,7 @@ import { endVisit } from "../api/bank-visits";
 import { meansThatPaid } from "../api/charges";
 import { returnDebit, settleDebit } from "../api/debits";
 import { openDispute } from "../api/disputes";
-import type { Change, Context } from "../api/events";
+import type { Change, Context, Standing } from "../api/events";
 import { settleRefund } from "../api/refunds";
 import type { DebitFate } from "../api/test-accounts";
 import type { Settings } from "../controls/settings";
@@ -19,7 +19,7 @@ export type Bank = ReturnType<typeof startBank>;
  * timers.
  */
 export function startBank(
-  { account, settings }: Pick<Context, "account" | "settings">,
+  { account, settings }: Standing,
   change: Change,
   laterMs: number | null,
   closed: AbortSignal,

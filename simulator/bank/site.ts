@@ -1,5 +1,5 @@
-import { approveUnreported, endVisit, isAwaited, returnUrlFor } from "../api/bank-visits";
-import type { Change } from "../api/events";
+import { approveUnreported, canBeApproved, endVisit, returnUrlFor } from "../api/bank-visits";
+import type { Change, Standing } from "../api/events";
 import { retrieveIntent } from "../api/intents";
 import type { Reply } from "../http/replies";
 import type { Account, Attempt } from "../state/account";
@@ -19,7 +19,9 @@ const isChoice = (text: string): text is Choice => Object.hasOwn(CHOICES, text);
 /** Answers `/bank/<attemptId>`. The form is absent from a GET, which changes nothing. */
 export type BankSite = (attemptId: string, form?: URLSearchParams) => Reply;
 
-export function createBankSite(account: Account, change: Change, bank: Bank): BankSite {
+export function createBankSite(standing: Standing, change: Change, bank: Bank): BankSite {
+  const { account } = standing;
+
   function choose(attempt: Attempt, choice: Choice): void {
     if (choice === "approve_early") {
       change((context) => approveUnreported(context, attempt));
@@ -31,9 +33,7 @@ export function createBankSite(account: Account, change: Change, bank: Bank): Ba
 
   function show(attempt: Attempt, choice?: Choice): Reply {
     const intent = retrieveIntent(account, attempt.intentId);
-    if (attempt.visit === "open" && isAwaited(account, attempt)) {
-      return html(choicePage(intent, attempt));
-    }
+    if (canBeApproved(standing, attempt)) return html(choicePage(intent, attempt));
     const news = newsOf(account, attempt);
     if (!attempt.returnUrl || choice === "approve_and_leave") {
       return html(outcomePage(intent, attempt, `${news} You can close this page.`));

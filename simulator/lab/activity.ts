@@ -1,21 +1,27 @@
-import type { Activity, Exchange, LabCharge } from "@/lib/lab";
+import type { Activity, Exchange, LabCharge, Money } from "@/lib/lab";
 import type { Endpoint, LoggedRequest } from "../index";
+import { isHeadStart } from "./shop-traffic";
 
 const MAX_ROWS = 60;
 const MAX_CHARGES = 8;
 
 const CARD_FORM_CALLS: Endpoint[] = ["create_token", "retrieve_challenge", "complete_challenge"];
+/** The reconciler and the audit read these all day, whether or not anyone pays. */
+const ROUTINE_CALLS: Endpoint[] = ["list_events", "list_intents", "list_refunds", "list_disputes"];
+
+const latest = (charges: LabCharge[]) => charges.slice(-MAX_CHARGES).reverse();
 
 /** Puts what the shop saw and what the simulator saw into one account. Lists come oldest first. */
 export function summarize(
   atShop: Exchange[],
   atStripe: LoggedRequest[],
-  charges: LabCharge[],
+  { charges, processing, silentDebits }: Money,
 ): Activity {
-  // The reconciler and the audit read lists all day, whether or not anyone pays.
-  const calls = atStripe.filter(({ endpoint }) => !endpoint.startsWith("list_")).map(toExchange);
+  const calls = atStripe
+    .filter(({ endpoint }) => !ROUTINE_CALLS.includes(endpoint))
+    .map(toExchange);
   const exchanges = [...atShop, ...calls].sort((a, b) => a.at - b.at);
-  const requests = exchanges.filter(({ leg }) => leg === "browser-shop");
+  const requests = exchanges.filter((it) => it.leg === "browser-shop" && !isHeadStart(it));
   return {
     counts: {
       requests: requests.length,
@@ -24,7 +30,11 @@ export function summarize(
       charges: charges.length,
     },
     rows: foldRepeats(exchanges).slice(-MAX_ROWS).reverse(),
-    charges: charges.slice(-MAX_CHARGES).reverse(),
+    money: {
+      charges: latest(charges),
+      processing: latest(processing),
+      silentDebits: latest(silentDebits),
+    },
   };
 }
 

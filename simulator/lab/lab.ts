@@ -1,9 +1,10 @@
-import type { Lab, LabCharge } from "@/lib/lab";
-import { TEST_CARDS, type TestCard } from "../api/test-cards";
-import type { Charge, Simulator } from "../index";
+import type Stripe from "stripe";
+import type { Lab, LabCharge, Money } from "@/lib/lab";
+import type { Simulator } from "../index";
 import { summarize } from "./activity";
 import { watchShop } from "./shop-traffic";
 import { wireSwitches } from "./switches";
+import { TEST_NUMBERS } from "./test-numbers";
 
 /** Puts a simulator at the service of the page `/simulator`, in the process that serves the shop. */
 export function openLab(simulator: Simulator, shopUrl: () => string): Lab {
@@ -12,18 +13,27 @@ export function openLab(simulator: Simulator, shopUrl: () => string): Lab {
     webhookUrl: () => `${shopUrl()}/api/webhooks/stripe`,
     onWebhookDropped: traffic.noteDropped,
   });
-  const markNow = () => ({ at: Date.now(), charges: simulator.charges().length });
+  const markNow = () => ({ at: Date.now(), money: readMoney(simulator) });
   let cleared = markNow();
 
+  function moneySinceCleared(): Money {
+    const { charges, processing, silentDebits } = readMoney(simulator);
+    return {
+      charges: charges.slice(cleared.money.charges.length),
+      processing,
+      silentDebits: silentDebits.slice(cleared.money.silentDebits.length),
+    };
+  }
+
   return {
-    cards: TEST_CARDS.map((card) => ({ number: card.number, outcome: outcomeOf(card) })),
+    ...TEST_NUMBERS,
     shopUrl,
     state: () => ({
       switchedOn: switches.list(),
       activity: summarize(
         traffic.exchanges().filter(({ at }) => at >= cleared.at),
         simulator.requests().filter(({ at }) => at >= cleared.at),
-        simulator.charges().slice(cleared.charges).map(toLabCharge),
+        moneySinceCleared(),
       ),
     }),
     setSwitch: switches.set,
@@ -32,26 +42,24 @@ export function openLab(simulator: Simulator, shopUrl: () => string): Lab {
     },
     createToken: simulator.createToken,
     chargesFor: (orderIds) =>
-      simulator
-        .charges()
-        .map(toLabCharge)
-        .filter(({ orderId }) => orderId && orderIds.includes(orderId)),
+      readMoney(simulator).charges.filter(({ orderId }) => orderId && orderIds.includes(orderId)),
   };
 }
 
-function toLabCharge({ id, amount, currency, metadata }: Charge): LabCharge {
-  return { id, amount, currency, orderId: metadata.order_id };
-}
+type Movement = Pick<LabCharge, "id" | "amount" | "currency"> & { intentId: string };
 
-const LATER_OUTCOMES = {
-  dispute_opens: "Succeeds, then is disputed",
-  refund_succeeds: "Succeeds. A refund is pending at first",
-  refund_fails: "Succeeds. A refund later fails",
-};
-
-function outcomeOf({ challenge, decline, later }: TestCard): string {
-  if (challenge) return `3-D Secure, then ${decline ? "declined" : "succeeds"}`;
-  if (decline)
-    return `Declined: ${decline.decline_code.replaceAll("_", " ").replace("cvc", "CVC")}`;
-  return later ? LATER_OUTCOMES[later] : "Succeeds";
+function readMoney(simulator: Simulator): Money {
+  const intents = simulator.intents();
+  const orderIds = new Map(intents.map(({ id, metadata }) => [id, metadata.order_id]));
+  const describe = ({ id, intentId, amount, currency }: Movement): LabCharge => ({
+    ...{ id, amount, currency },
+    orderId: orderIds.get(intentId),
+    method: simulator.methodOf(intentId),
+  });
+  const isProcessing = ({ status }: Stripe.PaymentIntent) => status === "processing";
+  return {
+    charges: simulator.charges().map(describe),
+    processing: intents.filter(isProcessing).map((it) => describe({ ...it, intentId: it.id })),
+    silentDebits: simulator.silentDebits().map(describe),
+  };
 }

@@ -12,6 +12,9 @@ const MAX_PEEKED_BYTES = 64_000;
 
 type Arrival = { request: IncomingMessage; response: ServerResponse };
 
+/** It has the key of the payment that follows, but pays nothing and is never retried. */
+export const isHeadStart = ({ name }: Exchange) => name === "checkout.headStart";
+
 /**
  * Stands where the network would: it sees the keyed requests and webhooks that reach this process,
  * and can cut a reply off. The shop's own code has no part in it.
@@ -46,7 +49,7 @@ export function watchShop(shouldLoseReplies: () => boolean) {
       if (!exchange) return "send";
       exchange.status = response.statusCode;
       exchange.isReplay = response.getHeader("Idempotent-Replayed") === "true";
-      const isFreshAnswer = !exchange.isReplay && exchange.status !== 409;
+      const isFreshAnswer = !exchange.isReplay && exchange.status !== 409 && !isHeadStart(exchange);
       const { key } = exchange;
       if (!key || !isFreshAnswer || !shouldLoseReplies() || !isFirstLoss(key)) return "send";
       exchange.lost = "reply";

@@ -3,11 +3,19 @@ import { SLOW_CALL_MS, SWITCH_NAMES, type SwitchName } from "@/lib/lab";
 import type { Simulator } from "../index";
 import { createFirstTimes } from "./first-times";
 
-/** One confirmation cannot both charge and not charge. */
-const OPPOSITES: Partial<Record<SwitchName, SwitchName>> = {
-  errorAfterCharge: "errorWithoutCharge",
-  errorWithoutCharge: "errorAfterCharge",
-};
+/** One payment cannot end in both ways, so turning one on turns the other off. */
+const OPPOSITES: SwitchName[][] = [
+  ["errorAfterCharge", "errorWithoutCharge"],
+  ["debitsFail", "debitsAreReturned"],
+  ["silentDebit", "lateCharge"],
+];
+
+/** The first that is on decides, so a debit that is let go takes the fate of the next. */
+const DEBIT_FATES = [
+  ["debitsStayProcessing", "stays_processing"],
+  ["debitsFail", "fails"],
+  ["debitsAreReturned", "is_returned"],
+] as const;
 
 interface Wiring {
   webhookUrl(): string;
@@ -44,15 +52,24 @@ export function wireSwitches(simulator: Simulator, { webhookUrl, onWebhookDroppe
     },
   });
 
+  function applySettings(): void {
+    simulator.setLatency(isOn("slow") ? SLOW_CALL_MS : 0);
+    simulator.setDebitFate(DEBIT_FATES.find(([name]) => isOn(name))?.[1] ?? null);
+    simulator.setRedirectsCancelable(!isOn("refuseCancels"));
+    simulator.setSilentDebits(isOn("silentDebit"));
+    simulator.setLateCharges(isOn("lateCharge"));
+  }
+  applySettings();
+
   return {
     isOn,
     list: () => SWITCH_NAMES.filter(isOn),
     set(name: SwitchName, isWanted: boolean): void {
-      const opposite = OPPOSITES[name];
+      const opposite = OPPOSITES.find((pair) => pair.includes(name))?.find((it) => it !== name);
       if (isWanted && opposite) switchedOn.delete(opposite);
       if (isWanted) switchedOn.add(name);
       else switchedOn.delete(name);
-      simulator.setLatency(isOn("slow") ? SLOW_CALL_MS : 0);
+      applySettings();
     },
   };
 }

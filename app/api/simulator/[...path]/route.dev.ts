@@ -1,22 +1,29 @@
 import { SIMULATOR_RELAY_PATH } from "@/server/runtime/config";
 import { getServices } from "@/server/services";
 
-const CARD_FORM_PATHS = ["v1/confirmation_tokens", "v1/3ds/retrieve", "v1/3ds/complete"];
+const BROWSER_PATHS = /^(v1\/confirmation_tokens|v1\/3ds\/(retrieve|complete)|bank\/\w+)$/;
+/** Not the simulator's CORS header, which would open the relay to every site. */
+const PASSED_HEADERS = ["cache-control", "content-security-policy", "content-type", "location"];
 
 /** Lets a phone reach the simulator that `next dev` started, which listens only on loopback. */
-export async function POST(request: Request, { params }: { params: Promise<{ path: string[] }> }) {
+async function relay(request: Request, { params }: { params: Promise<{ path: string[] }> }) {
   const { cardForm, stripe } = (await getServices()).config;
   const path = (await params).path.join("/");
   const isInUse = cardForm.kind === "test" && cardForm.apiUrl === SIMULATOR_RELAY_PATH;
-  if (!isInUse || !CARD_FORM_PATHS.includes(path)) return new Response(null, { status: 404 });
+  if (!isInUse || !BROWSER_PATHS.test(path)) return new Response(null, { status: 404 });
 
   const reply = await fetch(`${stripe.apiUrl}/${path}`, {
-    method: "POST",
+    method: request.method,
     headers: {
       Authorization: `Bearer ${stripe.publishableKey}`,
       "Content-Type": "application/x-www-form-urlencoded",
     },
-    body: await request.text(),
+    body: request.method === "POST" ? await request.text() : undefined,
+    // It is the browser that must return from the bank, with its cookies.
+    redirect: "manual",
   });
-  return Response.json(await reply.json(), { status: reply.status });
+  const headers = [...reply.headers].filter(([name]) => PASSED_HEADERS.includes(name));
+  return new Response(await reply.text(), { status: reply.status, headers });
 }
+
+export { relay as GET, relay as POST };
