@@ -51,13 +51,17 @@ test("every assumption holds at a simulator that is in use, slow to settle and r
   expect(simulator.faultCounts()).toEqual({ lock_timeout: 3, rate_limit: 3 });
 });
 
-test("a Stripe that forgets keys fails the assumptions about keys, and no others", async () => {
+test("a Stripe that forgets keys fails the assumptions about keys, and an inactive method fails none", async () => {
   const { simulator } = await setUp({ laterMs: 0 });
+  simulator.setInactiveTypes(["paypal", "sepa_debit"]);
   const url = await withoutKeys(simulator.url);
   const { code, output } = await check(url, { STRIPE_SECRET_KEY: simulator.secretKey });
   expect(output).toMatch(/FAILED +a repeated confirmation gets the first charge/);
   expect(output).toMatch(/FAILED +its key, and only its key, stops a partial refund/);
-  expect(output).toMatch(/\d\d held, 6 failed\./);
+  expect(output).toMatch(/FAILED +a Customer's key replays/);
+  expect(output).toMatch(/inactive +PayPal: .*\n +This account does not offer PayPal\./);
+  expect(output).toMatch(/held +iDEAL: /);
+  expect(output).toMatch(/\d\d held, 7 failed\.\n8 not tried: /);
   expect(code).toBe(1);
 });
 

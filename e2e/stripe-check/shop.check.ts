@@ -86,8 +86,11 @@ describe(`The shop in a browser, with ${title}`, () => {
     const [response] = await Promise.all([answer, checkOut(page, CARDS.declined)]);
     await status(page).getByText("Your card was declined").waitFor();
     const { paymentId } = (await response.json()).error.data;
-    const { data } = await stripe.paymentIntents.list({ limit: 100 });
-    const own = data.filter((it) => it.metadata.payment_id === paymentId);
+    // The other checks make more than a page of intents meanwhile.
+    const listed = await stripe.paymentIntents
+      .list({ limit: 100 })
+      .autoPagingToArray({ limit: 300 });
+    const own = listed.filter((it) => it.metadata.payment_id === paymentId);
     expect(own.map(outcomeOf)).toEqual([["canceled", 0]]);
   });
 

@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Stripe from "stripe";
 import { test as base, inject, vi } from "vitest";
+import { LISTED_EVENT_TYPES, toEvent } from "../../server/stripe/event";
 import { startSimulator } from "../index";
 import { connect, failureOf, ORDER, RETURN_URL } from "../test-setup";
 
@@ -36,6 +37,8 @@ const fetchWithinLimits: typeof fetch = async (url, init) => {
   }
 };
 
+export const WRONG_STATE = { status: 400, code: "payment_intent_unexpected_state" };
+
 export const newKey = () => ({ idempotencyKey: `payonce_check_${randomUUID()}` });
 
 /** Not the whole error, which would print a client secret. */
@@ -53,6 +56,16 @@ export async function winnersOf<T>(calls: Promise<T>[]): Promise<T[]> {
 /** Repeats `check` until it stops throwing. */
 export const eventually = <T>(check: () => Promise<T>) =>
   vi.waitFor(check, { timeout: PATIENCE_MS, interval: POLL_MS });
+
+/** The events of one intent, fetched and read as the reconciler does. */
+export async function eventsOf(
+  { stripe }: { stripe: Stripe["v1"] },
+  { id, created }: Pick<Stripe.PaymentIntent, "id" | "created">,
+) {
+  const params = { limit: 100, created: { gte: created }, types: [...LISTED_EVENT_TYPES] };
+  const events = await stripe.events.list(params).autoPagingToArray({ limit: 1_000 });
+  return events.map(toEvent).filter((event) => event?.intentId === id);
+}
 
 function open(url: string, secretKey: string) {
   const stripe = connect(url, secretKey, fetchWithinLimits);

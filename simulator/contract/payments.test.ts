@@ -2,11 +2,10 @@ import { randomUUID } from "node:crypto";
 import { describe, expect } from "vitest";
 import { intentParams, toIntent } from "../../server/stripe/intent";
 import { ORDER, RETURN_URL } from "../test-setup";
-import { newKey, refusalOf, test, winnersOf } from "./fixtures";
+import { newKey, refusalOf, test, WRONG_STATE, winnersOf } from "./fixtures";
 
 const DECLINED = "pm_card_visa_chargeDeclined";
 const CHALLENGED = "pm_card_threeDSecure2Required";
-const WRONG_STATE = { status: 400, code: "payment_intent_unexpected_state" };
 
 const withToken = (id) => ({ confirmation_token: id, return_url: RETURN_URL });
 

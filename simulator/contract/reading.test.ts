@@ -1,16 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect } from "vitest";
-import { LISTED_EVENT_TYPES, toEvent } from "../../server/stripe/event";
-import { eventually, refusalOf, test } from "./fixtures";
+import { eventsOf, eventually, refusalOf, test } from "./fixtures";
 
 const ALL = { limit: 1_000 };
-
-/** The events of one intent, fetched and read as the reconciler does. */
-async function eventsOf({ stripe }, { id, created }) {
-  const params = { limit: 100, created: { gte: created }, types: [...LISTED_EVENT_TYPES] };
-  const events = await stripe.events.list(params).autoPagingToArray(ALL);
-  return events.map(toEvent).filter((event) => event?.intentId === id);
-}
 
 describe("Finding out later", () => {
   test("the event list reports a charge and its refund, and whose they are", async ({
@@ -57,6 +49,7 @@ describe("Finding out later", () => {
     expect(await refusalOf(stripe.confirmationTokens.retrieve("ctoken_none"))).toMatchObject(
       missing,
     );
+    expect(await refusalOf(stripe.paymentMethods.retrieve("pm_none"))).toMatchObject(missing);
     expect(await refusalOf(stripe.refunds.retrieve("re_none"))).toMatchObject(missing);
     expect(await refusalOf(stripe.disputes.retrieve("du_none"))).toMatchObject(missing);
   });
