@@ -205,6 +205,61 @@ test("a tax rate's region is named, not numbered", async ({ page }) => {
   await save(page, "Japan, Tokyo10%");
 });
 
+test("staff choose ways to pay, wait for a debit, and are warned before they refund it", async ({
+  page,
+  shop,
+}) => {
+  const { simulator } = shop;
+  simulator.setWebhooks({ url: `${shop.url}/api/webhooks/stripe` });
+  const method = (name: string) => page.getByRole("checkbox", { name, exact: true });
+  const other = await page.context().newPage();
+  for (const it of [other, page]) await it.goto("/admin/settings");
+  await expect(method("iDEAL")).toHaveAccessibleDescription(/leaves the shop.*Not offered in USD/);
+  await method("Card").uncheck();
+  await method("iDEAL").check();
+  await save(page, "Choose a way to pay that takes USD.");
+  await method("Link").check();
+  await save(page, "Link needs Card too.");
+  await expect(method("Card")).toBeFocused();
+  await expectAccessibleFromTop(page);
+  await method("Card").check();
+  await method("ACH Direct Debit").check();
+  await saveWithoutReply(page, "Saved");
+  await other.getByRole("checkbox", { name: "PayPal" }).check();
+  await save(other, "This has been saved since you opened it");
+  const customer = createCustomer(shop.url);
+  const { paymentMethods } = (await customer.query("shop.get")).data;
+  expect(paymentMethods).toEqual(["card", "link", "ideal", "us_bank_account"]);
+
+  const input = await customer.prepareCheckout(simulator, { card: "us_bank_account" });
+  await customer.mutate("checkout.pay", input);
+  await page.goto("/admin/to-ship");
+  await link(page, "1 debit is processing").click();
+  await row(page, "ACH Direct Debit").click();
+  await expectText(page, "expected within 4 business days");
+  await button(page, "Cancel this order").click();
+  await button(page, "Confirm the cancellation").click();
+  await expectText(page, "it can no longer be stopped");
+
+  const intentId = String(simulator.intents().at(-1)?.id);
+  simulator.settleDebit(intentId, "succeeded");
+  await simulator.webhooksSettled();
+  await page.reload();
+  await expect(panel(page)).toContainText("This refund could be paid twice");
+  await expect(panel(page)).toContainText("for 180 more days, and only of the whole $19.00");
+  await amount(page).fill("5");
+  await refundButton(page).click();
+  await expect(amount(page)).toHaveAccessibleDescription(/can be refunded only in full/);
+  await expectAccessibleFromTop(page);
+  await amount(page).fill("19");
+  await refund(page);
+  await expectText(page, "$19.00 to the bank account");
+  simulator.returnDebit(intentId);
+  await simulator.webhooksSettled();
+  await page.reload();
+  await expectText(page, "they have got back $19.00 more than they paid");
+});
+
 test("rates, a code and the currency all reach the checkout", async ({ page, shop }) => {
   const { quote } = await cartOf(shop, 1);
   const choices = { address: { country: "CA", region: "Ontario" }, discountCode: "spring" };

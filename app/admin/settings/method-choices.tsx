@@ -4,11 +4,19 @@ import { ALL_METHODS, findMisfit, type Method, rulesOf } from "@/lib/payment-met
 import type { Control } from "../_form/controls";
 
 function describeMethod(method: Method): string {
-  const { flow, currencies, needs, businessDays, returnDays } = rulesOf(method);
+  const {
+    flow,
+    currencies,
+    needs,
+    businessDays,
+    returnDays,
+    unauthorizedReturnMonths: months,
+  } = rulesOf(method);
+  const longer = months ? `, or ${months} months if it was not authorized` : "";
   const meaning = {
     instant: "Paid at once.",
     redirect: "The customer leaves the shop to approve it, and comes back.",
-    debit: `A debit: it takes up to ${businessDays} business days and can fail, and the bank can return it for ${returnDays} days or more.`,
+    debit: `A debit: it takes up to ${businessDays} business days and can fail, and the bank can return it for ${returnDays} days${longer}.`,
   }[flow];
   const where = currencies ? currencies.join(", ").toUpperCase() : "Any currency";
   return `${where}. ${meaning}${needs ? ` Needs ${rulesOf(needs).name}.` : ""}`;

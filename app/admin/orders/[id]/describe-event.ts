@@ -5,7 +5,7 @@ type Entry = OrderDetails["timeline"][number];
 
 const STRIPE_CALLS: Record<string, string> = {
   create: "prepare the payment",
-  confirm: "make the charge",
+  confirm: "confirm the payment",
   cancel: "cancel the payment",
   retrieve: "report on the payment",
   retrieve_token: "report on the payment details",
