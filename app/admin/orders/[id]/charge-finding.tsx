@@ -14,12 +14,15 @@ export function ChargeFinding({ details }: { details: OrderDetails }) {
   const money = useMoney();
   const { order, payment, cartPayments, alarms, timeline, refundSums } = details;
   const show = (amount: number) => money(amount, order.currency);
+  const { name, phrase, flow, businessDays } = rulesOf(payment.method);
 
   if (payment.status === "pending" && payment.reviewReason) {
     return (
       <Finding tone="problem" title="Charged, and waiting for your decision">
         {REVIEW_REASONS[payment.reviewReason]} The customer is told that the payment is being
         confirmed.
+        {flow === "debit" &&
+          " Its debit may still be on its way, and cannot be accepted until it has arrived."}
       </Finding>
     );
   }
@@ -39,7 +42,6 @@ export function ChargeFinding({ details }: { details: OrderDetails }) {
       </Finding>
     );
   }
-  const { name, phrase, businessDays } = rulesOf(payment.method);
   if (payment.status === "processing" && payment.acceptedAt) {
     return (
       <Finding tone="waiting" title={`A debit of ${show(payment.amount)} is on its way`}>
