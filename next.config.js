@@ -14,8 +14,16 @@ const isDev = process.env.NODE_ENV === "development";
 const config = {
   agentRules: false,
   allowedDevOrigins: ownHosts,
-  // The MCP server would show the network the log of `next dev`, with any reset link that was opened.
-  experimental: { agentUpgrade: false, mcpServer: false },
+  experimental: {
+    agentUpgrade: false,
+    // The MCP server would show the network the log of `next dev`, with any reset link that was opened.
+    mcpServer: false,
+    // Few chunks, each minified whole, compress better: one for the layout and one for the page.
+    turbopackMinifyBeforeChunking: false,
+    turbopackChunking: { minChunkSize: 300_000, maxMergeChunkSize: 1_000_000 },
+    // Or its index brings its WebSocket client to every page.
+    optimizePackageImports: ["@trpc/client"],
+  },
   // A browser would otherwise ask for the icon again at each navigation.
   headers: () => [
     { source: "/icon.svg", headers: [{ key: "Cache-Control", value: "public, max-age=86400" }] },
