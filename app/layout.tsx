@@ -7,6 +7,7 @@ import { Providers } from "./_components/providers";
 import { SiteFooter } from "./_components/site-footer";
 import { SiteHeader } from "./_components/site-header";
 import { getCart, getShop } from "./_lib/page-data";
+import { ReceiptStage } from "./orders/receipt-stage";
 import "./globals.css";
 
 export async function generateMetadata(): Promise<Metadata> {
@@ -36,7 +37,7 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
             id="main"
             className="mx-auto w-full max-w-5xl flex-1 px-4 pt-8 pb-16 sm:px-6 sm:pt-10"
           >
-            {children}
+            <ReceiptStage>{children}</ReceiptStage>
           </main>
           <SiteFooter shopName={shop.name} />
         </Providers>

@@ -11,6 +11,7 @@ import { CheckoutForm } from "./checkout-form";
 import { Paid } from "./paid";
 import { Summary } from "./summary";
 import { type CheckoutStart, useCheckout } from "./use-checkout";
+import { useEarlyReceipt } from "./use-early-receipt";
 
 interface Props extends CheckoutStart {
   cardForm: CardFormConfig;
@@ -21,6 +22,7 @@ interface Props extends CheckoutStart {
 
 export function Checkout(props: Props) {
   const checkout = useCheckout(props);
+  const showsReceipt = useEarlyReceipt(checkout);
   const { cart, attempt } = checkout;
   const paidOrderId =
     attempt.answer?.orderId ?? (cart.payment?.status === "succeeded" && cart.payment.orderId);
@@ -34,6 +36,7 @@ export function Checkout(props: Props) {
   // The cart, paid or not, is then another customer's, and says nothing about this attempt.
   if (attempt.phase === "signed-out") return statusAlone;
 
+  if (showsReceipt) return null;
   if (paidOrderId) return <Paid orderId={paidOrderId} checkout={checkout} />;
   if (cart.lines.length === 0) return attempt.isBusy ? statusAlone : <EmptyCart />;
 

@@ -17,7 +17,11 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
   // The cart does not know of a payment that began after the last look-up.
   const [answeredOrderId, setAnsweredOrderId] = useState<string | null>(null);
   // The server's comparison of this tab's request with the order that it led to.
-  const [compared, setCompared] = useState<{ orderId: string; hasOtherDetails: boolean }>();
+  const [compared, setCompared] = useState<{
+    orderId: string;
+    hasOtherDetails: boolean;
+    request: Input;
+  }>();
   const queryClient = useQueryClient();
   const hasLookedUp = useRef(false);
 
@@ -45,7 +49,11 @@ export function useCheckoutAttempt(cart: Cart, credit: Credit, firstOrder: Order
     async send(request, signal) {
       credit.setSent(request.credit ?? 0);
       const answer = await api.checkout.pay.mutate(request, { signal });
-      setCompared({ orderId: answer.orderId, hasOtherDetails: answer.hasOtherDetails === true });
+      setCompared({
+        orderId: answer.orderId,
+        hasOtherDetails: answer.hasOtherDetails === true,
+        request,
+      });
       if (!isFinalAnswer(answer)) setAnsweredOrderId(answer.orderId);
       return answer;
     },

@@ -113,6 +113,7 @@ export function useCheckout(start: CheckoutStart) {
   return {
     ...{ cart, pricing, liveOrder, bill, credit, cardAmount, repeatedOrderId, hasOtherDetails },
     ...{ isLocked, isUpdating, hasShortage, wasPressedEarly, values, field },
+    compared,
     setValue: form.setValue,
     pay: form.handleSubmit(pay),
     attempt: { ...attempt, notice: attempt.noticeWith(standingFailure) },

@@ -6,6 +6,7 @@ import {
   CART_URL,
   CONFIRMING,
   delayRequests,
+  heading,
   PAY_URL,
   paidHeading,
   payButton,
@@ -83,9 +84,10 @@ test("so does a network that fails without the browser knowing", async ({
   const response = await route.fetch();
   await page.route("**", (it) => it.abort("internetdisconnected"));
   await Promise.all([page.waitForEvent("requestfailed"), route.fulfill({ response })]);
-  await expect(paidHeading(page)).toBeVisible();
+  await expect(status(page)).toContainText("Your payment went through");
   await page.unroute("**");
   await expectPaidOnce(page);
+  await expect(heading(page, "Downloads")).toBeVisible();
 });
 
 test("offline before the click says so, and nothing is sent later unasked", async ({

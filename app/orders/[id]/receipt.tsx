@@ -25,13 +25,24 @@ function withNotes(order: Order) {
   });
 }
 
-/** `token` is from the link in a mail, which opens the order in any browser. */
-export function Receipt({ initial, token }: { initial: Order; token?: string }) {
+interface Props {
+  initial: Order;
+  /** From the link in a mail, which opens the order in any browser. */
+  token?: string;
+  /** Called each time that the server has sent the order. */
+  onRead?(): void;
+}
+
+export function Receipt({ initial, token, onRead }: Props) {
   const input = { orderId: initial.id, token };
   const order = useFollowed<Order>({
     queryKey: ["receipt", input],
     initialData: initial,
-    read: (options) => api.orders.get.query(input, options),
+    async read(options) {
+      const latest = await api.orders.get.query(input, options);
+      onRead?.();
+      return latest;
+    },
     isBeingPaid,
   });
   const { icon, colors, title, detail, action } = summarize(order);
