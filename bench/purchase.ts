@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type Customer, createCustomer, type Reply } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
+import type { Method } from "@/lib/payment-methods";
 import { timed } from "./measure";
 
 export type Checkout = Awaited<ReturnType<typeof prepareCheckout>>;
@@ -77,4 +78,15 @@ export function timePurchase(shop: Shop, options: { productIds?: string[]; urls?
   return expectingCharges(shop, 1, async () =>
     timePayment(shop, await prepareCheckout(shop, options.productIds), options.urls),
   );
+}
+
+/** What a browser sends while it tokenizes. */
+export function sendHeadStart({ customer, input }: Checkout, url?: string): Promise<Reply> {
+  const { confirmationToken, ...order } = input;
+  return customer.mutate("checkout.headStart", order, { url });
+}
+
+/** Sets the merchant's list. A server reads it for each payment. */
+export async function offerMethods({ sql }: Pick<Shop, "sql">, methods: Method[]): Promise<void> {
+  await sql`update shop_settings set payment_methods = ${JSON.stringify(methods)}::text::json`;
 }

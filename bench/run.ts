@@ -4,7 +4,9 @@ import { ensurePostgres } from "@/e2e/support/runner/install";
 import { build, runCommand } from "@/e2e/support/runner/steps";
 import { describeMachine, formatFigures, missesTarget } from "./report";
 import type { Figure, Scenario } from "./scenario";
+import { click } from "./scenarios/click";
 import { crowd } from "./scenarios/crowd";
+import { debits } from "./scenarios/debits";
 import { duplicates } from "./scenarios/duplicates";
 import { floods } from "./scenarios/floods";
 import { javascript } from "./scenarios/javascript";
@@ -28,7 +30,9 @@ const scenarios = [
   procedures,
   rest,
   pages,
+  click,
   javascript,
+  debits,
   scale,
 ];
 

@@ -1,12 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { CHALLENGED_CARD } from "@/e2e/chaos/cards";
-import { fillCart, prepareCheckout, timePayment, timePurchase } from "../purchase";
+import { SAVED_USAGE } from "@/lib/payment-methods";
+import {
+  fillCart,
+  prepareCheckout,
+  sendHeadStart,
+  timePayment,
+  timePurchase,
+  timeRequest,
+} from "../purchase";
 import { FULL_PAGE, hasFullPage, type Probes, type Stage, timeMutation, timeQuery } from "./stage";
 
 const hasSucceeded = (data: { status: string }) => data.status === "succeeded";
 
 /** All but the guests' are the regular's, who has the most orders and wallet entries to get past. */
-export function customerProbes({ shop, regular, regularsOrder }: Stage): Probes {
+export function customerProbes(stage: Stage): Probes {
+  const { shop, regular, regularsOrder, regularsPurchase, returnToken } = stage;
   const item = { productId: "icon-set", quantity: 1 };
   const key = () => ({ idempotencyKey: randomUUID() });
   const checkout = () => prepareCheckout(shop, undefined, regular);
@@ -14,6 +23,13 @@ export function customerProbes({ shop, regular, regularsOrder }: Stage): Probes 
   function topUp() {
     const input = { ...key(), amount: 2000, confirmationToken: shop.simulator.createToken() };
     return timeMutation(regular, "wallet.topUp", input, hasSucceeded);
+  }
+
+  async function saveCard(): Promise<string> {
+    const confirmationToken = shop.simulator.createToken("card", { setupFutureUsage: SAVED_USAGE });
+    const input = { ...(await checkout()).input, confirmationToken, savesMethod: true };
+    await timeMutation(regular, "checkout.pay", input, hasSucceeded);
+    return (await regular.query("savedMethods.list")).data.methods[0].id;
   }
 
   return {
@@ -34,6 +50,22 @@ export function customerProbes({ shop, regular, regularsOrder }: Stage): Probes 
       const { cartId } = (await checkout()).input;
       return timeMutation(regular, "checkout.quote", { cartId, discountCode: "WELCOME10" });
     },
+    async "cart.reorder"() {
+      const ms = await timeMutation(regular, "cart.reorder", {
+        orderId: regularsPurchase().orderId,
+      });
+      // The later probes pay for a cart with nothing to ship.
+      for (const { productId } of (await regular.query("cart.get")).data.lines) {
+        await regular.mutate("cart.removeItem", { productId });
+      }
+      return ms;
+    },
+    async "checkout.headStart"() {
+      const started = await checkout();
+      const ms = await timeRequest(() => sendHeadStart(started));
+      await timePayment(shop, started);
+      return ms;
+    },
     "checkout.pay, a new guest": () => timePurchase(shop),
     "checkout.pay, the regular": async () => timePayment(shop, await checkout()),
     async "checkout.pay, with credit"() {
@@ -52,6 +84,21 @@ export function customerProbes({ shop, regular, regularsOrder }: Stage): Probes 
         { idempotencyKey: regularsOrder().key },
         hasSucceeded,
       ),
+    "payments.afterReturn": () =>
+      timeQuery(regular, "payments.afterReturn", { token: returnToken() }, hasSucceeded),
+    "savedMethods.remove": async () =>
+      timeMutation(regular, "savedMethods.remove", { savedMethodId: await saveCard() }),
+    async "savedMethods.list"() {
+      const savedMethodId = await saveCard();
+      const ms = await timeQuery(
+        regular,
+        "savedMethods.list",
+        undefined,
+        (it) => it.methods.length === 1,
+      );
+      await regular.mutate("savedMethods.remove", { savedMethodId });
+      return ms;
+    },
     async "payments.abandon"() {
       // A guest each time, because a customer may fail only so often.
       const { customer, input } = await prepareCheckout(shop);

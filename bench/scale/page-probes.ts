@@ -40,6 +40,7 @@ export function pageProbes(stage: Stage): Probes {
     "/checkout": withCart("/checkout"),
     "/orders/[id]": () => load(regular, `/orders/${regularsOrder().orderId}`),
     "/orders/[id], with a parcel": () => load(regular, `/orders/${regularsParcel().orderId}`),
+    "/payments/[token]": () => load(stranger, `/payments/${stage.returnToken()}`),
     "/inbox, which production refuses": () => load(stranger, "/inbox", 404),
     ...plain(staff, [
       "/admin",

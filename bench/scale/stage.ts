@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import { signedInStaff, signIn } from "@/e2e/support/accounts";
+import { appSecret } from "@/e2e/support/app-server";
 import { type Customer, createCustomer, type Reply } from "@/e2e/support/customer";
 import type { Shop } from "@/e2e/support/shop";
 import { DAY_MS } from "@/server/books/period";
+import { returnUrlOf } from "@/server/payments/bank-return";
 import type { Variant } from "../measure";
 import { assertOk, timeRequest } from "../purchase";
 import { REGULAR } from "./fill";
@@ -39,13 +42,16 @@ export async function setStage(shop: Shop) {
   const [{ orders }] = await shop.sql<
     [{ orders: number }]
   >`select max(n) as orders from past.orders`;
+  const anyOrder = await sample("buyer > 0");
+  const secrets = { appSecret, fallbackSecrets: [] };
   return {
     shop,
     orders,
     staff: await signedInStaff(shop),
     regular: await signIn(createCustomer(shop.url), REGULAR),
     stranger: createCustomer(shop.url),
-    anyOrder: await sample("buyer > 0"),
+    anyOrder,
+    returnToken: () => basename(returnUrlOf(secrets, shop.url, anyOrder().paymentId)),
     refundedOrder: await sample("refunded > 0"),
     unshippedOrder: await sample(
       "order_id in (select id from orders where units_to_ship > 0 and charged_back = 0)",
@@ -56,6 +62,7 @@ export async function setStage(shop: Shop) {
       "is_parcel and buyer > 0 and past.name(buyer) not like '% Smith'",
     ),
     smithsOrder: await sample("is_parcel and buyer > 0 and past.name(buyer) like '% Smith'"),
+    regularsPurchase: await sample("buyer <= 0 and not is_top_up"),
     regularsOrder: await sample("buyer <= 0"),
   };
 }

@@ -3,15 +3,23 @@ import { type Browser, expect, type Request } from "@playwright/test";
 import { payButton } from "@/e2e/browser/shopper";
 import { signUp } from "@/e2e/support/accounts";
 import type { Shop } from "@/e2e/support/shop";
+import { ALL_METHODS, type Method } from "@/lib/payment-methods";
 import { stubStripeJs, withBrowser, withPage } from "../browser";
 import { startEmptyApp } from "../empty-app";
-import { fillCart, prepareCheckout, timePayment } from "../purchase";
+import { fillCart, offerMethods, prepareCheckout, timePayment } from "../purchase";
 import { type Figure, inShop, type Scenario } from "../scenario";
 
 const CHECKOUT_TARGET = { atMost: 1.5 };
 const READY_TIMEOUT_MS = 30_000;
 
-type Visit = { name: string; url: string; path: string; cookie?: string; isPayable?: boolean };
+type Visit = {
+  name: string;
+  url: string;
+  path: string;
+  cookie?: string;
+  isPayable?: boolean;
+  methods?: Method[];
+};
 
 /** The script that a first visit downloads, against what Next sends for a page with nothing on it. */
 export const javascript: Scenario = {
@@ -23,6 +31,7 @@ export const javascript: Scenario = {
       const baseline = await weigh(browser, { name: "empty", url: empty.url, path: "/" });
       const figures: Figure[] = [];
       for (const visit of visits) {
+        await offerMethods(shop, visit.methods ?? ["card"]);
         const bytes = await weigh(browser, visit);
         figures.push({
           name: `JavaScript of ${visit.name} / an empty page's`,
@@ -52,9 +61,13 @@ async function prepareVisits(shop: Shop): Promise<Visit[]> {
     url: shop.url,
     cookie: customer.cookie(),
   });
-  return [
+  const checkouts = [
     { ...page("/checkout", "/checkout, Payment Element"), url: elementServer.url, isPayable: true },
     { ...page("/checkout", "/checkout, test-card form"), isPayable: true },
+  ];
+  return [
+    ...checkouts,
+    ...checkouts.map((it) => ({ ...it, name: `${it.name}, all methods on`, methods: ALL_METHODS })),
     ...["/", "/cart", "/orders", "/account"].map((path) => page(path)),
     page(`/orders/${order.id}`, "a receipt"),
     { ...page("/wallet"), url: elementServer.url, isPayable: true },

@@ -6,7 +6,6 @@ import { MAX_CART_LINES } from "@/server/cart/cart";
 import { interleave, ratio, timed, type Variant, warmUp } from "../measure";
 import { fillCart, prepareCheckout, timePayment, timeRequest } from "../purchase";
 import type { Figure, Scenario } from "../scenario";
-import { measureClickToReceipt } from "./pages-click";
 
 const SMALL = { name: "small", addedProducts: 1, lines: 1, orders: 1 };
 /** Nearly the largest catalog that the console allows, a full cart, and a full page of orders. */
@@ -22,7 +21,7 @@ export const pages: Scenario = {
     const small = await startShop({ postgresUrl });
     const large = await startShop({ postgresUrl });
     try {
-      return [...(await measurePages(small, large)), await measureClickToReceipt(small)];
+      return await measurePages(small, large);
     } finally {
       await Promise.all([small.close(), large.close()]);
     }

@@ -2,8 +2,17 @@ import { randomUUID } from "node:crypto";
 import { createCustomer } from "@/e2e/support/customer";
 import { reservePort } from "@/e2e/support/ports";
 import type { Shop } from "@/e2e/support/shop";
+import { ALL_METHODS } from "@/lib/payment-methods";
 import { formatMs, interleave, type Variant, warmUp } from "../measure";
-import { fillCart, prepareCheckout, timePayment, timeRequest } from "../purchase";
+import {
+  assertOk,
+  fillCart,
+  offerMethods,
+  prepareCheckout,
+  sendHeadStart,
+  timePayment,
+  timeRequest,
+} from "../purchase";
 import { type Figure, inShop, type Scenario } from "../scenario";
 import { LONG_DELAY_MS, startSlowLink } from "../slow-link";
 
@@ -47,7 +56,13 @@ export const roundTrips: Scenario = {
       const ms = await interleave(ROUNDS, variants);
       const trips = (ms.far - ms.near) / LONG_DELAY_MS;
       const detail = `${trips.toFixed(2)} = (${formatMs(ms.far)} - ${formatMs(ms.near)}) / ${LONG_DELAY_MS} ms`;
-      figures.push({ name, value: Math.round(trips), unit: "", target: { atMost }, detail });
+      figures.push({
+        name,
+        value: Math.round(trips),
+        unit: "",
+        target: atMost ? { atMost } : undefined,
+        detail,
+      });
     }
     link.close();
     return figures;
@@ -56,7 +71,7 @@ export const roundTrips: Scenario = {
 
 function requestsTo(
   shop: Shop,
-): [name: string, atMost: number, time: (url: string) => Promise<number>][] {
+): [name: string, atMost: number | null, time: (url: string) => Promise<number>][] {
   async function withFullCart() {
     const { customer, input } = await prepareCheckout(shop, LIMITED);
     return {
@@ -68,10 +83,30 @@ function requestsTo(
   // A mailbox gets only ten receipts an hour.
   const newEmail = () => `${randomUUID()}@example.com`;
 
-  async function payForOne(url: string) {
+  async function withOneLine() {
     const { customer, input } = await prepareCheckout(shop);
-    return timePayment(shop, { customer, input: { ...input, email: newEmail() } }, [url]);
+    return { customer, input: { ...input, email: newEmail() } };
   }
+
+  const payForOne = async (url: string) => timePayment(shop, await withOneLine(), [url]);
+
+  async function headStart(url: string) {
+    const checkout = await withOneLine();
+    const ms = await timeRequest(() => sendHeadStart(checkout, url));
+    await timePayment(shop, checkout);
+    return ms;
+  }
+
+  async function payAfterHeadStart(url: string) {
+    const checkout = await withOneLine();
+    assertOk(await sendHeadStart(checkout));
+    return timePayment(shop, checkout, [url]);
+  }
+
+  const withAllMethods = (time: typeof payForOne) => async (url: string) => {
+    await offerMethods(shop, ALL_METHODS);
+    return time(url).finally(() => offerMethods(shop, ["card"]));
+  };
 
   async function payForTen(url: string) {
     const { customer, input, choices } = await withFullCart();
@@ -95,6 +130,14 @@ function requestsTo(
   return [
     ["Round trips: checkout.pay, 1 line", 20, payForOne],
     ["Round trips: checkout.pay, 10 limited lines and a code", 20, payForTen],
+    ["Round trips: checkout.headStart", null, headStart],
+    ["Round trips: checkout.pay after a head start", 20, payAfterHeadStart],
+    ["Round trips: checkout.pay, all methods on", 20, withAllMethods(payForOne)],
+    [
+      "Round trips: checkout.pay after a head start, all methods on",
+      20,
+      withAllMethods(payAfterHeadStart),
+    ],
     ["Round trips: cart.setItem", 8, setItem],
     ["Round trips: checkout.quote with a code", 5, quote],
   ];

@@ -3,6 +3,8 @@ import { count, type OldShop, startOldShop } from "../scale/old-shop";
 import { compareRequests } from "../scale/requests";
 import type { Figure, Scenario } from "../scenario";
 
+const ORDERS = Number(process.env.BENCH_ORDERS ?? 1_000_000);
+
 /** What a long past costs. It is one scenario so that the million orders are loaded once. */
 export const scale: Scenario = {
   name: "scale",
@@ -18,8 +20,8 @@ export const scale: Scenario = {
 
     try {
       const small = await start(1_000);
-      const medium = await start(100_000);
-      const large = await start(1_000_000);
+      const medium = await start(ORDERS / 10);
+      const large = await start(ORDERS);
       console.log("Timing every procedure and page");
       const requests = await compareRequests(small, large);
       console.log("Timing the audit, the exports and pruning");
