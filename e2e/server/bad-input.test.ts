@@ -36,7 +36,7 @@ describe("on the production build", () => {
     [{ email: "a@example.com\r\nBcc: b@example.com" }, /^400 Enter an email/],
     [{ email: "a\0@example.com" }, /^400 Enter an email/],
     [{ confirmationToken: "../charges" }, /^400 .*ConfirmationToken/],
-    [{ savedMethodId: "pm_1" }, /^400 A saved method goes without/],
+    [{ savedMethodId: "pm_1" }, /^400 .*A saved method goes without/],
     [{ confirmationToken: undefined, savedMethodId: "../customers" }, /^400 .*saved method/],
     [{ savesMethod: true }, /^412 Sign in to save/],
     [{ amount: 1 }, /^400 .*amount/],

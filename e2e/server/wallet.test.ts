@@ -100,7 +100,10 @@ describe("paying with credit", () => {
     const cases = [
       [{ credit: 1901 }, "The credit cannot be more than the total."],
       [{ credit: -1 }, "credit"],
-      [{ credit: 1000, confirmationToken: undefined }, "confirmationToken is needed"],
+      [
+        { credit: 1000, confirmationToken: undefined },
+        "confirmationToken or savedMethodId is needed",
+      ],
       [{ credit: 1880 }, "A payment must be at least $0.50."],
       [WHOLLY_WITH_CREDIT, "You have only $18.80 of store credit."],
     ];
