@@ -1,8 +1,11 @@
 import type { Metadata } from "next";
+import { connection } from "next/server";
+import { getServices } from "@/server/services";
 import { CartView } from "./cart-view";
 
 export const metadata: Metadata = { title: "Your cart" };
 
-export default function CartPage() {
-  return <CartView />;
+export default async function CartPage() {
+  await connection();
+  return <CartView cardForm={(await getServices()).config.cardForm} />;
 }

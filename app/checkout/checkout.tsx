@@ -6,6 +6,7 @@ import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { EmptyCart } from "@/app/_components/page-message";
 import type { Countries } from "@/app/_lib/api";
+import { ExpressAtCheckout } from "@/app/express/at-checkout";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { CheckoutForm } from "./checkout-form";
 import { Paid } from "./paid";
@@ -53,12 +54,15 @@ export function Checkout(props: Props) {
       )}
       <div className="grid grid-cols-1 items-start gap-5 md:grid-cols-[minmax(0,7fr)_minmax(0,5fr)]">
         <Summary {...checkout} />
-        <CheckoutForm
-          checkout={checkout}
-          cardForm={props.cardForm}
-          countries={props.countries}
-          note={props.note}
-        />
+        <div>
+          <ExpressAtCheckout checkout={checkout} settings={props.cardForm} />
+          <CheckoutForm
+            checkout={checkout}
+            cardForm={props.cardForm}
+            countries={props.countries}
+            note={props.note}
+          />
+        </div>
       </div>
     </div>
   );
