@@ -48,7 +48,7 @@ export function LiveView({ initial }: { initial: LabState }) {
         ([list, title]) =>
           money[list].length > 0 && <Amounts key={list} title={title} items={money[list]} />,
       )}
-      <div className="mt-4 flex items-center justify-between">
+      <div className="mt-4 flex flex-wrap items-center justify-between gap-x-4">
         <h3 className="font-semibold">Traffic, newest first</h3>
         <button type="button" onClick={() => command.mutate({ do: "clear" })} className="link py-2">
           Clear the view

@@ -28,7 +28,7 @@ export default async function SimulatorPage() {
           <h1 className="title">Simulator</h1>
           <p className="text-muted">
             Break something, then pay, in this tab or another. However many requests it takes, the
-            customer is charged at most once and is told the truth.
+            shop charges at most once and tells the customer the truth.
           </p>
         </div>
         <Link href={hasCart ? "/checkout" : "/"} className="button-quiet">
@@ -61,11 +61,11 @@ function TestNumbers({ numbers }: { numbers: TestNumber[] }) {
   return (
     <dl className="divide-y divide-line">
       {numbers.map(({ number, outcome }) => (
-        <div key={number} className="flex items-baseline justify-between gap-4 py-2 last:pb-0">
+        <div key={number} className="flex flex-wrap items-baseline gap-x-4 py-2 last:pb-0">
           <dt className="shrink-0 font-mono text-xs select-all">
             {number.replace(/\w{4}(?=\w)/g, "$& ")}
           </dt>
-          <dd className="text-right text-muted">{outcome}</dd>
+          <dd className="ml-auto text-right text-muted">{outcome}</dd>
         </div>
       ))}
     </dl>
