@@ -1,7 +1,7 @@
 "use client";
 
-import { usePathname } from "next/navigation";
-import { createContext, type ReactNode, useState } from "react";
+import { usePathname, useRouter, useSelectedLayoutSegment } from "next/navigation";
+import { createContext, type ReactNode, useEffect, useState } from "react";
 
 interface Staged {
   path: string;
@@ -23,5 +23,16 @@ export function ReceiptStage({ children }: { children: ReactNode }) {
     setLastPath(path);
     if (path !== staged?.path) show(undefined);
   }
-  return <ShowReceipt value={show}>{staged ? staged.receipt : children}</ShowReceipt>;
+
+  // Whoever leaves before the router has arrived, and comes Back, finds the checkout at that address.
+  const router = useRouter();
+  const isMisplaced =
+    useSelectedLayoutSegment() === "checkout" && path.startsWith("/orders/") && !staged;
+  useEffect(() => {
+    if (isMisplaced) router.replace(path);
+  }, [isMisplaced, path, router]);
+
+  return (
+    <ShowReceipt value={show}>{staged ? staged.receipt : !isMisplaced && children}</ShowReceipt>
+  );
 }

@@ -11,6 +11,7 @@ import {
   fillForm,
   heading,
   payButton,
+  reachCheckout,
   receiptHeading,
   returnToTab,
   setCartItem,
@@ -60,6 +61,21 @@ test("the receipt comes with the answer, and stays as it is when its own page ar
   await expect(heading(page, "Downloads")).toBeVisible();
   expect(await readFacts()).toBe(early);
   expect(stripe.charged()).toHaveLength(1);
+});
+
+test("Back finds the receipt, even if it was left before its own page arrived", async ({
+  page,
+  expectPaidOnce,
+}) => {
+  await reachCheckout(page);
+  const sendOrder = await delayRequests(page, "**/orders.get*");
+  await payButton(page).click();
+  await page.getByRole("link", { name: "Keep shopping" }).click();
+  await expect(page).toHaveURL("/");
+  await expect(receiptHeading(page)).toHaveCount(0);
+  sendOrder();
+  await page.goBack();
+  await expectPaidOnce(page);
 });
 
 test.describe("other ways to pay", () => {
