@@ -189,7 +189,8 @@ test("canceling a request that never arrived keeps it from charging later", asyn
 
   const lateCopy = await page.request.post("/api/trpc/checkout.pay", { data: sent[0] });
   expect(lateCopy.ok()).toBe(false);
-  expect(stripe.intents()).toEqual([]);
+  // The head start's, which is never confirmed.
+  expect(stripe.intents()).toEqual(["requires_payment_method"]);
   await payWith(page, CARDS.good);
   await expectPaidOnce(page);
 });
