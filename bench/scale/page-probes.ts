@@ -45,6 +45,7 @@ export function pageProbes(stage: Stage): Probes {
     ...plain(staff, [
       "/admin",
       "/admin/attention",
+      "/admin/debits",
       "/admin/to-ship",
       "/admin/products",
       "/admin/credit",

@@ -94,6 +94,8 @@ export function adminProbes({ shop, staff, anyOrder, shippedOrder, regularsOrder
     "admin.attention": () =>
       timeQuery(staff, "admin.attention", undefined, (it) => it.disputes.length === FULL_PAGE),
     "admin.holds": () => timeQuery(staff, "admin.holds"),
+    "admin.debits": () => timeQuery(staff, "admin.debits"),
+    "admin.debitCount": () => timeQuery(staff, "admin.debitCount"),
     "admin.acceptCharge, repeated": () =>
       timeMutation(staff, "admin.acceptCharge", { orderId: anyOrder().orderId }),
     async "admin.resendMail"() {
