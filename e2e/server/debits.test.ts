@@ -63,7 +63,7 @@ test("a debit that fails with no webhook returns stock and credit, and its mail 
   const purchase = { ...PRINT, card: "us_bank_account" };
   const { customer, pay, stock, balance } = await withWallet(backend, 500, purchase);
   const { orderId } = (await pay({ credit: 500 })).data;
-  expect([await stock(), await balance()]).toEqual([2, 0]);
+  expect([await stock(), await balance(), await backend.audit()]).toEqual([2, 0, []]);
   await customer.mutate("cart.setItem", { productId: "field-guide", quantity: 1 });
 
   simulator.settleDebit(shop.lastIntentId(), "failed");
@@ -138,6 +138,7 @@ test("staff can cancel a debit only while Stripe can, and can neither refund nor
   expect((await shop.staff.mutate("admin.markShipped", { orderId })).status).toBe(412);
 
   shop.simulator.setDebitsCancelable(true);
+  shop.simulator.addFault({ on: "cancel_intent", effect: "drop_reply", times: 2 });
   expect((await keyed("admin.cancelOrder")).data.status).toBe("canceled");
   expect(await stock()).toBe(3);
   expect((await shop.mails()).at(-1).body).toContain("The shop canceled this order");

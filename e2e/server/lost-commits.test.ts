@@ -94,7 +94,8 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
 
     const token = new URL(simulator.returnUrlOf(bankIntent.id)).pathname.split("/").at(-1);
     const returned = await backend.customer().query("payments.afterReturn", { token });
-    expect(returned.data.status).toBe("pending");
+    expect(returned.data).toMatchObject({ status: "failed", reason: "canceled_at_bank" });
+    expect((await atBank.abandon()).data.reason).toBe("canceled_at_bank");
     expect((await atBank.pay()).error.data.reason).toBe("canceled_at_bank");
     expect((await early.pay(secondTab(shop))).data.status).toBe("succeeded");
     expect((await approved.pay(secondTab(shop))).data).toMatchObject({ method: "klarna" });
@@ -107,6 +108,49 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
       method: "us_bank_account",
     });
     expect(await backend.audit()).toEqual([]);
+  });
+
+  test("a saved card, a cancel at the bank and a debit with a head start, each is told the truth", async () => {
+    const shop = await setUp();
+    const { backend, simulator } = shop;
+    await backend.sql`update shop_settings set payment_methods = '["card", "klarna", "us_bank_account"]'`;
+    const holder = await withWallet(backend, 0);
+    const atBank = await atCheckout(backend, { card: "klarna" });
+    const debit = await atCheckout(backend, { card: "us_bank_account" });
+    const { confirmationToken: _, ...order } = { ...debit.input, email: "debit@example.com" };
+    await debit.customer.mutate("checkout.headStart", order);
+    const listSaved = async () => (await holder.customer.query("savedMethods.list")).data.methods;
+    const bySavedCard = await shop.losing(async () => {
+      await debit.pay(order);
+      await atBank.pay();
+      await atBank.abandon();
+      const confirmationToken = simulator.createToken("card", { setupFutureUsage: "off_session" });
+      const saving = { ...holder.topUpInput(500), confirmationToken, savesMethod: true };
+      await holder.customer.mutate("wallet.topUp", saving);
+      const means = { confirmationToken: undefined, savedMethodId: (await listSaved())[0].id };
+      await holder.pay(means);
+      return means;
+    });
+
+    simulator.setDebitsCancelable(true);
+    await backend.passTime(16 * MINUTE);
+    for (const task of await backend.services.payments.takeUnusedHeadStarts(10)) await task();
+    const [{ id, status }] = simulator.intents();
+    expect(status).toBe("processing");
+    simulator.settleDebit(id, "failed");
+    await shop.deliver("payment_intent.payment_failed");
+    expect(await shop.mails(order.email)).toMatchObject([
+      { body: expect.stringContaining("Order again") },
+    ]);
+
+    expect((await holder.pay(bySavedCard)).data.status).toBe("succeeded");
+    expect([await listSaved(), simulator.charges()]).toMatchObject([[{}], [{}, {}]]);
+    const { idempotencyKey, confirmationToken } = atBank.input;
+    const asked = await atBank.customer.mutate("payments.abandon", {
+      idempotencyKey,
+      confirmationToken,
+    });
+    expect(asked.data.reason).toBe("canceled_at_bank");
   });
 
   test("a payment, both its tabs get the one receipt, however many ask at once", async () => {

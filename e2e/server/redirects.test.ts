@@ -144,14 +144,16 @@ test("a cancel at the bank never says 'not charged', and a charge after it raise
   expect((await shop.read("attention")).alarms).toMatchObject([{ kind: "stray_charge" }]);
 });
 
-test("a redirect that Stripe will not cancel stays unknown, and its cart frozen", async () => {
+test("a redirect that Stripe will not cancel stays unknown, and is canceled soon after it can be", async () => {
   const shop = await methodsForTest();
-  const { abandon, intentId, customer } = await atBank(shop);
-  shop.simulator.refuseCancels(intentId, Infinity);
+  const { abandon, intentId, customer, calls, orders } = await atBank(shop, "klarna");
+  await shop.reconcileAfter(30 * HOUR);
+  shop.simulator.refuseCancels(intentId, 1);
   expect((await abandon()).data.status).toBe("pending");
+  expect(calls("cancel_intent")).toHaveLength(1);
   expect((await customer.query("cart.get")).data.payment.status).toBe("pending");
-  shop.simulator.answerBank(intentId, "approve");
-  expect((await abandon()).data.status).toBe("succeeded");
+  await shop.reconcileAfter(MINUTE);
+  expect(await orders()).toMatchObject([{ status: "canceled" }]);
 });
 
 test.each([
@@ -172,9 +174,15 @@ test.each([
   },
 );
 
-test("a method that could not be read with the confirm is read before the order is paid", async () => {
+test("a method is named by its intent if its token cannot be read, and no charge waits for a name", async () => {
   const shop = await methodsForTest();
-  shop.simulator.addFault({ on: "retrieve_token", effect: "unavailable", times: 2 });
+  const { simulator } = shop;
+  simulator.addFault({ on: "retrieve_token", effect: "unavailable", times: Infinity });
+  const debit = await shop.buy({ card: "sepa_debit" });
+  expect(await debit.orders()).toMatchObject([{ isProcessing: true, method: "sepa_debit" }]);
+
+  simulator.addFault({ on: "retrieve_payment_method", effect: "unavailable", times: Infinity });
   const { orders } = await shop.buy({ card: "link" });
-  expect(await orders()).toMatchObject([{ status: "paid", method: "link" }]);
+  await shop.reconcileAfter(MINUTE);
+  expect(await orders()).toMatchObject([{ status: "paid", method: "other" }]);
 });

@@ -1,7 +1,8 @@
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { formatMoney } from "@/lib/money";
-import { restoreCustomer } from "../auth/customers";
+import { rulesOf } from "@/lib/payment-methods";
+import { findAccountCustomerId, restoreCustomer } from "../auth/customers";
 import type { Database } from "../db/client";
 import { unavailable } from "../refusal";
 import type { Intent } from "../stripe/intent";
@@ -10,7 +11,7 @@ import { raiseAlarm, strayCharge } from "./alarms";
 import { readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { soleMethod } from "./identify";
-import { paymentKeys, payments } from "./schema";
+import { paymentKeys, payments, stripeCustomers } from "./schema";
 import { advancePayment } from "./steps";
 import { findPayment, updateUnsettled } from "./transitions";
 
@@ -36,12 +37,23 @@ export type PaymentRecord = z.infer<typeof paymentRecord>;
  * charged, or may yet, gets its payment and its order back, both pending. It is never refunded from
  * here, or a copy of the database would refund real sales. False if it can never charge.
  */
-export async function recoverIntent(deps: PaymentDependencies, seen: Intent): Promise<boolean> {
+export async function recoverIntent(
+  deps: PaymentDependencies,
+  seen: Intent,
+  usedToken?: string,
+): Promise<boolean> {
   const intent = seen.status.startsWith("requires_") ? await cancel(deps, seen) : seen;
-  if (intent.status === "canceled") return false;
-
   const record = paymentRecord.safeParse(unpackRecord(intent.metadata)).data;
-  if (record && !(await findPayment(deps.db, record.id))) {
+  const isLost = record && !(await findPayment(deps.db, record.id));
+  if (intent.status === "canceled") {
+    const mayRedirect = seen.methodTypes.some((type) => rulesOf(type).flow === "redirect");
+    if (isLost && mayRedirect && (usedToken || seen.status === "requires_action")) {
+      await recordCancel(deps, { ...seen, status: intent.status }, record, usedToken);
+    }
+    return false;
+  }
+
+  if (isLost) {
     if (record.cartId) await endEarlierPayment(deps, record.cartId);
     await rebuild(deps, intent, record);
   }
@@ -50,12 +62,33 @@ export async function recoverIntent(deps: PaymentDependencies, seen: Intent): Pr
   return true;
 }
 
+/** The intent as it then stands. One that its customer has at their bank may not be cancelable. */
 async function cancel({ stripe }: PaymentDependencies, { id, paymentId }: Intent): Promise<Intent> {
-  let outcome = await stripe.cancelIntent(paymentId ?? id, id);
+  const canceled = await stripe.cancelIntent(paymentId ?? id, id);
+  if (canceled.kind === "ok") return canceled.value;
+  if (canceled.kind !== "refused") throw unavailable();
   // It has succeeded meanwhile, or someone else has canceled it.
-  if (outcome.kind === "refused") outcome = await stripe.retrieveIntent(id);
-  if (outcome.kind !== "ok" || outcome.value.status.startsWith("requires_")) throw unavailable();
-  return outcome.value;
+  const read = await stripe.retrieveIntent(id);
+  if (read.kind !== "ok") throw unavailable();
+  const { status, redirectUrl } = read.value;
+  const isHeldByBank = redirectUrl && canceled.error.code === "payment_intent_unexpected_state";
+  if (status.startsWith("requires_") && !isHeldByBank) throw unavailable();
+  return read.value;
+}
+
+/**
+ * A customer who was at their bank may yet be debited, and with no row would be told "not charged".
+ * So theirs comes back, to fail. It leaves the cart alone, which may have another payment by now.
+ */
+async function recordCancel(
+  deps: PaymentDependencies,
+  intent: Intent,
+  record: PaymentRecord,
+  usedToken: string | undefined,
+): Promise<void> {
+  await rebuild(deps, intent, { ...record, cartId: null }, usedToken);
+  const payment = await findPayment(deps.db, record.id);
+  if (payment) await advancePayment(deps, payment, "webhook", await readClock(deps.db), intent);
 }
 
 /** A cart gets another payment only after a failure, so that failure was forgotten too. */
@@ -74,7 +107,13 @@ async function endEarlierPayment(deps: PaymentDependencies, cartId: string): Pro
   if (setback && setback !== "blocked") throw unavailable();
 }
 
-async function rebuild(deps: PaymentDependencies, intent: Intent, record: PaymentRecord) {
+async function rebuild(
+  deps: PaymentDependencies,
+  intent: Intent,
+  record: PaymentRecord,
+  usedToken?: string,
+) {
+  const isCanceled = intent.status === "canceled";
   const { key, fingerprint, order, ...facts } = record;
   const { id: paymentId, customerId, amount, currency } = record;
   const insert = async (tx: Database, cartId: string | null) => {
@@ -83,7 +122,10 @@ async function rebuild(deps: PaymentDependencies, intent: Intent, record: Paymen
       .values({
         ...{ ...facts, cartId, intentId: intent.id, reviewReason: "forgotten" },
         ...{ mode: deps.config.mode, clientHash: "", method: soleMethod(intent.methodTypes) },
-        stripeParams: { create: { amount, currency }, confirm: {} },
+        stripeParams: { create: { amount, currency }, confirm: { confirmation_token: usedToken } },
+        cancelReason: isCanceled ? "interrupted" : null,
+        // Its customer may have been told that it is accepted, and must hear if it fails.
+        acceptedAt: intent.status === "processing" ? sql`now()` : null,
       })
       .onConflictDoNothing()
       .returning();
@@ -92,6 +134,12 @@ async function rebuild(deps: PaymentDependencies, intent: Intent, record: Paymen
 
   await deps.db.transaction(async (tx) => {
     await restoreCustomer(tx, customerId);
+    const { stripeCustomerId: stripeId } = intent;
+    const accountId = stripeId && (await findAccountCustomerId(tx, customerId));
+    if (stripeId && accountId) {
+      const row = { customerId: accountId, mode: deps.config.mode, stripeId };
+      await tx.insert(stripeCustomers).values(row).onConflictDoNothing();
+    }
     // The key comes first, as in `startPayment`, or the two could deadlock. It may have been abandoned since.
     await tx
       .insert(paymentKeys)
@@ -106,6 +154,7 @@ async function rebuild(deps: PaymentDependencies, intent: Intent, record: Paymen
     if (!payment) return;
     const purchase = await deps.onForgottenPayment(tx, payment, order);
     deps.timeline.record(paymentId, { kind: "rebuilt" });
+    if (isCanceled) return;
     await raiseAlarm(
       { ...deps, db: tx },
       {

@@ -71,6 +71,8 @@ export function checkHeadStart({ params }: HeadStart, { create }: IntentParams):
 
 /** For the reconciler: one task for each head start whose Pay has not come in the resend window. */
 export async function takeUnusedHeadStarts(deps: PaymentDependencies, limit: number) {
+  // Its Pay may have come, and been lost with a commit.
+  await deps.sweep();
   const due = await takeDueRows(deps.db, headStarts, undefined, limit);
   return due.map((row) => async () => {
     if (await endHeadStart(deps, row))

@@ -12,7 +12,10 @@ import type { Payment } from "./schema";
 /** An intent that allows one type can be paid in no other way, so Stripe need not be asked. */
 export const soleMethod = (types: string[]) => (types.length === 1 ? types[0] : undefined);
 
-/** Null if Stripe could not be asked. A saved method that is not the payer's own has no name. */
+/**
+ * Null if it is not known yet. Only given the intent is a token's method called unnamed, since the
+ * intent is a second way to learn it. A saved method that is not the payer's own has no name.
+ */
 export async function readMethod(
   deps: PaymentDependencies,
   { id, stripeParams: { create, confirm } }: Payment,
@@ -20,27 +23,19 @@ export async function readMethod(
 ): Promise<string | null> {
   const { stripe } = deps;
   const { confirmation_token: token, payment_method: savedId } = confirm;
-  const nameOf = async <Value>(
-    send: () => Promise<Outcome<Value>>,
-    pick: (value: Value) => string | false | undefined,
-  ) => {
-    const outcome = await askStripe(deps, id, "retrieve_method", send);
-    if (outcome.kind === "ok") return pick(outcome.value) || UNNAMED_METHOD;
-    return outcome.kind === "refused" ? UNNAMED_METHOD : null;
-  };
-  if (token)
-    return nameOf(
-      () => stripe.readTokenMethod(token),
-      (type) => type,
-    );
+  const ask = <Value>(send: () => Promise<Outcome<Value>>) =>
+    askStripe(deps, id, "retrieve_method", send);
+  const hasFailed = (read?: Outcome<unknown>) => read?.kind === "busy" || read?.kind === "unknown";
 
-  // A forgotten payment has only its intent to go by.
+  const ofToken = token ? await ask(() => stripe.readTokenMethod(token)) : undefined;
+  if (ofToken?.kind === "ok" && ofToken.value) return ofToken.value;
+  if (token && !intent) return null;
+
   const methodId = savedId ?? intent?.paymentMethodId;
-  if (!methodId) return UNNAMED_METHOD;
-  return nameOf(
-    () => stripe.retrieveMethod(methodId),
-    (it) => (!savedId || it.stripeCustomerId === create.customer) && it.method,
-  );
+  const read = methodId ? await ask(() => stripe.retrieveMethod(methodId)) : undefined;
+  if (read?.kind !== "ok") return hasFailed(read) || hasFailed(ofToken) ? null : UNNAMED_METHOD;
+  const isOwn = !savedId || read.value.stripeCustomerId === create.customer;
+  return isOwn ? read.value.method : UNNAMED_METHOD;
 }
 
 /** Stripe says only that an intent does not allow a method. The customer is told why. */

@@ -75,7 +75,9 @@ async function findByToken(deps: PaymentDependencies, { confirmationToken, clien
   const intent = await stripe.retrieveIntent(use.value);
   if (intent.kind !== "ok") throw unavailable();
   if (intent.value.installationId !== installationId) return undefined;
-  if (!(await recoverIntent(deps, intent.value))) return undefined;
+  const mayCharge = await recoverIntent(deps, intent.value, confirmationToken);
+  const rebuilt = await findPaymentByIntent(db, use.value);
   // A charge with no record cannot be rebuilt. Staff have an alarm, and the outcome stays unknown.
-  return (await findPaymentByIntent(db, use.value)) ?? Promise.reject(unavailable());
+  if (mayCharge && !rebuilt) throw unavailable();
+  return rebuilt;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { rulesOf } from "@/lib/payment-methods";
+import { rulesOf, UNNAMED_METHOD } from "@/lib/payment-methods";
 import { Refusal } from "../refusal";
 import type { StripeProblem } from "../stripe/outcome";
 import type { Payment } from "./schema";
@@ -73,11 +73,12 @@ export function failureReasonOf(problem: StripeProblem, method?: string | null):
 export function describeFailure(payment?: Pick<Payment, "cancelReason" | "method">) {
   const reason = payment?.cancelReason ?? "canceled";
   const { flow, name } = rulesOf(payment?.method);
-  const cause = flow === "redirect" && STOPPED_AT_BANK[reason];
+  const isUnnamed = payment?.method === UNNAMED_METHOD;
+  const cause = (flow === "redirect" || isUnnamed) && STOPPED_AT_BANK[reason];
   if (!cause) return { reason, message: MESSAGES[reason] };
   return {
     reason: "canceled_at_bank",
-    message: `${cause}, and we have received nothing. If you approve it with ${name}, or already have, the money may leave your account and come back within 7 working days.`,
+    message: `${cause}, and we have received nothing. If you approve it with ${isUnnamed ? "your bank" : name}, or already have, the money may leave your account and come back within 7 working days.`,
   };
 }
 

@@ -51,13 +51,15 @@ export function createPayments(deps: PaymentDependencies) {
 
   /** Stripe cancels a debit only for a short while, if at all. */
   async function stopDebit(payment: Payment, intentId: string, clock: Clock): Promise<Payment> {
+    // Before the call, so that whoever finds the intent canceled knows why.
+    const stopping = await giveUp(deps, payment, "canceled_by_shop");
     const outcome = await askStripe(deps, payment.id, "cancel", () =>
       deps.stripe.cancelIntent(payment.id, intentId),
     );
-    const row = outcome.kind === "ok" ? await giveUp(deps, payment, "canceled_by_shop") : payment;
-    const { payment: latest, setback } = await advancePayment(deps, row, "request", clock);
+    const { payment: latest, setback } = await advancePayment(deps, stopping, "request", clock);
     if (latest.status !== "processing") return latest;
     if (setback || outcome.kind !== "refused") throw unavailable();
+    await updateUnsettled(db, latest, sql`true`, { cancelReason: null });
     throw preconditionFailed(
       "debit_under_way",
       "The bank has this debit, and it can no longer be stopped. Refund it once it has arrived.",
@@ -181,7 +183,7 @@ export function createPayments(deps: PaymentDependencies) {
         advanceWithinBudget(await giveUp(deps, found, "hold_released"), clock),
       ).result;
       if (payment.status !== "pending") return true;
-      if (intent && !setback) return false;
+      if (setback ? setback === "blocked" : intent) return false;
       throw unavailable();
     },
 

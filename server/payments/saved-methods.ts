@@ -17,7 +17,7 @@ const BUSY_PAUSES_MS = [200, 400, 800];
 
 export function createSavedMethods(deps: PaymentDependencies) {
   const { db, stripe, config, limits, installationId } = deps;
-  const share = createSharing<string>();
+  const share = createSharing<string | Refusal>();
 
   async function findStripeId({ id }: Customer): Promise<string | undefined> {
     const isOwn = and(eq(stripeCustomers.customerId, id), eq(stripeCustomers.mode, config.mode));
@@ -25,7 +25,7 @@ export function createSavedMethods(deps: PaymentDependencies) {
     return row?.stripeId;
   }
 
-  async function createStripeId({ id: customerId, email }: Customer): Promise<string> {
+  async function createStripeId({ id: customerId, email }: Customer): Promise<string | Refusal> {
     const create = () =>
       stripe.createCustomer(deriveId(installationId, "customer", customerId), {
         metadata: { installation_id: installationId, customer_id: customerId, email },
@@ -38,7 +38,7 @@ export function createSavedMethods(deps: PaymentDependencies) {
     }
     if (outcome.kind === "refused") {
       const message = "We can't save a way to pay just now, but you can pay without saving it.";
-      throw preconditionFailed("cannot_save", `${message} You have not been charged.`);
+      return preconditionFailed("cannot_save", `${message} You have not been charged.`);
     }
     if (outcome.kind !== "ok") throw unavailable();
     // The first row stays, should Stripe have forgotten the key between two racing requests.
@@ -53,25 +53,33 @@ export function createSavedMethods(deps: PaymentDependencies) {
     return onlyRow(rows).stripeId;
   }
 
+  async function findOrCreateStripeId(customer: Customer, { savedMethodId }: Means) {
+    if (!customer.email) {
+      const message = "Sign in to save a way to pay, or to use one. You have not been charged.";
+      return preconditionFailed("account_needed", message);
+    }
+    const known = await findStripeId(customer);
+    if (known) return known;
+    if (!savedMethodId) return share(customer.id, () => createStripeId(customer)).result;
+    const gone = describeFailure({ cancelReason: "saved_method_gone", method: null });
+    return preconditionFailed(gone.reason, gone.message);
+  }
+
   return {
-    /** Adds the account's Stripe Customer where a payment needs it. Never call it in a transaction. */
-    async withCustomer<Input extends Means>(customer: Customer, input: Input): Promise<Input> {
-      if (!input.savedMethodId && !input.savesMethod) return input;
-      if (!customer.email) {
-        const message = "Sign in to save a way to pay, or to use one. You have not been charged.";
-        throw preconditionFailed("account_needed", message);
-      }
-      const known = await findStripeId(customer);
-      if (!known && input.savedMethodId) {
-        const { reason, message } = describeFailure({
-          cancelReason: "saved_method_gone",
-          method: null,
-        });
-        throw preconditionFailed(reason, message);
-      }
-      const stripeCustomerId =
-        known ?? (await share(customer.id, () => createStripeId(customer)).result);
-      return { ...input, stripeCustomerId };
+    /**
+     * Adds the account's Stripe Customer where a payment needs it. Never call it in a transaction.
+     * A refusal waits in the result, to be thrown only for a new key: a retry may have been charged.
+     */
+    async withCustomer<Input extends Means>(
+      customer: Customer,
+      input: Input,
+    ): Promise<() => Input> {
+      if (!input.savedMethodId && !input.savesMethod) return () => input;
+      const found = await findOrCreateStripeId(customer, input);
+      return () => {
+        if (typeof found !== "string") throw found;
+        return { ...input, stripeCustomerId: found };
+      };
     },
 
     /** Newest first. */

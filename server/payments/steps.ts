@@ -1,3 +1,4 @@
+import { UNNAMED_METHOD } from "@/lib/payment-methods";
 import type { Intent } from "../stripe/intent";
 import { KEY_CONFLICT, type Outcome } from "../stripe/outcome";
 import { advance, askStripe, type Setback, type Trigger } from "./advance";
@@ -33,7 +34,7 @@ export interface Progress extends Knowledge {
   challenge?: Challenge;
 }
 
-/** `intent` is for a head start's, which nothing can have touched and so needs no reading. */
+/** `intent` saves a read, if the caller knows that it cannot have changed, as with a head start's. */
 export async function advancePayment(
   deps: PaymentDependencies,
   payment: Payment,
@@ -133,7 +134,9 @@ async function perform(
     }
 
     case "identify": {
-      const method = await readMethod(deps, payment, intent);
+      // A request tries again at once. Any later, a paid order matters more than its method's name.
+      const mayGoUnnamed = intent?.status === "succeeded" && trigger !== "request";
+      const method = (await readMethod(deps, payment, intent)) ?? (mayGoUnnamed && UNNAMED_METHOD);
       return method ? { ...known, payment: { ...payment, method } } : "unknown";
     }
 
@@ -144,8 +147,11 @@ async function perform(
       const outcome = await ask(() => stripe.cancelIntent(payment.id, step.intentId));
       if (outcome.kind === "ok") return { payment, intent: outcome.value };
       if (outcome.kind !== "refused") return outcome.kind;
-      // The intent has succeeded or was canceled already. Reading it tells which.
-      return outcome.error.code === "payment_intent_unexpected_state" ? { payment } : "unknown";
+      if (outcome.error.code !== "payment_intent_unexpected_state") return "unknown";
+      // It has moved on, or its bank will not let go of it. Reading it tells which.
+      const read = await perform(deps, { ...step, do: "retrieve" }, { payment }, trigger);
+      const isStillOpen = typeof read === "object" && read.intent?.status.startsWith("requires_");
+      return isStillOpen ? "blocked" : read;
     }
 
     case "retrieve": {

@@ -76,7 +76,11 @@ export const attachIntent = (deps: PaymentDependencies, payment: Payment, intent
   decide(deps, payment, hasSameIntent(payment), { intentId });
 
 export const giveUp = (deps: PaymentDependencies, payment: Payment, cancelReason: FailureReason) =>
-  decide(deps, payment, sql`${payments.cancelReason} is null`, { cancelReason });
+  decide(deps, payment, sql`${payments.cancelReason} is null`, {
+    cancelReason,
+    // Its next check may be hours away, and the cancel that follows may fail.
+    nextCheckAt: sql`least(${payments.nextCheckAt}, now() + interval '30 seconds')`,
+  });
 
 /** For a payment that the sweep has stopped, when its request is sent again. */
 export async function carryOn(db: Database, payment: Payment): Promise<Payment> {

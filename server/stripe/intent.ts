@@ -22,6 +22,7 @@ export interface Intent {
   redirectUrl: string | undefined;
   methodTypes: string[];
   paymentMethodId: string | undefined;
+  stripeCustomerId: string | undefined;
   /** What tells a declined intent from a fresh one: their status is the same. */
   lastError: StripeProblem | undefined;
   chargeId: string | undefined;
@@ -120,6 +121,7 @@ export function toIntent(intent: Stripe.PaymentIntent): Intent {
     redirectUrl: intent.next_action?.redirect_to_url?.url ?? undefined,
     methodTypes: intent.payment_method_types ?? [],
     paymentMethodId: idOf(intent.payment_method ?? error?.payment_method ?? null),
+    stripeCustomerId: idOf(intent.customer),
     lastError: error
       ? { type: error.type, code: error.code, declineCode: error.decline_code }
       : undefined,

@@ -115,7 +115,7 @@ function selectLatestTopUp(db: Database, customer: Customer) {
   const lately = sql`now() - ${RESEND_WINDOW_MS} * interval '1 ms'`;
   const isLive = and(
     isNull(payments.settledAt),
-    or(isNull(payments.acceptedAt), gt(payments.acceptedAt, lately)),
+    or(eq(payments.status, "pending"), gt(payments.acceptedAt, lately)),
   );
   return db
     .select({

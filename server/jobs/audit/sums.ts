@@ -92,7 +92,8 @@ const CHECKS: Record<string, SQL> = {
       select order_id, credit from movements where credit <> 0
       union all
       select order_id, -amount from wallet_entries where source_id not in (
-        select id from payments where status = 'pending' union all select id from refunds where status = 'pending'
+        select id from payments where status = 'pending' or status = 'processing'
+        union all select id from refunds where status = 'pending'
       )
     ) parts
     group by order_id having sum(credit) <> 0`,

@@ -1,7 +1,8 @@
-import { sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
+import { rulesOf } from "@/lib/payment-methods";
 import { explainRefundFailure } from "@/lib/refund-failures";
-import { onlyRow } from "../../db/sql";
+import { fromNow, onlyRow } from "../../db/sql";
 import type { KeyedContext } from "../../idempotency/key";
 import { keyReused } from "../../idempotency/key";
 import { preconditionFailed, Refusal, unavailable } from "../../refusal";
@@ -10,6 +11,7 @@ import { takeDueRows } from "../../runtime/work-list";
 import type { Clock } from "../clock";
 import type { PaymentDependencies } from "../dependencies";
 import { closeKey, type HeldKey } from "../keys";
+import { DEBIT_RECHECK_MS } from "../next-step";
 import { type Payment, type Refund, refunds } from "../schema";
 import { startIfSwept } from "../sweep";
 import { findPayment } from "../transitions";
@@ -35,6 +37,9 @@ export const refundAnswer = z.object({
 type RefundAnswer = z.infer<typeof refundAnswer>;
 type RefundOutcome =
   RefundAnswer | { refundId: string | null; status: "failed"; reason: string; message: string };
+
+/** A refund to a bank can be pending for days. After these it is left to events, and read daily. */
+const CHECKS_OF_A_BANK_REFUND = 10;
 
 export function createRefunds(deps: PaymentDependencies) {
   const { db, timeline } = deps;
@@ -123,11 +128,15 @@ export function createRefunds(deps: PaymentDependencies) {
       const clock = await deps.sweep();
       const due = await takeDueRows(db, refunds, sql`${refunds.status} = 'pending'`, limit);
       return due.map(
-        ({ id, paymentId }) =>
+        ({ id, paymentId, checks }) =>
           () =>
             withLogFields({ paymentId, refundId: id }, async () => {
               const { payment, refund } = onlyRow(await withPayment(id));
               await advanceRefund(deps, payment, refund, "reconciler", clock);
+              const isAtBank = refund.stripeRefundId && rulesOf(payment.method).flow !== "instant";
+              if (!isAtBank || checks < CHECKS_OF_A_BANK_REFUND) return;
+              const nextCheckAt = fromNow(DEBIT_RECHECK_MS);
+              await db.update(refunds).set({ nextCheckAt }).where(eq(refunds.id, id));
             }),
       );
     },

@@ -79,7 +79,7 @@ export const checkout = router({
         savedMethods.withCustomer(ctx.customer, input),
         limitCodeGuesses(ctx, input.discountCode),
       ]);
-      const purchase = await purchaseOfCart(db, ctx, order, { isPaying: false });
+      const purchase = await purchaseOfCart(db, ctx, order(), { isPaying: false });
       return { orderId: await payments.headStart({ customerId, key }, input.cartId, purchase) };
     }),
 
@@ -97,7 +97,7 @@ export const checkout = router({
     return payPastStaleHolds(ctx.services.payments, readShortages, () =>
       ctx.services.payments.charge(ctx, {
         cartId: input.cartId,
-        price: (tx) => purchaseOfCart(tx, ctx, order),
+        price: (tx) => purchaseOfCart(tx, ctx, order()),
         isAskedFor: (digest) => asksForPayment(input, digest),
       }),
     );

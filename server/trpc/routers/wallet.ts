@@ -29,7 +29,7 @@ export const wallet = router({
     const topUp = await ctx.services.savedMethods.withCustomer(ctx.customer, input);
     return ctx.services.payments.charge(ctx, {
       cartId: null,
-      price: (tx) => purchaseOfCredit(tx, ctx, topUp),
+      price: (tx) => purchaseOfCredit(tx, ctx, topUp()),
     });
   }),
 });
