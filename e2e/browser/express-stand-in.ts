@@ -82,7 +82,6 @@ function addWallet(): void {
         setTimeout(() => handlers.get("ready")?.(ready), 50);
       },
       on: (type: string, handler: () => void) => handlers.set(type, handler),
-      off: (type: string) => handlers.delete(type),
       update: (change: object) => Object.assign(state.element, change),
       destroy: () => button.remove(),
     };

@@ -73,7 +73,7 @@ export function installStripeStandIn(triesHosts = false): void {
   function elements(options: StripeElementsOptionsMode) {
     function create(type: string) {
       // As in a browser with no wallet. express-stand-in.ts adds one.
-      if (type === "expressCheckout") return { mount() {}, on() {}, off() {}, update() {} };
+      if (type === "expressCheckout") return { mount() {}, on() {}, update() {}, destroy() {} };
       number.dataset.options = JSON.stringify(options);
       return createElement();
     }
