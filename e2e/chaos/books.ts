@@ -15,6 +15,7 @@ export interface Sale {
   /** The email of the buyer's account, or of a guest's stand-in for one. */
   buyer: string;
   intentId: string | null;
+  method: string | null;
   token: string | null;
   /** The keys that started or joined the payment. */
   keys: string[];
@@ -46,7 +47,7 @@ export async function readBooks({ sql, simulator }: Shop) {
   const sales: Sale[] = await sql<Sale[]>`
     select p.id as "paymentId", p.cart_id as "cartId", o.id as "orderId",
       o.status as "orderStatus", o.total::int, p.credit_amount::int as credit, u.email as buyer,
-      p.intent_id as "intentId", p.stripe_params -> 'confirm' ->> 'confirmation_token' as token,
+      p.intent_id as "intentId", p.method, p.stripe_params -> 'confirm' ->> 'confirmation_token' as token,
       array(select key from payment_keys where payment_id = p.id and refund_id is null) as keys,
       (select coalesce(sum(quantity), 0)::int from order_lines
         where order_id = o.id and product_id = ${LIMITED_PRODUCT}
@@ -67,13 +68,23 @@ export async function readBooks({ sql, simulator }: Shop) {
     from refunds r`;
   const disputeRows: { id: string; status: string }[] = await sql`select id, status from disputes`;
   const [product] = await sql`select stock from products where id = ${LIMITED_PRODUCT}`;
+  const movements: { orderId: string; currency: string; amount: number }[] = await sql`
+    select order_id as "orderId", currency, card::int as amount from movements`;
+  const intents = simulator.intents();
   return {
+    movements,
+    /** What each intent was last confirmed with. */
+    methods: new Map<string | null, string | undefined>(
+      intents.map(({ id }) => [id, simulator.methodOf(id)]),
+    ),
+    customers: simulator.customers(),
+    silentDebits: simulator.silentDebits(),
     sales,
     refundRows,
     disputeRows,
     stockLeft: Number(product?.stock),
     charges: simulator.charges(),
-    intents: simulator.intents(),
+    intents,
     refunds: simulator.refunds(),
     disputes: simulator.disputes(),
     events: simulator.events(),

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { packRecord } from "@/server/stripe/metadata";
 import { createTestimony } from "./browser/testimony";
 import { checkPromises } from "./checkout/checks";
+import { checkMethods } from "./methods/checks";
 import { checkRefunds } from "./refunds/checks";
 import { checkWallets } from "./wallet/checks";
 
@@ -153,10 +154,94 @@ const HONEST = {
     loseSuccess("staff", "refunds.create", { paymentId: "order", destination: "credit" }),
 };
 
+/** One key's payment whose intent went through these changes at Stripe, with books to match. */
+function payWith(method, changes, shop = createMethodShop(), id = "order") {
+  const isPaid = changes.includes("succeeded");
+  const payment = pay(shop, id, { isPaid, cartId: "cart", isTold: false });
+  const { books, sale, intent, charge } = payment;
+  Object.assign(intent.metadata, { cart_id: "cart", order_id: id });
+  Object.assign(intent, { customer: "cus" });
+  Object.assign(sale, { method });
+  Object.assign(charge, { currency: "eur" });
+  books.methods.set(intent.id, method);
+  for (const change of changes)
+    books.events.push({ type: `payment_intent.${change}`, data: { object: { id: intent.id } } });
+  if (isPaid) {
+    books.movements.push({ orderId: id, currency: "eur", amount: 500 });
+    shop.seen.statusOnDelivery.set(intent.id, "succeeded");
+  }
+  return payment;
+}
+
+function createMethodShop() {
+  const shop = createShop();
+  const customers = [{ id: "cus", metadata: { email: "buyer" } }];
+  Object.assign(shop.books, { methods: new Map(), movements: [], silentDebits: [], customers });
+  const seen = { headStartIntents: new Set(), statusOnDelivery: new Map() };
+  const brokenByMethods = () =>
+    Object.entries(checkMethods(shop.books, shop.customers, seen))
+      .filter(([, cases]) => cases.length > 0)
+      .map(([check]) => check);
+  return { ...shop, seen, broken: () => [...shop.broken(), ...brokenByMethods()] };
+}
+
+const answer = (data) => ({ result: { data: { paymentId: "order", ...data } } });
+const ACCEPTED = answer({ status: "processing" });
+const NOT_CHARGED = { status: "failed", message: "You have not been charged." };
+const showOnReturn = ({ customers }, data) =>
+  customers.overhear({
+    ...{ path: "/api/trpc/payments.afterReturn?input=", requestBody: "", status: 200 },
+    text: JSON.stringify(answer(data)),
+  });
+
+const HONEST_METHODS = {
+  debit() {
+    const debit = payWith("sepa_debit", ["processing", "succeeded"]);
+    debit.tell(ACCEPTED);
+    debit.customers.noteShown("order", { status: "succeeded" }, null);
+    return debit;
+  },
+  "failed debit, paid again"() {
+    const debit = payWith("sepa_debit", ["processing", "payment_failed", "canceled"]);
+    debit.tell(ACCEPTED);
+    debit.customers.noteShown("order", null, { reason: "debit_failed" });
+    return payWith("card", ["succeeded"], debit, "second");
+  },
+  "canceled at the bank"() {
+    const redirect = payWith("ideal", ["requires_action", "canceled"]);
+    redirect.tell(answer({ status: "requires_action", redirectUrl: "bank" }));
+    redirect.customers.noteShown("order", null, { reason: "canceled_at_bank" });
+    return redirect;
+  },
+  "refused at the bank"() {
+    const redirect = payWith("ideal", ["requires_action", "payment_failed", "canceled"]);
+    redirect.tell(answer({ status: "requires_action", redirectUrl: "bank" }));
+    redirect.tell(answer(NOT_CHARGED));
+    showOnReturn(redirect, NOT_CHARGED);
+    return redirect;
+  },
+  "unanswered head start"() {
+    const debit = HONEST_METHODS.debit();
+    debit.books.intents.push({ id: "pi_early", status: "requires_payment_method", metadata: {} });
+    return debit;
+  },
+};
+Object.assign(HONEST, HONEST_METHODS);
+
 test.each(Object.keys(HONEST))("an honest operation breaks no check: %s", (name) => {
   expect(HONEST[name]().broken()).toEqual([]);
 });
 
+const DENIED = 'Told "not charged" of a redirect canceled at the bank';
+const OVERLAP = "Carts with a debit and another live payment";
+const BOOKS = "Books that differ from Stripe";
+const PAID_AGAIN = "failed debit, paid again";
+const splitAccount = ({ books, intent }) => {
+  books.customers.push({ id: "cus_2", metadata: { email: "buyer" } });
+  intent.customer = "cus_2";
+};
+const returnUnnoticed = ({ books }) =>
+  books.disputes.push({ payment_intent: "pi_order", balance_transactions: [{ amount: -500 }] });
 const UNRECORDED = "Refunds and disputes not recorded as at Stripe";
 const joinAndDeny = (it) => {
   const tell = createTeller(it.customers, "checkout.pay", "second tab", {});
@@ -217,6 +302,50 @@ test.each([
   ['False "refund failed"', "lost refusal of a refund", (it) => it.tell(FAILED, failover(1))],
   ['False "refund failed"', "lost refusal of a refund", (it) => it.staff.of("key").sentAfter--],
   ['False "refunded"', "lost credit refund", (it) => delete it.input.destination],
+
+  [OVERLAP, PAID_AGAIN, (it) => it.books.events.splice(1, 0, it.books.events.pop())],
+  [OVERLAP, "debit", (it) => payWith("sepa_debit", ["processing", "canceled"], it, "second")],
+  [
+    "Delivered before the money came",
+    "debit",
+    (it) => it.seen.statusOnDelivery.set("pi_order", "processing"),
+  ],
+  ['False "accepted"', "debit", (it) => it.books.events.shift()],
+  ["Keys with differing final answers", "debit", (it) => it.tell(SUCCEEDED)],
+  [DENIED, "canceled at the bank", (it) => it.tell(answer(NOT_CHARGED))],
+  [
+    DENIED,
+    "canceled at the bank",
+    (it) => it.customers.noteShown("order", null, { kind: "canceled" }),
+  ],
+  [DENIED, "canceled at the bank", (it) => showOnReturn(it, NOT_CHARGED)],
+  [DENIED, "refused at the bank", (it) => it.books.silentDebits.push({ intentId: "pi_order" })],
+  ["False answers on the return page", "debit", (it) => showOnReturn(it, { status: "failed" })],
+  [
+    "False answers on the return page",
+    "refused at the bank",
+    (it) => showOnReturn(it, { status: "succeeded" }),
+  ],
+  [
+    "Orders with another method than Stripe's",
+    "debit",
+    (it) => Object.assign(it.sale, { method: "card" }),
+  ],
+  [
+    "Orders with another method than Stripe's",
+    "debit",
+    (it) => Object.assign(it.sale, { method: null }),
+  ],
+  ["Accounts with two Stripe Customers", PAID_AGAIN, splitAccount],
+  ["Intents left open", "unanswered head start", (it) => it.seen.headStartIntents.add("pi_early")],
+  [
+    "Intents left open",
+    "refused at the bank",
+    (it) => Object.assign(it.intent, { status: "requires_payment_method" }),
+  ],
+  [BOOKS, "debit", (it) => it.books.movements[0].amount++],
+  [BOOKS, "debit", (it) => Object.assign(it.books.movements[0], { currency: "usd" })],
+  [BOOKS, "debit", returnUnnoticed],
 ])("%s is noticed (case %#)", (check, name, spoil) => {
   const spoiled = HONEST[name]();
   spoil(spoiled);

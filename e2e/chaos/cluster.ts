@@ -1,7 +1,9 @@
+import { ALL_METHODS } from "@/lib/payment-methods";
 import type { AppServer } from "../support/app-server";
 import { startPostgres } from "../support/postgres";
 import { startShop } from "../support/shop";
 import { CLOCK_SKEWS_MS, skewedClock } from "./faults/clocks";
+import type { Currency } from "./means";
 
 /** A third of the default, so that a pause can outlast it without stalling the run. */
 export const LEASE_MS = 2_000;
@@ -15,7 +17,7 @@ export type Safeguard = (typeof SAFEGUARDS)[number];
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /** Three production servers, on a PostgreSQL of their own that may be crashed. */
-export async function startCluster(without?: Safeguard) {
+export async function startCluster(currency: Currency, without?: Safeguard) {
   const postgres = await startPostgres();
   try {
     const shop = await startShop({
@@ -32,6 +34,8 @@ export async function startCluster(without?: Safeguard) {
         LOG_LEVEL: "error",
       },
     });
+    await shop.sql`
+      update shop_settings set currency = ${currency}, payment_methods = ${shop.sql.json(ALL_METHODS)}`;
     if (without === "cart-index") await shop.sql`drop index payments_one_unfailed_per_cart`;
     const clocks = CLOCK_SKEWS_MS.map(skewedClock);
     const servers: AppServer[] = await Promise.all(clocks.map((env) => shop.addServer({ env })));

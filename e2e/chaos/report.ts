@@ -1,12 +1,14 @@
 import type { Counts } from "./tally";
 import type { Violations } from "./workload";
 
-const EXAMPLES_SHOWN = 3;
+const EXAMPLES_SHOWN = 5;
 
 export interface Report {
   injected: Record<string, Counts>;
   outcomes: Counts;
   violations: Violations;
+  /** For each case that is shown. */
+  evidence: Record<string, string[]>;
 }
 
 /** The checks that failed, each with its first few cases. */
@@ -25,9 +27,13 @@ export function formatReport(report: Report): string {
     Outcomes: report.outcomes,
     Checks: Object.fromEntries(checks),
   };
+  const withEvidence = (text: string) => [text, ...(report.evidence[text] ?? [])].join("\n      ");
   const sections = [
     ...Object.entries(tables).map(([title, counts]) => [title, ...formatCounts(counts)]),
-    ...Object.entries(failuresOf(report)).map(([check, cases]) => [`FAILED: ${check}`, ...cases]),
+    ...Object.entries(failuresOf(report)).map(([check, cases]) => [
+      `FAILED: ${check}`,
+      ...cases.map(withEvidence),
+    ]),
   ];
   return sections.map((lines) => lines.join("\n  ")).join("\n\n");
 }

@@ -4,6 +4,7 @@ import type { Testimony } from "./browser/testimony";
 import type { Failovers } from "./faults/failovers";
 import type { Network } from "./faults/network";
 import type { WebhookFaults } from "./faults/webhooks";
+import type { Menu } from "./means";
 import type { Random } from "./random";
 import type { Counts, Tally } from "./tally";
 
@@ -13,6 +14,7 @@ export type Violations = Record<string, string[]>;
 export interface Surroundings {
   checkouts: number;
   shop: Shop;
+  menu: Menu;
   network: Network;
   failovers: Failovers;
   webhooks: WebhookFaults;
@@ -26,6 +28,11 @@ export interface Stage extends Surroundings {
   testimony: Testimony;
 }
 
+export interface Elapsed {
+  /** Until then only a card's window has passed, and a redirect or a debit may still be open. */
+  areLongWaitsOver: boolean;
+}
+
 /** One kind of operation: the people who do it, and the promises made to them. */
 export interface Workload {
   /** Called once for each of the run's checkouts, many at a time. Must end by itself. */
@@ -33,7 +40,7 @@ export interface Workload {
   /** Called after the last turn, while the network is still faulty. */
   finish?(): Promise<void>;
   /** Describes each operation that should reach a final state by itself, and has not. */
-  listUnresolved(): Promise<string[]>;
+  listUnresolved(time: Elapsed): Promise<string[]>;
   /** Called once nothing more resolves by itself, for what only a person can decide. */
   decide?(): Promise<void>;
   /** Called once the faults have stopped and nothing more resolves. */

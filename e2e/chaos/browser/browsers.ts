@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
-import { createTRPCClient, httpLink } from "@trpc/client";
-import type { api } from "@/app/_lib/client";
+import { createTRPCClient, httpLink, type TRPCClient } from "@trpc/client";
+import { SAVED_USAGE } from "@/lib/payment-methods";
 import type { AppRouter } from "@/server/trpc/router";
 import type { Exchange } from "../faults/network";
+import type { Means, Menu } from "../means";
 import { namesOf, type Random } from "../random";
 import type { Surroundings } from "../workload";
+import { createBank } from "./bank";
 import { answerChallenges, type Challenge, REACTION_SHARES } from "./challenge";
+import { createHeadStarts } from "./head-starts";
 import type { Testimony } from "./testimony";
 
 export const TIMINGS = {
@@ -17,12 +20,14 @@ export const TIMINGS = {
   maxRetryAfterMs: 300,
 };
 
+export const inTime = () => ({ signal: AbortSignal.timeout(TIMINGS.tryTimeoutMs) });
+
 /** Far longer than any outage in a run, so someone who waits this long is stuck. */
 const PATIENCE_MS = 120_000;
 
 /** What one person's tabs share. */
 export interface Browser {
-  api: typeof api;
+  api: TRPCClient<AppRouter>;
   fetch(path: string, init?: RequestInit): Promise<Response>;
   random: Random;
   testimony: Testimony;
@@ -30,7 +35,10 @@ export interface Browser {
   signal: AbortSignal;
   leave(): void;
   lastHeard(): string;
-  tokenize(card: string): string;
+  menu: Menu;
+  /** The fields of a request that say what pays. */
+  present(means: Means): { confirmationToken?: string; savesMethod?: true; savedMethodId?: string };
+  giveHeadStart: ReturnType<typeof createHeadStarts>;
   challenge: Challenge;
 }
 
@@ -44,10 +52,12 @@ interface Person {
 export type Browsers = ReturnType<typeof createBrowsers>;
 
 export function createBrowsers(surroundings: Surroundings) {
-  const { tally, network, shop } = surroundings;
+  const { tally, network, shop, menu } = surroundings;
+  const bank = createBank(surroundings);
+  const giveHeadStart = createHeadStarts(surroundings);
   const countReaction = tally.declare("At 3-D Secure", namesOf(REACTION_SHARES));
   const drawReaction = surroundings.random.fork("reactions").deck(REACTION_SHARES);
-  const cardsByToken = new Map<string | null, string>();
+  const meansByToken = new Map<string | null, string>();
   const stuck: string[] = [];
   const signedOut = new Set<string>();
   let opened = 0;
@@ -58,11 +68,17 @@ export function createBrowsers(surroundings: Surroundings) {
     return reaction;
   }
 
-  function tokenize(card: string): string {
-    const token = shop.simulator.createToken(card);
-    cardsByToken.set(token, card);
+  function tokenize(name: string, setupFutureUsage?: typeof SAVED_USAGE): string {
+    const token = shop.simulator.createToken(name, { setupFutureUsage });
+    meansByToken.set(token, name);
     return token;
   }
+
+  const present: Browser["present"] = (means) => {
+    if (typeof means === "string") return { confirmationToken: tokenize(means) };
+    if ("savedMethodId" in means) return means;
+    return { confirmationToken: tokenize(means.save, SAVED_USAGE), savesMethod: true };
+  };
 
   function open({ description, testimony, cookie }: Person): Browser {
     const closing = new AbortController();
@@ -80,11 +96,16 @@ export function createBrowsers(surroundings: Surroundings) {
     const fetch = network.connect(opened++, { ...testimony, overhear, onSessionLost }, cookie);
     const link = httpLink({ url: "/api/trpc", fetch: (url, init) => fetch(String(url), init) });
     return {
-      ...{ fetch, random, testimony, tokenize, leave },
+      ...{ fetch, random, testimony, menu, present, giveHeadStart, leave },
       api: createTRPCClient<AppRouter>({ links: [link] }),
       signal: closing.signal,
       lastHeard: () => (last ? `${last.path}: ${last.status} ${last.text}` : "nothing"),
-      challenge: answerChallenges(surroundings, { random, react, leave }),
+      challenge: answerChallenges(surroundings, {
+        random,
+        react,
+        leave,
+        visitBank: (intentId) => bank.visit({ fetch, random, leave }, intentId),
+      }),
     };
   }
 
@@ -106,7 +127,7 @@ export function createBrowsers(surroundings: Surroundings) {
     }
   }
 
-  return { visit, cardsByToken, stuck, signedOut };
+  return { visit, bank, meansByToken, stuck, signedOut };
 }
 
 /** Repeats a request that needs no key until it gets through, or the person leaves. */
@@ -116,7 +137,7 @@ export async function insist<Result>(
 ): Promise<Result> {
   for (;;) {
     try {
-      return await request({ signal: AbortSignal.timeout(TIMINGS.tryTimeoutMs) });
+      return await request(inTime());
     } catch {
       await sleep(TIMINGS.firstBackoffMs, undefined, { signal });
     }

@@ -16,22 +16,24 @@ export const REACTION_SHARES = {
 };
 export type Reaction = keyof typeof REACTION_SHARES;
 
-export type Challenge = Environment<unknown, Answer>["challenge"];
+export type Challenge = Environment<unknown, Answer & { redirectUrl?: string }>["challenge"];
 
 interface Challenged {
   random: Random;
   react(): Reaction;
   leave(): void;
+  visitBank(intentId: string): Promise<"canceled" | "finished">;
 }
 
-/** A customer in front of the bank's 3-D Secure dialog. */
+/** A customer in front of the bank's 3-D Secure dialog, or sent to its page. */
 export function answerChallenges(
   { shop, webhooks }: Surroundings,
-  { random, react, leave }: Challenged,
+  { random, react, leave, visitBank }: Challenged,
 ): Challenge {
-  return async (clientSecret, signal) => {
+  return async (clientSecret, signal, { redirectUrl }) => {
     await sleep(random.between(0, MAX_THINKING_MS), undefined, { signal });
     const intentId = clientSecret.replace(/_secret_.*/, "");
+    if (redirectUrl) return visitBank(intentId);
     const reaction = react();
     if (reaction === "closes") return "canceled";
     if (reaction.endsWith("webhooks lost")) webhooks.silence(intentId);

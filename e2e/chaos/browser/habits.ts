@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { GOOD_CARD } from "../cards";
+import type { Means } from "../means";
 import type { Browser } from "./browsers";
 import type { Tab } from "./tab";
 
@@ -20,7 +21,7 @@ export type Habit = keyof typeof HABIT_SHARES;
 export interface Visit {
   browser: Browser;
   openTab(): Tab;
-  firstCard?: string;
+  firstMeans?: Means;
   /** Called only if the habit came into play, as a payment may end before it is interrupted. */
   count(): void;
 }
@@ -39,7 +40,7 @@ export const HABITS: Record<Habit, (visit: Visit) => Promise<unknown>> = {
     if (!(await second.offersPayment())) return;
     const first = await clickPay(visit);
     await someMoment(visit.browser);
-    second.pay(GOOD_CARD);
+    second.pay(visit.browser.random.pick(visit.browser.menu.methods));
     visit.count();
     await Promise.all([first, second].map(seeThrough));
   },
@@ -70,9 +71,9 @@ function interrupting(interrupt: (tab: Tab) => Tab[]) {
   };
 }
 
-async function clickPay({ openTab, firstCard = GOOD_CARD }: Visit): Promise<Tab> {
+async function clickPay({ openTab, firstMeans = GOOD_CARD }: Visit): Promise<Tab> {
   const tab = openTab();
-  if (await tab.offersPayment()) tab.pay(firstCard);
+  if (await tab.offersPayment()) tab.pay(firstMeans);
   return tab;
 }
 

@@ -2,16 +2,23 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import type { Answer, Attempt, Failure, Transport } from "@payonce/trpc/attempt";
 import { AttemptRunner, systemClock } from "@payonce/trpc/attempt";
+import type { Means } from "../means";
 import { type Browser, TIMINGS } from "./browsers";
 import type { Sent } from "./testimony";
 
-type Output = Answer & { orderId?: string | null };
+type Output = Answer & { orderId?: string | null; redirectUrl?: string };
+
+interface Offer<Input> {
+  subject: string;
+  fillIn(means: Means): Input;
+  headStart?(key: string, input: Input, signal: AbortSignal): Promise<unknown>;
+}
 
 /** One of the shop's pages that move money, without React. */
 export interface Page<Input> {
   transport: Transport<Input, Output>;
   /** What a click would ask for now, if one is worth making after the last `failure`. */
-  offer(failure: Failure | null): { subject: string; fillIn(card: string): Input } | undefined;
+  offer(failure: Failure | null): Offer<Input> | undefined;
 }
 
 export interface Tab {
@@ -20,7 +27,7 @@ export interface Tab {
   duplicate(): Tab;
   /** Waits until the page has stopped working, and tells whether its button is worth a click. */
   offersPayment(): Promise<boolean>;
-  pay(card: string): void;
+  pay(means: Means): void;
 }
 
 /** `stored` is what the tab's sessionStorage holds. */
@@ -52,9 +59,9 @@ export function openTab<Input extends Sent>(
       challenge: browser.challenge,
     },
     ({ key, answer, failure }) => {
-      const verdict = (answer && "succeeded") ?? (failure && "failed");
-      if (shownKey && !key && verdict) testimony.noteShown(shownKey, verdict);
-      if (answer?.orderId) testimony.ordersShownAsPaid.add(answer.orderId);
+      if (shownKey && !key) testimony.noteShown(shownKey, answer, failure);
+      if (answer?.orderId && answer.status === "succeeded")
+        testimony.ordersShownAsPaid.add(answer.orderId);
       shownKey = key;
       changes.emit("change");
     },
@@ -77,15 +84,19 @@ export function openTab<Input extends Sent>(
       while (!isAtRest()) await once(changes, "change", { signal });
       return runner.state.phase === "ready" && Boolean(offer(runner.state.failure));
     },
-    pay(card) {
+    pay(means) {
       signal.throwIfAborted();
       const offered = offer(runner.state.failure);
       if (!offered) throw new Error("This page has nothing to pay for");
       runner.start({
         subject: offered.subject,
-        async prepare() {
-          const input = offered.fillIn(card);
-          if (runner.state.key) record(runner.state.key, input);
+        async prepare(signal, key) {
+          const input = offered.fillIn(means);
+          const { headStart } = offered;
+          if (headStart && input.confirmationToken)
+            await browser.giveHeadStart(() => headStart(key, input, signal));
+          signal.throwIfAborted();
+          record(key, input);
           return input;
         },
       });

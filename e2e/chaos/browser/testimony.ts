@@ -1,17 +1,27 @@
-import { type Reply, readAnswer, readError } from "@payonce/trpc/attempt";
+import {
+  type Answer,
+  type Failure,
+  type Reply,
+  readAnswer,
+  readError,
+} from "@payonce/trpc/attempt";
 import type { Inputs } from "@/app/_lib/api";
 import type { Failover } from "../faults/failovers";
 import type { Exchange } from "../faults/network";
 import { inLanes } from "../lanes";
 
-/** `returned` is a forgotten charge that went back in full, and `failed` means that there was none. */
-export type Verdict = "succeeded" | "failed" | "returned";
+/**
+ * `returned` is a forgotten charge that went back in full, and `failed` means that there was none.
+ * `accepted` is a debit that the bank has, and which may yet end either way.
+ */
+export type Verdict = "succeeded" | "accepted" | "failed" | "returned";
 /** The fields of any keyed request. */
 export type Sent = Partial<
   Inputs["checkout"]["pay"] & Inputs["wallet"]["topUp"] & Inputs["refunds"]["create"]
 >;
 
 const ASK_AGAIN_EVERY = 5;
+const REASONS_WITH_A_WARNING: unknown[] = ["refunded", "canceled_at_bank"];
 
 /** Given between the copy of the database and the failover to it, so its commit may be lost. */
 export interface LosableAnswer {
@@ -37,6 +47,8 @@ export interface KeyHistory {
   sentAfter: number;
   /** The server has given a final reply that stands, so a resend must change nothing. */
   isFinished?: true;
+  /** A reply said so, or the page showed a failure with no warning that money may move. */
+  isToldNotCharged?: true;
 }
 
 export type Testimony = ReturnType<typeof createTestimony>;
@@ -45,6 +57,18 @@ export type Testimony = ReturnType<typeof createTestimony>;
 export function createTestimony() {
   const keys = new Map<string, KeyHistory>();
   const losableOrders = new Set<string>();
+  /** By payment: whether it was "sent to the bank", and what its return page said. */
+  const payments = new Map<string, Set<string>>();
+
+  function noteOfPayment(id: string, news: string): void {
+    payments.set(id, (payments.get(id) ?? new Set<string>()).add(news));
+  }
+
+  function overhearReturn(text: string): void {
+    const { paymentId, status, reason, message } = JSON.parse(text).result.data;
+    noteOfPayment(paymentId, reason === "refunded" ? "returned" : status);
+    if (saysNotCharged(message)) noteOfPayment(paymentId, "not charged");
+  }
 
   function of(key: string): KeyHistory {
     const history = keys.get(key) ?? {
@@ -60,13 +84,17 @@ export function createTestimony() {
   }
 
   function overhear({ path, requestBody, status, text, failover }: Exchange): void {
+    if (isHeadStart(path)) return;
+    if (path.includes(".afterReturn") && status === 200 && !failover) overhearReturn(text);
     const orderId = failover && text.match(/"orderId":"([^"]+)"/)?.[1];
     if (orderId) losableOrders.add(orderId);
     const key = keyIn(requestBody);
     if (!key || !text.startsWith("{")) return;
     const history = of(key);
     const { result, error } = JSON.parse(text);
-    const { paymentId, refundId } = (result ?? error)?.data ?? {};
+    const { paymentId, refundId, redirectUrl } = (result ?? error)?.data ?? {};
+    if (redirectUrl) noteOfPayment(paymentId, "sent to the bank");
+    if (paymentId && saysNotCharged(text)) history.isToldNotCharged = true;
     const verdict = verdictOf(result ? readAnswer(result.data) : readError(error, Date.now()));
     if (failover) {
       history.losable.push({ failover, verdict, paymentId, refundId });
@@ -84,11 +112,15 @@ export function createTestimony() {
 
   function noteSent(path: string, requestBody: string, failoversEnded: number): void {
     const key = keyIn(requestBody);
-    if (key && !isFollowUp(path)) of(key).sentAfter = failoversEnded;
+    if (key && !isFollowUp(path) && !isHeadStart(path)) of(key).sentAfter = failoversEnded;
   }
 
   /** A page that repeats a reply adds nothing to it. To the runner, a return is a failure. */
-  function noteShown(key: string, verdict: "succeeded" | "failed"): void {
+  function noteShown(key: string, answer: Answer | null, failure: Failure | null): void {
+    const verdict = answer ? verdictOf(readAnswer(answer)) : failure && "failed";
+    if (!verdict) return;
+    if (!answer && !REASONS_WITH_A_WARNING.includes(failure?.reason))
+      of(key).isToldNotCharged = true;
     const alike: Verdict[] = verdict === "failed" ? [verdict, "returned"] : [verdict];
     if (!wasTold(...alike)(of(key))) of(key).verdicts.add(verdict);
   }
@@ -104,7 +136,7 @@ export function createTestimony() {
     [...keys.values()].filter(isCounted).length;
 
   return {
-    ...{ keys, of, overhear, noteSent, noteShown, askAgain, countKeys, losableOrders },
+    ...{ keys, of, overhear, noteSent, noteShown, askAgain, countKeys, losableOrders, payments },
     ordersShownAsPaid: new Set<string>(),
   };
 }
@@ -112,10 +144,13 @@ export function createTestimony() {
 const keyIn = (requestBody: string): string | undefined =>
   requestBody.includes("idempotencyKey") ? JSON.parse(requestBody).idempotencyKey : undefined;
 
+const saysNotCharged = (text = "") => /not been charged/.test(text);
+const isHeadStart = (path: string) => path.endsWith(".headStart");
 const isFollowUp = (path: string) => /\.(resume|abandon)$/.test(path);
 
-function verdictOf(reply: Reply<unknown>): Verdict | undefined {
-  if (reply.kind === "succeeded") return "succeeded";
+function verdictOf(reply: Reply<Answer>): Verdict | undefined {
+  if (reply.kind === "succeeded")
+    return reply.answer.status === "processing" ? "accepted" : "succeeded";
   const isFailure = reply.kind === "failed" || (reply.kind === "refused" && reply.final);
   if (!isFailure) return undefined;
   return reply.failure.reason === "refunded" ? "returned" : "failed";
@@ -127,7 +162,7 @@ export const wasTold =
     wanted.some((verdict) => verdicts.has(verdict) || losable.some((it) => it.verdict === verdict));
 
 export const hasDifferingAnswers = ({ verdicts, finalReplies }: KeyHistory) =>
-  verdicts.size > 1 || finalReplies.size > 1;
+  [...verdicts].filter((it) => it !== "accepted").length > 1 || finalReplies.size > 1;
 
 export function describeAnswers({ verdicts, finalReplies, losable }: KeyHistory): string {
   const before = losable.map(

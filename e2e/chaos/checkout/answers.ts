@@ -62,7 +62,7 @@ function readLedger(books: Books, testimony: Testimony) {
     timesPaid: (id: string) => chargesOf(id).length + Number(paidByCredit.has(id)),
     couldCharge: createChargeTest(books),
     cartsOfferedCreditAlone: new Set(
-      inputs.filter((it) => !it.confirmationToken).map((it) => it.cartId),
+      inputs.filter((it) => !it.confirmationToken && !it.savedMethodId).map((it) => it.cartId),
     ),
   };
 }

@@ -11,6 +11,12 @@ export const purchaseOf = (cartId: string, expectedTotal: number) => ({
   email: "buyer@example.com",
 });
 
+/** Pay's input without its token, as the page sends it while it tokenizes. */
+export const headStartWith =
+  ({ api }: Browser) =>
+  (idempotencyKey: string, { confirmationToken: _, ...order }: PayInput, signal: AbortSignal) =>
+    api.checkout.headStart.mutate({ ...order, idempotencyKey }, { signal });
+
 /** The calls that name an earlier payment by its key. A checkout's subject is its cart. */
 export function followUps({ api }: Browser, { hasCart = true } = {}) {
   return {
@@ -25,7 +31,7 @@ export function followUps({ api }: Browser, { hasCart = true } = {}) {
 }
 
 export function checkoutPage(browser: Browser): Page<PayInput> {
-  const { api, testimony, tokenize } = browser;
+  const { api, testimony, present } = browser;
   let cart: Cart | undefined;
   return {
     transport: {
@@ -39,11 +45,13 @@ export function checkoutPage(browser: Browser): Page<PayInput> {
       ...followUps(browser),
     },
     offer(failure) {
-      if (!cart?.id || failure?.reason === "out_of_stock") return undefined;
+      if (!cart?.id || cart.payment?.status === "processing" || failure?.reason === "out_of_stock")
+        return undefined;
       const purchase = purchaseOf(cart.id, cart.total);
       return {
         subject: cart.id,
-        fillIn: (card) => ({ ...purchase, confirmationToken: tokenize(card) }),
+        fillIn: (means) => ({ ...purchase, ...present(means) }),
+        headStart: headStartWith(browser),
       };
     },
   };

@@ -1,3 +1,4 @@
+import { rulesOf } from "@/lib/payment-methods";
 import { LIMITED_PRODUCT, readBooks } from "../books";
 import { wasTold } from "../browser/testimony";
 import type { Stage, Workload } from "../workload";
@@ -21,11 +22,20 @@ export async function startCheckouts(stage: Stage): Promise<Workload> {
   return {
     act: customers.visit,
 
-    async listUnresolved() {
+    async listUnresolved({ areLongWaitsOver }) {
       const rows = await shop.sql`
-        select p.id, p.status, p.intent_id from payments p join orders o on o.id = p.order_id
-        where 'pending' in (p.status, o.status)`;
-      return rows.map((row) => `Payment ${row.id}, ${row.status}, with intent ${row.intent_id}`);
+        select p.id, p.status, p.intent_id, p.cancel_reason from payments p join orders o on o.id = p.order_id
+        where 'pending' in (p.status, o.status) or p.status = 'processing'`;
+      const intents = new Map(shop.simulator.intents().map((it) => [it.id, it.status]));
+      const mayWait = ({ intent_id, cancel_reason }: (typeof rows)[number]) => {
+        if (areLongWaitsOver || !intents.has(intent_id)) return false;
+        const { flow } = rulesOf(shop.simulator.methodOf(intent_id));
+        const isAtBank = intents.get(intent_id) === "requires_action" && !cancel_reason;
+        return flow === "debit" || (flow === "redirect" && isAtBank);
+      };
+      return rows
+        .filter((row) => !mayWait(row))
+        .map((row) => `Payment ${row.id}, ${row.status}, with intent ${row.intent_id}`);
     },
 
     async judge() {
@@ -44,7 +54,7 @@ export async function startCheckouts(stage: Stage): Promise<Workload> {
           'keys told "paid"': testimony.countKeys(wasTold("succeeded")),
           'keys told "failed"': testimony.countKeys(wasTold("failed")),
           "keys never told": testimony.countKeys(
-            (it) => !wasTold("succeeded", "failed", "returned")(it),
+            (it) => !wasTold("succeeded", "accepted", "failed", "returned")(it),
           ),
           "limited units left": books.stockLeft,
           ...countExcused(books, testimony),

@@ -67,7 +67,7 @@ export function createNetwork(urls: string[], failovers: Failovers, random: Rand
       return async (path: string, init: RequestInit = {}): Promise<Response> => {
         const headers = new Headers(init.headers);
         headers.set("x-forwarded-for", address);
-        if (jar.size > 0) headers.set("cookie", cookieHeader(jar));
+        if (jar.size > 0 && init.credentials !== "omit") headers.set("cookie", cookieHeader(jar));
 
         const requestBody = String(init.body ?? "");
 

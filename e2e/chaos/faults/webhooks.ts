@@ -13,8 +13,9 @@ export function startWebhookFaults(
   random: Random,
   tally: Tally,
 ) {
-  const createGroup = (name: string, types: RegExp) => ({
+  const createGroup = (name: string, types: RegExp, { silencesOneIn = Infinity } = {}) => ({
     types,
+    isSilenced: () => random.next() < 1 / silencesOneIn,
     count: tally.declare(name, Object.values(LABELS)),
     drawFate: random.fork(name).deck(FATES),
   });
@@ -26,17 +27,20 @@ export function startWebhookFaults(
   simulator.setWebhooks({
     url,
     fate(event) {
-      const { count, drawFate } = groups.find(({ types }) => types.test(event.type)) ?? general;
+      const { count, drawFate, isSilenced } =
+        groups.find(({ types }) => types.test(event.type)) ?? general;
       const object = event.data.object as { id: string; payment_intent?: string };
       const fate = silenced.has(object.payment_intent ?? object.id) ? "lose" : drawFate();
+      if (isSilenced()) silenced.add(object.id);
       if (fate !== "deliver") count(LABELS[fate]);
       return fate;
     },
   });
 
   return {
-    /** Deals these events their own fates, so that they meet every one however few they are. */
-    treatApart: (name: string, types: RegExp) => void groups.push(createGroup(name, types)),
+    /** Deals these events their own fates, so that they meet every one however few they are. After one in `silencesOneIn`, the intent is silenced. */
+    treatApart: (...group: Parameters<typeof createGroup>) =>
+      void groups.push(createGroup(...group)),
     /** Loses every later event about this intent, its refunds and its disputes. */
     silence: (intentId: string) => void silenced.add(intentId),
     async stop(): Promise<void> {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createStaff } from "../accounts";
 import { readBooks } from "../books";
-import { type Browser, TIMINGS } from "../browser/browsers";
+import { type Browser, inTime } from "../browser/browsers";
 import { inLanes } from "../lanes";
 import { listZeros } from "../tally";
 import type { Stage, Workload } from "../workload";
@@ -12,8 +12,6 @@ import { withoutReturned } from "./returned";
 const LOOK_INTERVAL_MS = 1_500;
 /** A shorter run has too few forgotten charges to be sure of each ending. */
 const CHECKOUTS_FOR_EVERY_ENDING = 1_000;
-
-const inTime = () => ({ signal: AbortSignal.timeout(TIMINGS.tryTimeoutMs) });
 
 const DECISIONS = [
   ({ api }: Browser, orderId: string) => api.admin.acceptCharge.mutate({ orderId }, inTime()),

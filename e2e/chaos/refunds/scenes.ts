@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { rulesOf } from "@/lib/payment-methods";
 import type { Simulator } from "@/simulator";
 import { LIMITED_PRODUCT } from "../books";
 import type { Habit } from "../browser/habits";
@@ -20,8 +21,10 @@ export interface Props {
   loseWebhooks(intentId: string): void;
 }
 
-export const isGuestOrder = (it: Target) => !it.hasAccount && it.card !== SLOW_REFUND_CARD;
-const isSlowToRefund = (it: Target) => it.card === SLOW_REFUND_CARD;
+export const isGuestOrder = (it: Target) => !it.hasAccount && it.means !== SLOW_REFUND_CARD;
+const isSlowToRefund = (it: Target) => it.means === SLOW_REFUND_CARD;
+const paidBy = (flow: string) => (it: Target) =>
+  isGuestOrder(it) && rulesOf(it.method).flow === flow;
 const isAccountOrder = (it: Target) => it.hasAccount && !it.isTopUp;
 
 export const whole = ({ paymentId, total }: Target) => ({ paymentId, amount: total });
@@ -74,8 +77,20 @@ export const SCENES: Record<string, Scene<Props>> = {
   "failing after it succeeded, webhooks lost": on(isGuestOrder, unannounced(bounce("succeeded"))),
   "in the dashboard, racing staff": on(isGuestOrder, racingStaff(refundInDashboard)),
   "in the dashboard, webhooks lost": on(isGuestOrder, unannounced(refundInDashboard)),
-  "a dispute, racing staff": on(isGuestOrder, racingStaff(dispute)),
-  "a dispute, webhooks lost": on(isGuestOrder, unannounced(dispute)),
+  "a dispute, racing staff": on(paidBy("instant"), racingStaff(dispute)),
+  "a dispute, webhooks lost": on(paidBy("instant"), unannounced(dispute)),
+  "of a redirect, in part": on(paidBy("redirect"), (it, { refund }) => refund(part(it))),
+  "of a debit, in part and then in full": on(
+    paidBy("debit"),
+    async (it, { refund }) => (await refund(part(it))) && refund(whole(it)),
+  ),
+  "of a debit that is then returned, webhooks lost": on(
+    paidBy("debit"),
+    unannounced(async (it, { refund, simulator }) => {
+      await refund(whole(it));
+      return Boolean(simulator.returnDebit(it.intentId));
+    }),
+  ),
 };
 
 /** Tells whether it came into play. */
@@ -128,7 +143,8 @@ function bounce(from: string): Act {
 
 /** Half of the time it takes all that is left, and Stripe refuses a staff refund that comes later. */
 async function refundInDashboard(target: Target, { simulator, random }: Props) {
-  const amount = random.next() < 0.5 ? part(target).amount : undefined;
+  const isPart = random.next() < 0.5 && !rulesOf(target.method).isRefundedOnlyInFull;
+  const amount = isPart ? part(target).amount : undefined;
   simulator.refundInDashboard(target.intentId, amount);
   return true;
 }

@@ -13,16 +13,18 @@ export interface Target {
   isTopUp: boolean;
   hasAccount: boolean;
   limitedUnits: number;
-  card: string | undefined;
+  method: string | null;
+  /** What its token was made of. */
+  means: string | undefined;
 }
 
 /** Hands out recent paid payments, each to one scene. */
-export function createTargets({ shop, browsers }: Stage) {
+export function createTargets({ shop, browsers, menu }: Stage) {
   const taken = new Set<string>();
 
   const readRecent = () => shop.sql<(Target & { token: string | null })[]>`
     select p.id as "paymentId", p.intent_id as "intentId", (p.amount + p.credit_amount)::int as total,
-      p.credit_amount::int as credit, p.cart_id is null as "isTopUp",
+      p.credit_amount::int as credit, p.cart_id is null as "isTopUp", p.method,
       u.is_anonymous is not true as "hasAccount",
       p.stripe_params -> 'confirm' ->> 'confirmation_token' as token,
       (select coalesce(sum(quantity), 0)::int from order_lines
@@ -35,7 +37,9 @@ export function createTargets({ shop, browsers }: Stage) {
       readRecent().catch(() => undefined),
     );
     const target = rows
-      .map(({ token, ...row }) => ({ ...row, card: browsers.cardsByToken.get(token) }))
+      .map(({ token, ...row }) => ({ ...row, means: browsers.meansByToken.get(token) }))
+      // Its bank takes it back at a moment that no scene could plan for.
+      .filter((it) => it.means !== menu.returnedDebit)
       .find((it) => !taken.has(it.paymentId) && isSuitable(it));
     if (target) taken.add(target.paymentId);
     return target;

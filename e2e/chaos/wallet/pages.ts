@@ -1,11 +1,13 @@
-import type { Browser } from "../browser/browsers";
+import { type Browser, insist } from "../browser/browsers";
 import type { Page } from "../browser/tab";
-import { followUps, type PayInput, purchaseOf } from "../checkout/page";
+import { followUps, headStartWith, type PayInput, purchaseOf } from "../checkout/page";
+import type { Means } from "../means";
 
+export const PRODUCT = { id: "sound-pack", price: 1_200 };
 const TOP_UP_AMOUNT = 2_000;
 
-export function topUpPage(browser: Browser): Page<{ amount: number; confirmationToken: string }> {
-  const { api, tokenize } = browser;
+export function topUpPage(browser: Browser): Page<{ amount: number; confirmationToken?: string }> {
+  const { api, present } = browser;
   const subject = "top-up";
   return {
     transport: {
@@ -18,7 +20,7 @@ export function topUpPage(browser: Browser): Page<{ amount: number; confirmation
     },
     offer: () => ({
       subject,
-      fillIn: (card) => ({ amount: TOP_UP_AMOUNT, confirmationToken: tokenize(card) }),
+      fillIn: (means) => ({ amount: TOP_UP_AMOUNT, ...present(means) }),
     }),
   };
 }
@@ -29,17 +31,17 @@ export interface FilledCart {
 }
 
 /**
- * A checkout that pays up to `maxCredit` from the wallet, and the rest by card. It keeps to its
+ * A checkout that pays up to `maxCredit` from the wallet, and the rest through Stripe. It keeps to its
  * cart, like a page that was loaded before another cart became the account's current one.
  */
 export function creditCheckoutPage(cart: FilledCart, maxCredit: number) {
   return (browser: Browser): Page<PayInput> => {
-    const { api, tokenize } = browser;
+    const { api, present } = browser;
     let credit = 0;
-    const fillIn = (card: string) => ({
+    const fillIn = (means: Means) => ({
       ...purchaseOf(cart.id, cart.total),
       credit,
-      confirmationToken: credit < cart.total ? tokenize(card) : undefined,
+      ...(credit < cart.total && present(means)),
     });
     return {
       transport: {
@@ -52,7 +54,22 @@ export function creditCheckoutPage(cart: FilledCart, maxCredit: number) {
         ...followUps(browser),
       },
       offer: (failure) =>
-        failure?.reason === "total_changed" ? undefined : { subject: cart.id, fillIn },
+        failure?.reason === "total_changed"
+          ? undefined
+          : { subject: cart.id, fillIn, headStart: headStartWith(browser) },
     };
   };
+}
+
+/** If another visit's payment has frozen the account's cart, gives that cart as it is. */
+export function fillCart(browser: Browser, quantity: number): Promise<FilledCart> {
+  const { cart } = browser.api;
+  return insist(browser, (options) =>
+    cart.setItem.mutate({ productId: PRODUCT.id, quantity }, options).catch(async (error) => {
+      if (error.data?.reason !== "cart_frozen") throw error;
+      const { id, total } = await cart.get.query(undefined, options);
+      if (!id) throw error;
+      return { id, total };
+    }),
+  );
 }

@@ -4,10 +4,11 @@ import { HABITS, type Habit, seeThrough, someMoment } from "../browser/habits";
 import { openTab } from "../browser/tab";
 import { CHALLENGED_CARD, DECLINED_CARD, GOOD_CARD } from "../cards";
 import { checkoutPage } from "../checkout/page";
+import type { Menu } from "../means";
 import type { Scene } from "../scenes";
-import { creditCheckoutPage, type FilledCart, topUpPage } from "./pages";
+import { creditCheckoutPage, fillCart, PRODUCT, topUpPage } from "./pages";
+import { SAVED_SCENES } from "./saved";
 
-const PRODUCT = { id: "sound-pack", price: 1_200 };
 const HALF_PRICE = PRODUCT.price / 2;
 
 type Visit = <Result>(act: (browser: Browser) => Promise<Result>) => Promise<Result | undefined>;
@@ -30,28 +31,49 @@ export const SCENES: Record<string, Scene<Props>> = {
   "splits, declined": spending("waits", HALF_PRICE, DECLINED_CARD),
   "splits with 3-D Secure": spending("waits", HALF_PRICE, CHALLENGED_CARD),
   "splits and cancels": spending("cancels", HALF_PRICE, GOOD_CARD),
+  "tops up with any method": toppingUp("waits", ({ methods }) => methods),
+  "tops up with a debit that may fail": toppingUp("waits", (it) => [it.goodDebit, it.failingDebit]),
+  "splits with any method": spending("waits", HALF_PRICE, ({ methods }) => methods),
+  "splits with a debit that fails": spending("waits", HALF_PRICE, (it) => [it.failingDebit]),
+  ...SAVED_SCENES,
   "races two carts for one balance": { share: 2, play: race },
   "signs in in mid-payment": { share: 2, play: signInWhilePaying },
 };
 
-function toppingUp(habit: Habit, firstCard: string): Scene<Props> {
+/** A test card, or some of the shop's other ways to pay. */
+type Choice = string | ((menu: Menu) => string[]);
+
+const choose = ({ random, menu }: Browser, choice: Choice) =>
+  typeof choice === "string" ? choice : random.pick(choice(menu));
+
+function toppingUp(habit: Habit, choice: Choice): Scene<Props> {
   return {
     share: 1,
     play: ({ asHolder }, count) =>
       asHolder((browser) =>
-        HABITS[habit]({ browser, firstCard, count, openTab: () => openTab(browser, topUpPage) }),
+        HABITS[habit]({
+          browser,
+          firstMeans: choose(browser, choice),
+          count,
+          openTab: () => openTab(browser, topUpPage),
+        }),
       ),
   };
 }
 
-function spending(habit: Habit, credit: number, firstCard: string): Scene<Props> {
+function spending(habit: Habit, credit: number, choice: Choice): Scene<Props> {
   return {
     share: 1,
     play: ({ asHolder }, count) =>
       asHolder(async (browser) => {
         await ensureCredit(browser, credit);
         const page = creditCheckoutPage(await fillCart(browser, 1), credit);
-        await HABITS[habit]({ browser, firstCard, count, openTab: () => openTab(browser, page) });
+        await HABITS[habit]({
+          browser,
+          firstMeans: choose(browser, choice),
+          count,
+          openTab: () => openTab(browser, page),
+        });
       }),
   };
 }
@@ -67,7 +89,8 @@ async function race({ account, asHolder, asGuest }: Props, count: () => void) {
     const carts = [first.cart, await fillCart(browser, first.quantity)];
     await signIn(browser, account);
     const tabs = carts.map((cart) => openTab(browser, creditCheckoutPage(cart, cart.total)));
-    await Promise.all(tabs.map((tab) => tab.offersPayment()));
+    const offers = await Promise.all(tabs.map((tab) => tab.offersPayment()));
+    if (!offers.every(Boolean)) return;
     for (const tab of tabs) tab.pay(browser.random.pick([GOOD_CARD, DECLINED_CARD]));
     count();
     await Promise.all(tabs.map(seeThrough));
@@ -97,17 +120,4 @@ async function ensureCredit(browser: Browser, needed: number): Promise<number> {
   if (balance >= needed) return balance;
   await HABITS.waits({ browser, count() {}, openTab: () => openTab(browser, topUpPage) });
   return readBalance();
-}
-
-/** If another visit's payment has frozen the account's cart, gives that cart as it is. */
-function fillCart(browser: Browser, quantity: number): Promise<FilledCart> {
-  const { cart } = browser.api;
-  return insist(browser, (options) =>
-    cart.setItem.mutate({ productId: PRODUCT.id, quantity }, options).catch(async (error) => {
-      if (error.data?.reason !== "cart_frozen") throw error;
-      const { id, total } = await cart.get.query(undefined, options);
-      if (!id) throw error;
-      return { id, total };
-    }),
-  );
 }
