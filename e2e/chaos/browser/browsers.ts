@@ -1,3 +1,4 @@
+import { loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DEFAULT_TIMINGS } from "@payonce/trpc/attempt";
 import { createTRPCClient, httpLink, type TRPCClient } from "@trpc/client";
@@ -99,7 +100,7 @@ export function createBrowsers(surroundings: Surroundings) {
       ...{ fetch, random, testimony, menu, present, giveHeadStart, leave },
       api: createTRPCClient<AppRouter>({ links: [link] }),
       signal: closing.signal,
-      lastHeard: () => (last ? `${last.path}: ${last.status} ${last.text}` : "nothing"),
+      lastHeard: () => (last ? `${last.path} ${last.requestBody}: ${last.status} ${last.text}` : "nothing"),
       challenge: answerChallenges(surroundings, {
         random,
         react,
@@ -113,7 +114,8 @@ export function createBrowsers(surroundings: Surroundings) {
   async function visit<Result>(person: Person, act: (browser: Browser) => Promise<Result>) {
     const browser = open(person);
     const patience = setTimeout(() => {
-      stuck.push(`${person.description}, last heard ${browser.lastHeard()}`);
+      const who = `${person.description}, at ${new Date().toISOString()}`;
+      stuck.push(`${who}, with a load of ${loadavg()[0]}, last heard ${browser.lastHeard()}`);
       browser.leave();
     }, PATIENCE_MS);
     try {
