@@ -388,6 +388,22 @@ describe.skipIf(!hasPostgres)("after a failover that lost", () => {
     ]);
   });
 
+  test("nothing, unused head starts are canceled in one sweep, though some cancels fail", async () => {
+    const { backend, simulator, losing } = await setUp();
+    await inParallel(6, async () => {
+      const { customer, input } = await atCheckout(backend);
+      await customer.mutate("checkout.headStart", { ...input, confirmationToken: undefined });
+    });
+    const { pay } = await atCheckout(backend);
+    await losing(() => {});
+    simulator.addFault({ on: "cancel_intent", effect: "stored_500", times: 2 });
+
+    expect((await pay()).data.status).toBe("succeeded");
+    const statuses = simulator.intents().map((it) => it.status);
+    expect(statuses).toEqual([...Array(6).fill("canceled"), "succeeded"]);
+    expect(simulator.requests().filter((it) => it.endpoint === "list_intents")).toHaveLength(1);
+  });
+
   test("nothing, the sweep outlasts a 429 and reads no old pages, whatever Stripe's clock says", async () => {
     const shop = await setUp();
     const { backend, simulator } = shop;

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
+import PQueue from "p-queue";
 import { z } from "zod";
 import { formatMoney } from "@/lib/money";
 import { rulesOf } from "@/lib/payment-methods";
@@ -14,6 +16,10 @@ import { soleMethod } from "./identify";
 import { paymentKeys, payments, stripeCustomers } from "./schema";
 import { advancePayment } from "./steps";
 import { findPayment, updateUnsettled } from "./transitions";
+
+/** Few enough to stay well under Stripe's rate limit. */
+const CANCELS_AT_ONCE = 5;
+const CANCEL_PAUSES_MS = [100, 400];
 
 /** All that is needed to put a payment's rows back. It travels in the intent's metadata. */
 const paymentRecord = z.object({
@@ -60,6 +66,26 @@ export async function recoverIntent(
   const payment = record && (await findPayment(deps.db, record.id));
   if (payment?.intentId !== intent.id) await raiseAlarm(deps, strayCharge(intent.id, payment?.id));
   return true;
+}
+
+/**
+ * Cancels those of these intents that were never confirmed, and gives the ones that are left. Every
+ * unused head start is one, and no payment starts meanwhile. So they go side by side, and a stray
+ * error does not send the sweep back to its first page.
+ */
+export async function cancelUntried(deps: PaymentDependencies, intents: Intent[]) {
+  const canceled = new Set<Intent>();
+  const queue = new PQueue({ concurrency: CANCELS_AT_ONCE });
+  async function end(intent: Intent): Promise<void> {
+    let trying = cancel(deps, intent);
+    for (const ms of CANCEL_PAUSES_MS) {
+      trying = trying.catch(() => sleep(ms).then(() => cancel(deps, intent)));
+    }
+    if ((await trying).status === "canceled") canceled.add(intent);
+  }
+  const untried = intents.filter((it) => it.status === "requires_payment_method" && !it.lastError);
+  await queue.addAll(untried.map((it) => () => end(it))).finally(() => queue.clear());
+  return intents.filter((it) => !canceled.has(it));
 }
 
 /** The intent as it then stands. One that its customer has at their bank may not be cancelable. */

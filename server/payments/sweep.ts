@@ -8,7 +8,7 @@ import type { Intent } from "../stripe/intent";
 import type { StripeRefund } from "../stripe/refund";
 import { type Clock, clockFrom, readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
-import { recoverIntent } from "./forgotten";
+import { cancelUntried, recoverIntent } from "./forgotten";
 import { isSwept, SweepIsDue, selectSweepState, thisDatabase } from "./installation";
 import { listForgotten } from "./list-forgotten";
 import { recordStripeRefunds } from "./refunds/transitions";
@@ -119,7 +119,10 @@ async function sweepIntents(deps: PaymentDependencies, since: number, readTo: nu
     const id = z.uuid().safeParse(intent.paymentId).data;
     if (id) await updateUnsettled(db, { id }, isNull(intentId), { intentId: intent.id });
   }
-  for (const intent of listed) {
+  const ids = listed.map((it) => it.id);
+  const attached = await db.select({ id: intentId }).from(payments).where(isAnyOf(intentId, ids));
+  const unattached = listed.filter((it) => !attached.some(({ id }) => id === it.id));
+  for (const intent of await cancelUntried(deps, unattached)) {
     if (!(await findPaymentByIntent(db, intent.id))) await recoverIntent(deps, intent);
   }
 }
