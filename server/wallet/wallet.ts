@@ -122,6 +122,7 @@ function selectLatestTopUp(db: Database, customer: Customer) {
       idempotencyKey: paymentKeys.key,
       orderId: orders.id,
       status: payments.status,
+      method: payments.method,
       needsCustomer,
       amount: orders.total,
     })

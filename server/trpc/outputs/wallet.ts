@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { walletEntries } from "../../wallet/schema";
-import { instant, money, needsCustomer, text } from "./fields";
+import { instant, method, money, needsCustomer, text } from "./fields";
 
 export const walletOutput = z
   .object({
@@ -24,6 +24,7 @@ export const walletOutput = z
         idempotencyKey: text,
         orderId: text,
         status: z.enum(["pending", "processing", "succeeded", "failed"]),
+        method,
         needsCustomer,
         amount: money,
       })
