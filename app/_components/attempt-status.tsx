@@ -1,4 +1,5 @@
 import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
 import type { AttemptNotice } from "@/app/_lib/attempt-notice";
 import { accountPath } from "@/app/_lib/next-path";
 import { Link } from "./link";
@@ -10,10 +11,12 @@ interface Props {
   cancelLabel: string;
   cancel(): void;
   reset?(): void;
+  /** Whatever else can be done, above the button that cancels. */
+  children?: ReactNode;
 }
 
 /** Says how a keyed mutation stands. The live region stays mounted, or screen readers would miss its text. */
-export function AttemptStatus({ notice, canCancel, cancelLabel, cancel, reset }: Props) {
+export function AttemptStatus({ notice, canCancel, cancelLabel, cancel, reset, children }: Props) {
   const path = usePathname();
   return (
     <>
@@ -34,6 +37,7 @@ export function AttemptStatus({ notice, canCancel, cancelLabel, cancel, reset }:
           I have checked
         </button>
       )}
+      {children}
       {canCancel && (
         <button type="button" onClick={cancel} className="button-quiet mt-3 w-full">
           {cancelLabel}

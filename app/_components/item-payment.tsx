@@ -16,7 +16,7 @@ interface Paying {
   email: string;
   expectedTotal: number;
   expectedCurrency?: string;
-  confirmationToken: string;
+  confirmationToken?: string;
   page?: string;
 }
 
@@ -34,7 +34,7 @@ interface Props<Request> {
   children?: ReactNode;
 }
 
-/** Takes a card payment for one item, and then opens its receipt. Use one on a page. */
+/** Takes a payment for one item, and then opens its receipt. Use one on a page. */
 export function ItemPayment<Request extends Keyed>(props: Props<Request>) {
   const page = usePathname();
   // The key, because the stored attempt is named after the page.
@@ -53,7 +53,7 @@ function ItemForm<Request extends Keyed>(props: Props<Request> & { page: string 
     setWasSubmitted(true);
     if (!item) return false;
     const email = emailField.current?.value ?? "";
-    attempt.startWithCard(page, email, (confirmationToken) => ({
+    attempt.startWithCard(page, email, ({ confirmationToken }) => ({
       ...item.input,
       ...{ email, expectedTotal: item.price, expectedCurrency: currency, confirmationToken, page },
     }));

@@ -8,10 +8,11 @@ import {
   useState,
 } from "react";
 import type { CardPayment } from "@/app/_hooks/use-card-payment";
-import type { CardFormConfig } from "@/server/runtime/config";
+import { useShop } from "@/app/_hooks/use-shop";
+import { rulesOf } from "@/lib/payment-methods";
 import { AttemptStatus } from "./attempt-status";
-import { CardForm } from "./card-form/card-form";
 import { Icon } from "./icon";
+import { type Chargeable, PaymentFields } from "./payment-fields";
 import { PolicyLinks } from "./site-footer";
 
 const INVALID = "[aria-invalid=true]";
@@ -19,8 +20,8 @@ const INVALID = "[aria-invalid=true]";
 interface Props {
   title: string;
   attempt: CardPayment;
-  /** What the card is charged. Null when no card is needed. */
-  card: { settings: CardFormConfig; amount: number; currency: string } | null;
+  /** What Stripe is to charge. Null when that is nothing. */
+  card: Chargeable | null;
   submitLabel: string;
   /** The amount is not settled. The button can still be pressed, which points out why. */
   isHeld?: boolean;
@@ -33,7 +34,8 @@ interface Props {
 }
 
 export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Props) {
-  const { isBusy } = attempt;
+  const { isBusy, bankWait } = attempt;
+  const status = useStatus(attempt);
   const canSubmit = attempt.canStart && (attempt.hasCard || !card);
   const form = useFocusOnStatus(attempt.failure, attempt.canCancel);
   const focusFirstError = useFocusOnError(form);
@@ -56,7 +58,7 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
       <div className="space-y-4">
         <h2 className="font-semibold">{title}</h2>
         {props.children}
-        {card && <CardForm {...card} isLocked={isBusy} onReady={attempt.onCardReady} />}
+        {card && <PaymentFields {...card} attempt={attempt} />}
         {props.question}
       </div>
       <button
@@ -66,13 +68,22 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
         className="button mt-6 min-h-12 w-full text-base"
       >
         <Icon name={isBusy ? "spinner" : "lock"} className="size-4.5" />
-        {isBusy ? "Processing…" : submitLabel}
+        {isBusy ? (bankWait?.label ?? "Processing…") : submitLabel}
       </button>
       <p aria-live="polite" className="sr-only">
-        {isBusy && "Processing your payment"}
+        {isBusy && !bankWait && "Processing your payment"}
       </p>
-      <AttemptStatus {...attempt} />
-      {!attempt.notice && (
+      <AttemptStatus {...attempt} {...status}>
+        {bankWait?.offer && attempt.canCancel && (
+          <>
+            <button type="button" onClick={bankWait.offer.leave} className="button mt-3 w-full">
+              {bankWait.offer.label}
+            </button>
+            <p className="mt-4 text-sm text-muted">{bankWait.offer.cancelWarning}</p>
+          </>
+        )}
+      </AttemptStatus>
+      {!status.notice && (
         <p className="mt-4 text-center text-xs text-muted">
           You'll be charged once, even if you reload or lose your connection.
         </p>
@@ -80,6 +91,20 @@ export function PaymentForm({ title, attempt, card, submitLabel, ...props }: Pro
       <PolicyLinks className="mt-2 justify-center text-xs" />
     </form>
   );
+}
+
+/** The attempt's status, in the words that suit the shop's methods and a wait at the bank. */
+function useStatus({ phase, notice, canCancel, cancelLabel, bankWait }: CardPayment) {
+  const [first, ...others] = useShop().paymentMethods;
+  const { flow, account } = rulesOf(first);
+  const isOnlyWay = others.length === 0 && flow === "instant" && !bankWait;
+  // The runner passes through `confirming` at each ask, which is no news.
+  const isAtBank = bankWait && (phase === "challenge" || phase === "confirming");
+  return {
+    notice: isAtBank ? bankWait.notice : notice,
+    canCancel: canCancel && (!bankWait || bankWait.offer !== undefined),
+    cancelLabel: isOnlyWay ? `Cancel and use another ${account}` : cancelLabel,
+  };
 }
 
 /** Pay loses the focus when it is disabled, and on a phone the status may be below the fold. */

@@ -1,8 +1,12 @@
-import type { Transport } from "@payonce/trpc/attempt";
-import { useState } from "react";
+import type { ChallengeEnd, Transport } from "@payonce/trpc/attempt";
+import { useQueryClient } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
 import type { CardReader } from "@/app/_components/card-form/card-form";
-import type { Outputs } from "@/app/_lib/api";
+import type { Outputs, SavedMethod } from "@/app/_lib/api";
+import type { BankWait } from "@/app/_lib/bank-visit";
+import { rulesOf } from "@/lib/payment-methods";
 import { useAttempt } from "./use-attempt";
+import { useShop } from "./use-shop";
 
 type Output = Outputs["checkout"]["pay"] | Outputs["payments"]["resume"];
 
@@ -10,7 +14,17 @@ type Output = Outputs["checkout"]["pay"] | Outputs["payments"]["resume"];
 const PLAIN_EMAIL = /^[\w+-]+(\.[\w+-]+)*@([a-z\d]+(-+[a-z\d]+)*\.)+[a-z]{2,}$/i;
 
 /** Has the server create the intent while the browser tokenizes. */
-type HeadStart = (idempotencyKey: string, signal: AbortSignal) => Promise<unknown>;
+type HeadStart = (
+  request: { idempotencyKey: string; savesMethod?: true },
+  signal: AbortSignal,
+) => Promise<unknown>;
+
+/** How a payment is paid, as its procedure takes it. */
+interface Means {
+  confirmationToken?: string;
+  savesMethod?: true;
+  savedMethodId?: string;
+}
 
 /** A Pay that overtakes its head start must repeat its call to Stripe, so it waits this long for it. */
 const HEAD_START_WAIT_MS = 1_000;
@@ -24,35 +38,81 @@ export async function withHeadStart(started: Promise<unknown> | undefined, token
   return token;
 }
 
-/** A keyed mutation joined to a card form, which shows its bank challenges. */
+/** What the customer has chosen to pay with: a saved method, or else the one in the form. */
+function useMethodChoice() {
+  const [entered, setMethod] = useState<string | undefined>(useShop().paymentMethods[0]);
+  const [saved, setSaved] = useState<SavedMethod | null>(null);
+  const [savesMethod, setSavesMethod] = useState(false);
+  const method = saved?.method ?? entered;
+  return { method, setMethod, saved, setSaved, savesMethod, setSavesMethod };
+}
+
+export type MethodChoice = ReturnType<typeof useMethodChoice>;
+
+/** A keyed mutation joined to a payment form, which shows its bank challenges and leaves for redirects. */
 export function useCardPayment<Input>(
   options: Transport<Input, Output> &
     Required<Pick<Transport<Input, Output>, "resume" | "abandon">> & { name: string },
 ) {
   const [card, onCardReady] = useState<CardReader | null>(null);
+  const choice = useMethodChoice();
+  const [bankWait, show] = useState<BankWait | null>(null);
+  // In memory and used up by its first answer, so that only a click can make the page leave.
+  const click = useRef<{ key: string; method?: string }>(undefined);
+
   // Left out of the result, where a spread into JSX would make it React's key.
   const { key, ...attempt } = useAttempt<Input, Output>({
     ...options,
-    async challenge(clientSecret, signal) {
-      if (!card) throw new Error("The card form has not loaded yet");
-      return card.handleChallenge(clientSecret, signal);
+    async challenge(clientSecret, signal, answer): Promise<ChallengeEnd> {
+      if (answer.status === "failed" || rulesOf(answer.method).flow !== "redirect") {
+        if (!card) throw new Error("The payment form has not loaded yet");
+        return card.handleChallenge(clientSecret, signal);
+      }
+      const { waitForBank } = await import("@/app/_lib/bank-visit");
+      const clickedMethod = click.current?.key === key ? click.current.method : undefined;
+      click.current = undefined;
+      const handleNextAction = () => card?.handleChallenge(clientSecret, signal);
+      const attemptName = options.name;
+      await waitForBank({ attemptName, answer, clickedMethod, handleNextAction, show }, signal);
+      return "finished";
     },
   });
+
+  useEffect(() => {
+    // A page out of the back/forward cache keeps its memory.
+    const forgetClick = () => {
+      click.current = undefined;
+    };
+    window.addEventListener("pagehide", forgetClick);
+    return () => window.removeEventListener("pagehide", forgetClick);
+  }, []);
+
+  const queryClient = useQueryClient();
+  const { failure } = attempt;
+  useEffect(() => {
+    if (failure?.reason !== "saved_method_gone") return;
+    void queryClient.invalidateQueries({ queryKey: ["saved-methods"] });
+  }, [failure, queryClient]);
 
   function startWithCard(
     subject: string,
     email: string,
-    inputFor: (confirmationToken: string) => Input,
+    inputFor: (means: Means) => Input,
     headStart?: HeadStart,
   ) {
-    if (!card) return;
+    const { saved, method } = choice;
+    if (!saved && !card) return;
     const billingEmail = email.trim().match(PLAIN_EMAIL)?.[0];
+    const saving = choice.savesMethod ? { savesMethod: true as const } : {};
     attempt.start({
       subject,
-      collect: card.collect,
+      collect: saved ? undefined : card?.collect,
       async prepare(signal, key) {
-        const started = headStart?.(key, signal);
-        return inputFor(await withHeadStart(started, card.tokenize(signal, billingEmail)));
+        click.current = { key, method };
+        if (saved || !card) return inputFor({ savedMethodId: saved?.id });
+        const started = headStart?.({ idempotencyKey: key, ...saving }, signal);
+        const token = card.tokenize(signal, billingEmail);
+        return inputFor({ confirmationToken: await withHeadStart(started, token), ...saving });
       },
     });
   }
@@ -60,9 +120,8 @@ export function useCardPayment<Input>(
   return {
     ...attempt,
     isBusy: key !== null,
-    hasCard: card !== null,
-    onCardReady,
-    startWithCard,
+    hasCard: card !== null || choice.saved !== null,
+    ...{ choice, bankWait, onCardReady, startWithCard },
   };
 }
 

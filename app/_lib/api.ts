@@ -12,3 +12,4 @@ export type Quote = Outputs["checkout"]["quote"];
 export type Countries = Outputs["shop"]["countries"];
 export type Order = Outputs["orders"]["get"];
 export type OrderSummary = Outputs["orders"]["list"]["orders"][number];
+export type SavedMethod = Outputs["savedMethods"]["list"]["methods"][number];

@@ -15,9 +15,9 @@ const PAYMENT_WORDS = {
   verb: "pay",
   noEffect: "You have not been charged.",
   onlyOnce: "You won't be charged twice",
-  notSent: "We couldn't send your card details.",
-  afterCancel: "You can use another card.",
-  cancel: "Cancel and use another card",
+  notSent: "We couldn't send your payment details.",
+  afterCancel: "You can pay again.",
+  cancel: "Cancel and pay another way",
   // A guest who has lost their cookie has nothing to sign in to.
   signedOut:
     "It may have gone through, so look for a receipt in your email before you pay again. If you paid from an account, sign in to it and we'll carry on. To buy something else, open a new tab.",

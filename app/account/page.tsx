@@ -4,6 +4,7 @@ import { Icon, type IconName } from "@/app/_components/icon";
 import { Link } from "@/app/_components/link";
 import { SignOutButton } from "@/app/_components/site-header";
 import { requireAccount } from "@/app/_lib/page-data";
+import { SavedList } from "./saved-list";
 
 export const metadata: Metadata = { title: "Your account" };
 
@@ -48,6 +49,7 @@ export default async function AccountPage() {
           </li>
         ))}
       </ul>
+      <SavedList key={email} account={email} />
       <SignOutButton className="button-quiet w-full" />
     </div>
   );

@@ -4,6 +4,7 @@ import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Countries } from "@/app/_lib/api";
 import { chargeLimits } from "@/lib/money";
+import { rulesOf } from "@/lib/payment-methods";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { AddressFields } from "./address-fields";
 import { PayNotices } from "./pay-notices";
@@ -19,7 +20,7 @@ interface Props {
 }
 
 export function CheckoutForm({ checkout, cardForm, countries, note }: Props) {
-  const { attempt, pricing, bill, credit, cardAmount } = checkout;
+  const { attempt, pricing, bill, credit, cardAmount, account } = checkout;
   const { currency } = bill;
   const money = useMoney();
   const asksAddress = pricing.quote.needs !== "nothing";
@@ -30,14 +31,15 @@ export function CheckoutForm({ checkout, cardForm, countries, note }: Props) {
     if (checkout.awaitsAddress) return "Pay";
     if (bill.total === 0) return "Place your order";
     if (cardAmount === 0) return `Pay ${money(bill.total, currency)} with credit`;
-    return `Pay ${money(cardAmount, currency)}${credit.amount > 0 ? " by card" : ""}`;
+    const how = credit.amount > 0 ? ` ${rulesOf(attempt.choice.method).phrase}` : "";
+    return `Pay ${money(cardAmount, currency)}${how}`;
   }
 
   return (
     <PaymentForm
       title={asksAddress ? "Your details" : "Payment"}
       attempt={attempt}
-      card={cardAmount > 0 ? { settings: cardForm, amount, currency } : null}
+      card={cardAmount > 0 ? { settings: cardForm, amount, currency, account } : null}
       submitLabel={describePayment()}
       isHeld={!checkout.isPriced}
       onSubmit={checkout.pay}

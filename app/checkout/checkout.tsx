@@ -26,7 +26,7 @@ export function Checkout(props: Props) {
   const showsReceipt = useEarlyReceipt(checkout);
   const { cart, attempt } = checkout;
   const paidOrderId =
-    attempt.answer?.orderId ?? (cart.payment?.status === "succeeded" && cart.payment.orderId);
+    attempt.answer?.orderId ?? (cart.payment?.status !== "pending" && cart.payment?.orderId);
 
   const statusAlone = (
     <div className="mx-auto max-w-md">
@@ -45,10 +45,19 @@ export function Checkout(props: Props) {
     <div className="space-y-6">
       <h1 className="title">Checkout</h1>
       {attempt.earlierAnswer && (
-        <Notice tone="good" title="Your earlier payment went through">
+        <Notice
+          tone="good"
+          title={
+            attempt.earlierAnswer.status === "processing"
+              ? "Your earlier order is accepted"
+              : "Your earlier payment went through"
+          }
+        >
           This is a new order.{" "}
           <Link href={`/orders/${attempt.earlierAnswer.orderId}`} className="link">
-            View the earlier receipt
+            {attempt.earlierAnswer.status === "processing"
+              ? "View the earlier order"
+              : "View the earlier receipt"}
           </Link>
         </Notice>
       )}

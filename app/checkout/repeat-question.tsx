@@ -27,8 +27,10 @@ export function useRepeatedOrder(
     refetchOnMount: false,
     retry: true,
   });
+  const repeated = data?.find((it) => it.contents === contentsOf(lines));
   return {
-    repeatedOrderId: data?.find((it) => it.contents === contentsOf(lines))?.orderId,
+    repeatedOrderId: repeated?.orderId,
+    isRepeatedProcessing: repeated?.isProcessing,
     knowsPurchases: data !== undefined,
   };
 }
@@ -43,7 +45,7 @@ export function RepeatQuestion(props: CheckoutState) {
       <p>
         You bought exactly this within the last hour, and{" "}
         <Link href={`/orders/${repeatedOrderId}`} className="link">
-          that order is paid
+          {props.isRepeatedProcessing ? "that order is accepted" : "that order is paid"}
         </Link>
         . Do you want it again?
       </p>

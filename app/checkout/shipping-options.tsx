@@ -1,3 +1,4 @@
+import { Choice } from "@/app/_components/choice";
 import { useFieldError } from "@/app/_components/field";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { CheckoutState } from "./use-checkout";
@@ -12,18 +13,13 @@ export function ShippingOptions({ pricing, values, errors, setValue, isLocked }:
       <legend className="mb-1.5 text-sm font-medium">Shipping option</legend>
       <div className="space-y-2">
         {shippingOptions.map(({ id, name, cost, freeFrom }) => (
-          <label
+          <Choice
             key={id}
-            className="flex items-center gap-3 rounded-lg border border-edge p-3 text-sm has-checked:border-brand has-checked:bg-brand-soft"
+            name="shippingRateId"
+            checked={id === (values.shippingRateId || shippingRate?.id)}
+            onChange={() => setValue("shippingRateId", id)}
+            {...attributes}
           >
-            <input
-              type="radio"
-              name="shippingRateId"
-              checked={id === (values.shippingRateId || shippingRate?.id)}
-              onChange={() => setValue("shippingRateId", id)}
-              className="size-5 shrink-0 accent-brand"
-              {...attributes}
-            />
             <span className="min-w-0 flex-1 wrap-anywhere">
               <span className="font-medium">{name}</span>
               {cost > 0 && freeFrom !== null && (
@@ -31,7 +27,7 @@ export function ShippingOptions({ pricing, values, errors, setValue, isLocked }:
               )}
             </span>
             <span className="tabular-nums">{cost > 0 ? money(cost, currency) : "Free"}</span>
-          </label>
+          </Choice>
         ))}
       </div>
       {message}

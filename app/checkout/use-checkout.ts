@@ -17,6 +17,8 @@ import { type FirstQuote, useQuote } from "./use-quote";
 export interface CheckoutStart {
   quote: FirstQuote;
   liveOrder: Order | null;
+  /** An order for the same goods that has just failed at the bank. */
+  failedOrder: Order | null;
   purchases: Purchase[];
   /** The account's. A guest has no email and a null balance. */
   email?: string;
@@ -25,7 +27,7 @@ export interface CheckoutStart {
 
 export function useCheckout(start: CheckoutStart) {
   const cart = useCart();
-  const { form, draft, typed } = useDraft(cart.id, start.email);
+  const { form, draft, typed } = useDraft(cart.id, start.failedOrder, start.email);
   const wallet = useCredit(start.balance, draft.usesCredit !== "");
   const { attempt, isLive, liveOrder, compared } = useCheckoutAttempt(
     cart,
@@ -43,7 +45,11 @@ export function useCheckout(start: CheckoutStart) {
   const credit = { ...wallet, ...wallet.shareOf(bill) };
   const cardAmount = bill.total - credit.amount;
 
-  const { repeatedOrderId, knowsPurchases } = useRepeatedOrder(cart.id, quote, start);
+  const { repeatedOrderId, isRepeatedProcessing, knowsPurchases } = useRepeatedOrder(
+    cart.id,
+    quote,
+    start,
+  );
   const { isSubmitted } = form.formState;
   const { errors, hasGaps } = useFieldErrors({
     draft,
@@ -77,9 +83,8 @@ export function useCheckout(start: CheckoutStart) {
       attempt.startWithCard(
         subject,
         input.email,
-        (confirmationToken) => ({ ...input, confirmationToken }),
-        (idempotencyKey, signal) =>
-          api.checkout.headStart.mutate({ ...input, idempotencyKey }, { signal }),
+        (means) => ({ ...input, ...means }),
+        (request, signal) => api.checkout.headStart.mutate({ ...input, ...request }, { signal }),
       );
     }
     return true;
@@ -113,7 +118,8 @@ export function useCheckout(start: CheckoutStart) {
   return {
     ...{ cart, pricing, liveOrder, bill, credit, cardAmount, repeatedOrderId, hasOtherDetails },
     ...{ isLocked, isUpdating, hasShortage, wasPressedEarly, values, field },
-    compared,
+    ...{ compared, isRepeatedProcessing },
+    account: start.email,
     setValue: form.setValue,
     pay: form.handleSubmit(pay),
     attempt: { ...attempt, notice: attempt.noticeWith(standingFailure) },

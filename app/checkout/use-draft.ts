@@ -5,7 +5,7 @@ import { type Draft, draftOf, EMPTY_DRAFT, editsOf, FIELD_NAMES, type FieldTexts
 import { loadDraft, saveDraft } from "./draft-store";
 
 /** The checkout's form, kept through a reload. `typed` is what the customer has changed in it. */
-export function useDraft(cartId: string | null, accountEmail = "") {
+export function useDraft(cartId: string | null, failedOrder: Order | null, accountEmail = "") {
   const defaultValues = { ...EMPTY_DRAFT, email: accountEmail };
   const form = useForm({ defaultValues });
 
@@ -13,7 +13,10 @@ export function useDraft(cartId: string | null, accountEmail = "") {
     if (cartId) saveDraft(cartId, accountEmail, editsOf(form.getValues(), defaultValues));
   });
   const restore = useEffectEvent(() => {
-    const stored = loadDraft(cartId, accountEmail);
+    const own = loadDraft(cartId, accountEmail);
+    // A bank may send the customer back in a new tab, which has no draft.
+    const isNewTab = failedOrder && Object.keys(own).length === 0;
+    const stored = isNewTab ? editsOf(draftOf(failedOrder), defaultValues) : own;
     const focused = document.activeElement;
     for (const name of FIELD_NAMES) {
       // Text that was typed before hydration is newer than the stored draft.

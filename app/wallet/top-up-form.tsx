@@ -22,6 +22,7 @@ function readAmount(
 
 export function TopUpForm({
   wallet: { currency },
+  email,
   attempt,
   liveAmount,
   topUp,
@@ -39,7 +40,12 @@ export function TopUpForm({
     <PaymentForm
       title="Add credit"
       attempt={attempt}
-      card={{ settings: cardForm, amount: amount ?? chargeLimits(currency).min, currency }}
+      card={{
+        settings: cardForm,
+        amount: amount ?? chargeLimits(currency).min,
+        currency,
+        account: email,
+      }}
       submitLabel={amount ? `Add ${money(amount, currency)}` : "Add credit"}
       onSubmit={handleSubmit(() => entered.amount && topUp(entered.amount))}
     >

@@ -86,6 +86,7 @@ export function useWallet(email: string, initial: Wallet, reopen: (latest: Walle
   }, [mustLeave, queryClient, router]);
 
   return {
+    email,
     wallet,
     isSignedOut: isSignedOut || attempt.phase === "signed-out",
     attempt,
@@ -93,10 +94,10 @@ export function useWallet(email: string, initial: Wallet, reopen: (latest: Walle
     liveElsewhere: attempt.canStart ? liveTopUpOf(wallet) : null,
     ...useFinishedTopUp(wallet, attempt),
     topUp: (amount: number) =>
-      attempt.startWithCard(SUBJECT, email, (confirmationToken) => ({
+      attempt.startWithCard(SUBJECT, email, (means) => ({
         amount,
         expectedCurrency: wallet.currency,
-        confirmationToken,
+        ...means,
       })),
   };
 }

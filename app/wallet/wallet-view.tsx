@@ -6,6 +6,7 @@ import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-browser";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Wallet } from "@/app/_lib/api";
+import { describeDebitWait } from "@/lib/payment-methods";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { Ledger } from "./ledger";
 import { TopUpForm } from "./top-up-form";
@@ -42,7 +43,7 @@ function OpenWallet(props: Props & { reopen(latest: Wallet): void }) {
               {money(wallet.balance, wallet.currency)}
             </p>
             <p className="mt-3 text-sm text-white/85">
-              Use it at the checkout, alone or with a card.
+              Use it at the checkout, for all of an order or part of it.
             </p>
             {wallet.otherBalances.map(({ balance, currency }) => (
               <p
@@ -103,25 +104,33 @@ function LiveTopUp(props: {
 function FinishedTopUp({
   wallet: { entries },
   finishedOrderId,
+  awaitedDebit,
   offerAnother,
   acknowledge,
 }: WalletState) {
   const money = useMoney();
   const entry = entries.find((it) => it.orderId === finishedOrderId && it.kind === "top_up");
   const amount = entry ? money(entry.amount, entry.currency) : "It";
+  const isAwaited = awaitedDebit && !entry;
   // The form that had the focus has just gone.
   const news = useRef<HTMLDivElement>(null);
   useEffect(() => news.current?.focus(), []);
   return (
     <div className="panel p-5 sm:p-6">
       <div ref={news} role="status" tabIndex={-1}>
-        <Notice tone="good" title="Your top-up went through">
-          {`${amount} has been added to your credit.`}
-        </Notice>
+        {isAwaited ? (
+          <Notice tone="good" title="Your top-up is accepted">
+            {`${describeDebitWait(awaitedDebit.method)} No credit is added until then.`}
+          </Notice>
+        ) : (
+          <Notice tone="good" title="Your top-up went through">
+            {`${amount} has been added to your credit.`}
+          </Notice>
+        )}
       </div>
       <div className="mt-4 grid gap-3 sm:grid-cols-2">
         <Link href={`/orders/${finishedOrderId}`} onClick={acknowledge} className="button">
-          View your receipt
+          {isAwaited ? "View your order" : "View your receipt"}
         </Link>
         <button
           type="button"

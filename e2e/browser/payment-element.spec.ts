@@ -124,7 +124,7 @@ test("a blocked Stripe.js is explained", async ({ page }) => {
   await page.route(STRIPE_JS, (route) => route.abort());
   await page.reload();
   await expect(page.getByRole("main").getByRole("alert")).toContainText(
-    "The card form couldn't load",
+    "The payment form couldn't load",
   );
   await expect(payButton(page)).toBeDisabled();
 });

@@ -33,6 +33,9 @@ export function installStripeStandIn(triesHosts = false): void {
   const number = Object.assign(document.createElement("input"), field);
   let submittedNumber: string | undefined;
   let key = "";
+  let usage: string | null | undefined;
+  /** The one field takes a card's number, or the name of a type that asks for nothing else. */
+  const typeOf = (typed: string) => (/^[a-z]/.test(typed) ? typed : "card");
 
   async function post<Reply>(path: string, form: Record<string, string>) {
     const headers = { Authorization: `Bearer ${key}` };
@@ -60,6 +63,10 @@ export function installStripeStandIn(triesHosts = false): void {
     const element: Partial<Record<keyof StripePaymentElement, unknown>> = {
       mount(parent: HTMLElement) {
         parent.append(number);
+        number.oninput = () => {
+          const value = { type: typeOf(number.value) };
+          events.dispatchEvent(Object.assign(new Event("change"), { value }));
+        };
         if (triesHosts) reachStripeHosts(parent);
         setTimeout(() => events.dispatchEvent(new Event("ready")), 50);
       },
@@ -79,7 +86,8 @@ export function installStripeStandIn(triesHosts = false): void {
     }
     const submit: StripeElements["submit"] = async () => {
       submittedNumber = number.value.replaceAll(" ", "");
-      if (submittedNumber) return { selectedPaymentMethod: "card" };
+      usage = options.setupFutureUsage;
+      if (submittedNumber) return { selectedPaymentMethod: typeOf(submittedNumber) };
       return { error: { type: "validation_error", message: "Your card number is incomplete." } };
     };
     const update: StripeElements["update"] = async (change) => {
@@ -91,12 +99,14 @@ export function installStripeStandIn(triesHosts = false): void {
   const createConfirmationToken: Stripe["createConfirmationToken"] = async ({ params }) => {
     if (!submittedNumber) throw new Error("elements.submit() must be called first");
     const card = { number: submittedNumber, exp_month: "12", exp_year: "2049", cvc: "123" };
+    const type = typeOf(submittedNumber);
     submittedNumber = undefined;
-    const fields = Object.entries(card).map(([name, it]) => [
+    const fields = Object.entries(type === "card" ? card : {}).map(([name, it]) => [
       `payment_method_data[card][${name}]`,
       it,
     ]);
-    const form = { "payment_method_data[type]": "card", ...Object.fromEntries(fields) };
+    const form = { "payment_method_data[type]": type, ...Object.fromEntries(fields) };
+    if (usage) form.setup_future_usage = usage;
     const email = params?.payment_method_data?.billing_details?.email;
     if (email) form["payment_method_data[billing_details][email]"] = email;
     const token = await post<ConfirmationToken>("/v1/confirmation_tokens", form);

@@ -10,6 +10,7 @@ import { type Shop, startShop } from "../support/shop";
 import { callAuth, giveCredit, signUp, submitCredentials } from "./account-holder";
 import { test as base } from "./admin-staff";
 import { ADDRESS, codeField, expectPayable, fillAddress, reachShippedCheckout } from "./delivery";
+import { saveShop } from "./euro-shop";
 import { button, CARDS, challenge, fillCard, payButton, receiptHeading } from "./shopper";
 import { translate } from "./translator";
 
@@ -45,7 +46,10 @@ const FIXED = ["/account", "/account/reset/done", "/admin/staff-only"];
 /** These are the tools of `next dev`, and no shop serves them. */
 const DEV_ONLY = ["/inbox", "/simulator"];
 
-const routeOf = (page: Page) => new URL(page.url()).pathname.replace(/[\da-f-]{36}/, "[id]");
+const routeOf = (page: Page) =>
+  new URL(page.url()).pathname
+    .replace(/[\da-f-]{36}_\w+/, "[token]")
+    .replace(/[\da-f-]{36}/, "[id]");
 const changedRoutes = new Set<string>();
 
 const shows = (page: Page, text: string) =>
@@ -206,6 +210,20 @@ async function changeSettings(page: Page, { sql }: Shop) {
   await press(page, "Save", "Saved");
 }
 
+async function returnFromBank(page: Page, { simulator }: Shop) {
+  await saveShop(page.request, { paymentMethods: ["card", "paypal"] });
+  const confirmationToken = simulator.createToken("paypal");
+  await mutate(page, "wallet.topUp", {
+    idempotencyKey: randomUUID(),
+    amount: 1000,
+    confirmationToken,
+  });
+  const intentId = simulator.intents().at(-1)?.id ?? "";
+  await open(page, simulator.returnUrlOf(intentId));
+  const refuse = async () => simulator.answerBank(intentId, "refuse");
+  await follow(page, "waiting to hear from PayPal", refuse, "was not approved");
+}
+
 async function turnOnTwoFactor(page: Page) {
   await open(page, "/account/two-factor");
   await page.getByLabel("Password").fill(password);
@@ -242,6 +260,7 @@ test("every page follows its amounts and statuses while it is translated", async
   await followOrder(page, shop, await checkOut(page, shop));
   await topUp(page, shop);
   await changeSettings(page, shop);
+  await returnFromBank(page, shop);
   await turnOnTwoFactor(page);
 
   expect([...problems]).toEqual([]);

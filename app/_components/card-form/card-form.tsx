@@ -1,5 +1,6 @@
 import type { ChallengeEnd } from "@payonce/trpc/attempt";
 import dynamic from "next/dynamic";
+import type { Method } from "@/lib/payment-methods";
 import type { CardFormConfig } from "@/server/runtime/config";
 
 /** All that a payment knows of a card form. An `InputError`'s message is shown as it is. */
@@ -16,7 +17,14 @@ export interface CardFormProps<Kind = CardFormConfig["kind"]> {
   settings: Extract<CardFormConfig, { kind: Kind }>;
   amount: number;
   currency: string;
+  /** The same list as the server gives the intent. */
+  methods: Method[];
+  savesMethod: boolean;
   isLocked: boolean;
+  /** Hides the fields. The form stays, since a saved card's challenge needs it too. */
+  isHidden: boolean;
+  /** Called with Stripe's name for the method that is chosen. Must not change between renders. */
+  onMethod(type: string): void;
   /** Called with null when the form goes away. Must not change between renders. */
   onReady(reader: CardReader | null): void;
 }

@@ -5,6 +5,7 @@ import { loadStripe } from "@stripe/stripe-js/pure";
 import { usePathname } from "next/navigation";
 import { useEffect, useState } from "react";
 import { Notice } from "@/app/_components/notice";
+import { INSTANT_VERIFICATION, SAVED_USAGE, verifiesBankAccounts } from "@/lib/payment-methods";
 import type { CardFormProps } from "./card-form";
 import { createStripeReader } from "./stripe-reader";
 
@@ -21,6 +22,8 @@ export default function StripeCardForm({
   settings,
   amount,
   currency,
+  methods,
+  savesMethod,
   ...props
 }: CardFormProps<"stripe">) {
   const [stripe, setStripe] = useState<Stripe | null>(null);
@@ -37,19 +40,24 @@ export default function StripeCardForm({
     if (hasFailed) return <LoadFailure />;
     return (
       <p className="grid h-40 place-items-center rounded-xl bg-paper text-sm text-muted">
-        Loading the card form…
+        Loading the payment form…
       </p>
     );
   }
   return (
     <Elements
+      // `paymentMethodOptions` cannot be updated.
+      key={String(verifiesBankAccounts(methods))}
       stripe={stripe}
-      // Stripe refuses to confirm unless the allowed types are the ones on the server's intent.
+      // Stripe refuses to confirm unless the types, their options and the usage are those of the server's intent.
       options={{
         mode: "payment",
         amount,
         currency,
-        allowedPaymentMethodTypes: ["card"],
+        allowedPaymentMethodTypes: methods,
+        ...(verifiesBankAccounts(methods) && { paymentMethodOptions: INSTANT_VERIFICATION }),
+        // Null, since an option that is left out keeps its last value.
+        setupFutureUsage: savesMethod ? SAVED_USAGE : null,
         appearance: APPEARANCE,
       }}
     >
@@ -58,7 +66,9 @@ export default function StripeCardForm({
   );
 }
 
-function CardFields({ isLocked, onReady }: Pick<CardFormProps, "isLocked" | "onReady">) {
+type FieldsProps = Pick<CardFormProps, "isLocked" | "isHidden" | "onReady" | "onMethod">;
+
+function CardFields({ isLocked, isHidden, onReady, onMethod }: FieldsProps) {
   const stripe = useStripe();
   const elements = useElements();
   const [status, setStatus] = useState<"loading" | "ready" | "failed">("loading");
@@ -72,8 +82,12 @@ function CardFields({ isLocked, onReady }: Pick<CardFormProps, "isLocked" | "onR
   if (status === "failed") return <LoadFailure />;
   return (
     // Not the Element's own readOnly, which would change it while it is being submitted.
-    <div inert={isLocked}>
-      <PaymentElement onReady={() => setStatus("ready")} onLoadError={() => setStatus("failed")} />
+    <div inert={isLocked} hidden={isHidden}>
+      <PaymentElement
+        onChange={({ value }) => onMethod(value.type)}
+        onReady={() => setStatus("ready")}
+        onLoadError={() => setStatus("failed")}
+      />
     </div>
   );
 }
@@ -82,7 +96,7 @@ function LoadFailure() {
   const path = usePathname();
   return (
     <div role="alert">
-      <Notice tone="problem" title="The card form couldn't load">
+      <Notice tone="problem" title="The payment form couldn't load">
         Check your connection and any content blocker, then{" "}
         <a href={path} className="link">
           reload this page

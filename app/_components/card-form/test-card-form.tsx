@@ -1,66 +1,87 @@
 import { InputError } from "@payonce/trpc/attempt";
+import dynamic from "next/dynamic";
 import { useEffect, useRef, useState } from "react";
 import { Field } from "@/app/_components/field";
 import { useHydrated } from "@/app/_hooks/use-browser";
-import { type CardField, parseCard, TEST_CARDS } from "@/lib/test-card";
+import { useShop } from "@/app/_hooks/use-shop";
+import { SAVED_USAGE } from "@/lib/payment-methods";
 import type { CardFormProps } from "./card-form";
 import { postToSimulator } from "./simulator-api";
 import { type Challenge, TestChallenge } from "./test-challenge";
+import { CARD_ENTRY, type TestEntry, type Typed } from "./test-entry";
 
-const FIELD_OF_PARAM: [RegExp, CardField][] = [
-  [/exp_/, "expiry"],
-  [/cvc/, "cvc"],
-];
+// A shop that takes only cards never downloads it.
+const TestMethodChooser = dynamic(() => import("./test-method-chooser"));
 
 export default function TestCardForm(props: CardFormProps<"test">) {
-  const { inputs, errors, clearErrors, challenge } = useTestCardReader(props);
+  const { methods, isLocked, onMethod } = props;
+  const shop = useShop();
+  const [entry, setEntry] = useState(CARD_ENTRY);
+  const { inputs, errors, clearErrors, challenge } = useTestReader(props, entry);
+  useEffect(() => onMethod(entry.method), [entry, onMethod]);
 
-  function fill(number: string) {
-    const values = { number, expiry: `12 / ${(new Date().getFullYear() + 3) % 100}`, cvc: "123" };
-    for (const field of ["number", "expiry", "cvc"] as const) {
-      const input = inputs.current[field];
-      if (input) input.value = values[field];
+  function fill(values: Typed) {
+    for (const [name, value] of Object.entries(values)) {
+      const input = inputs.current[name];
+      if (input) input.value = value;
     }
     clearErrors();
   }
 
   // The inputs have no names, so no form can carry them to the shop's server. Autofill is off
-  // because a real card does not belong here.
-  const shared = (field: CardField) => ({
-    ref(input: HTMLInputElement | null) {
-      inputs.current[field] = input;
-    },
-    inputMode: "numeric" as const,
-    autoComplete: "off",
-    readOnly: props.isLocked,
-    error: errors[field],
-    onInput: clearErrors,
-  });
+  // because a real card or account does not belong here.
+  const fields = entry.fields.map(({ name, label, placeholder, isNumeric, isHalf }) => (
+    <div key={name} className={isHalf ? undefined : "col-span-2"}>
+      <Field
+        ref={(input) => {
+          inputs.current[name] = input;
+        }}
+        {...{ label, placeholder }}
+        inputMode={isNumeric && "numeric"}
+        autoComplete="off"
+        spellCheck={false}
+        readOnly={isLocked}
+        error={errors[name]}
+        onInput={clearErrors}
+      />
+    </div>
+  ));
 
   return (
-    <div className="grid gap-4">
-      <Field label="Card number" placeholder="1234 1234 1234 1234" {...shared("number")} />
-      <div className="grid grid-cols-2 gap-4">
-        <Field label="Expiry date" placeholder="MM / YY" {...shared("expiry")} />
-        <Field label="Security code" placeholder="CVC" {...shared("cvc")} />
+    <>
+      <div hidden={props.isHidden} className="grid gap-4">
+        {methods.some((method) => method !== CARD_ENTRY.method) && (
+          <TestMethodChooser
+            {...{ methods, isLocked }}
+            chosen={entry.method}
+            onChoose={(chosen) => {
+              setEntry(chosen);
+              clearErrors();
+            }}
+          />
+        )}
+        {fields.length > 0 && <div className="grid grid-cols-2 gap-4">{fields}</div>}
+        {entry.picks && <QuickPicks {...entry.picks} isLocked={isLocked} onPick={fill} />}
+        {entry.note && <p className="text-sm text-muted">{entry.note(shop.name)}</p>}
       </div>
-      <QuickPicks isLocked={props.isLocked} onPick={fill} />
       {challenge && <TestChallenge {...props} {...challenge} />}
-    </div>
+    </>
   );
 }
 
-function QuickPicks({ isLocked, onPick }: { isLocked: boolean; onPick(number: string): void }) {
+function QuickPicks(
+  props: NonNullable<TestEntry["picks"]> & { isLocked: boolean; onPick(values: Typed): void },
+) {
   const isHydrated = useHydrated();
   return (
-    <fieldset disabled={isLocked || !isHydrated} className="disabled:opacity-60">
-      <legend className="mb-2 text-xs text-muted">Fill in a test card</legend>
+    <fieldset disabled={props.isLocked || !isHydrated} className="disabled:opacity-60">
+      <legend className="mb-2 text-xs text-muted">{props.legend}</legend>
       <div className="grid grid-cols-2 gap-2 sm:grid-cols-4">
-        {TEST_CARDS.map(({ label, number }) => (
+        {props.options.map(({ label, values }) => (
           <button
-            key={number}
+            key={label}
             type="button"
-            onClick={() => onPick(number)}
+            onClick={() => props.onPick(values())}
             className="h-9 rounded-lg border border-line bg-paper text-xs font-medium enabled:hover:border-edge"
           >
             {label}
@@ -71,44 +92,40 @@ function QuickPicks({ isLocked, onPick }: { isLocked: boolean; onPick(number: st
   );
 }
 
-function useTestCardReader({ settings, onReady }: CardFormProps<"test">) {
-  const inputs = useRef<Partial<Record<CardField, HTMLInputElement | null>>>({});
-  const [errors, setErrors] = useState<Partial<Record<CardField, string>>>({});
+function useTestReader(props: CardFormProps<"test">, entry: TestEntry) {
+  const { settings, savesMethod, onReady } = props;
+  const inputs = useRef<Record<string, HTMLInputElement | null>>({});
+  const [errors, setErrors] = useState<Typed>({});
   const [challenge, setChallenge] = useState<Challenge | null>(null);
 
   useEffect(() => {
-    function refuse(field: CardField, message: string): never {
+    function refuse(field: string, message: string): never {
       setErrors({ [field]: message });
-      throw new InputError("Check your card details.");
+      throw new InputError(entry.advice);
     }
-    function readCard() {
-      const text = (field: CardField) => inputs.current[field]?.value ?? "";
-      const parsed = parseCard({
-        number: text("number"),
-        expiry: text("expiry"),
-        cvc: text("cvc"),
-      });
-      return "card" in parsed ? parsed.card : refuse(parsed.field, parsed.message);
+    function read(): Typed {
+      const parsed = entry.parse((name) => inputs.current[name]?.value ?? "");
+      return "params" in parsed ? parsed.params : refuse(parsed.field, parsed.message);
     }
 
     onReady({
-      collect: async () => setErrors({}),
+      async collect() {
+        setErrors({});
+        read();
+      },
       async tokenize(signal, email) {
-        const form: Record<string, string> = { "payment_method_data[type]": "card" };
-        if (email) form["payment_method_data[billing_details][email]"] = email;
-        for (const [name, value] of Object.entries(readCard())) {
-          form[`payment_method_data[card][${name}]`] = value;
+        const params: Typed = { "[type]": entry.method, ...read() };
+        if (email) params["[billing_details][email]"] = email;
+        const form: Typed = savesMethod ? { setup_future_usage: SAVED_USAGE } : {};
+        for (const [path, value] of Object.entries(params)) {
+          form[`payment_method_data${path}`] = value;
         }
-        const { id, error } = await postToSimulator(
-          settings,
-          "/v1/confirmation_tokens",
-          form,
-          signal,
-        );
+        const path = "/v1/confirmation_tokens";
+        const { id, error } = await postToSimulator(settings, path, form, signal);
         if (id) return id;
-        if (!error?.param) throw new Error(error?.message);
-        const field = FIELD_OF_PARAM.find(([pattern]) => pattern.test(error.param ?? ""))?.[1];
-        return refuse(field ?? "number", error.message);
+        const field = entry.fields.find(({ param }) => param.test(error?.param ?? ""));
+        if (!error || !field) throw new Error(error?.message);
+        return refuse(field.name, error.message);
       },
       handleChallenge: (clientSecret, signal) =>
         new Promise((resolve) => {
@@ -123,7 +140,7 @@ function useTestCardReader({ settings, onReady }: CardFormProps<"test">) {
         }),
     });
     return () => onReady(null);
-  }, [settings, onReady]);
+  }, [settings, entry, savesMethod, onReady]);
 
   return { inputs, errors, challenge, clearErrors: () => setErrors({}) };
 }
