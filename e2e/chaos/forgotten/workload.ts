@@ -72,12 +72,16 @@ export async function startForgottenCharges(stage: Stage): Promise<Workload> {
       const [endings] = await shop.sql`
         select count(*) filter (where status = 'succeeded' and not is_accepted)::int as "of them adopted",
           count(*) filter (where status = 'succeeded' and is_accepted)::int as "of them accepted",
-          count(*) filter (where status = 'failed')::int as "of them refunded"
+          count(*) filter (where cancel_reason = 'refunded')::int as "of them refunded"
         from payments p, lateral (select exists (select from timeline_entries
           where payment_id = p.id and event ->> 'kind' = 'staff_accept') as is_accepted) as staff
         where review_reason = 'forgotten'`;
-      const { sales } = await readBooks(shop);
-      const found = { "forgotten charges": sales.filter((sale) => sale.isForgotten).length };
+      const { sales, charges } = await readBooks(shop);
+      const charged = new Set(charges.map((it) => it.intentId));
+      const found = {
+        "forgotten charges": sales.filter((it) => it.isForgotten && charged.has(it.intentId ?? ""))
+          .length,
+      };
       const outcomes = { ...found, ...endings };
       const required = checkouts < CHECKOUTS_FOR_EVERY_ENDING ? found : outcomes;
       return { outcomes, violations: { "Failover outcomes never reached": listZeros(required) } };
