@@ -92,7 +92,7 @@ async function runOn(cluster: Cluster, options: ChaosOptions) {
     await Promise.resolve(faults.stop()).catch(noteError);
   await countSkewedClocks(shop, tally);
 
-  const unresolved = await drain(shop, workloads, noteError);
+  const unresolved = (await drain(shop, workloads, noteError).catch(noteError)) ?? [];
   const report: Report = {
     injected: tally.groups,
     outcomes: { checkouts: started },

@@ -33,17 +33,17 @@ export async function gatherEvidence(shop: Shop, testimony: Testimony, text: str
 
   const records = await sql`
     with p as (select * from payments where id::text = any(${related}::text[]))
-    select 'payment ' || (to_jsonb(p) - 'stripe_params') as line from p
+    select 'payment ' || (to_jsonb(p) - 'stripe_params')::text as line from p
     union all select 'order ' || status || ' ' || id from orders where id in (select order_id from p)
-    union all select 'head start ' || (to_jsonb(h) - 'params') from head_starts h
+    union all select 'head start ' || (to_jsonb(h) - 'params')::text from head_starts h
       where id::text = any(${related}::text[])
-    union all select 'refund ' || to_jsonb(r) from refunds r where payment_id in (select id from p)
-    union all select 'dispute ' || to_jsonb(d) from disputes d where payment_id in (select id from p)
-    union all select 'alarm ' || to_jsonb(a) from alarms a where payment_id in (select id from p)
-    union all select 'movement ' || to_jsonb(m) from movements m
+    union all select 'refund ' || to_jsonb(r)::text from refunds r where payment_id in (select id from p)
+    union all select 'dispute ' || to_jsonb(d)::text from disputes d where payment_id in (select id from p)
+    union all select 'alarm ' || to_jsonb(a)::text from alarms a where payment_id in (select id from p)
+    union all select 'movement ' || to_jsonb(m)::text from movements m
       where order_id in (select order_id from p)`;
   const timeline = await sql`
-    select 'timeline ' || at || ' ' || left(payment_id::text, 8) || ' ' || event as line
+    select 'timeline ' || at || ' ' || left(payment_id::text, 8) || ' ' || event::text as line
     from timeline_entries where payment_id::text = any(${related}::text[]) order by at`;
   const calls = simulator.requests().filter(mentions(related));
   const events = simulator.events().filter(mentions(related));

@@ -100,7 +100,8 @@ export function createBrowsers(surroundings: Surroundings) {
       ...{ fetch, random, testimony, menu, present, giveHeadStart, leave },
       api: createTRPCClient<AppRouter>({ links: [link] }),
       signal: closing.signal,
-      lastHeard: () => (last ? `${last.path} ${last.requestBody}: ${last.status} ${last.text}` : "nothing"),
+      lastHeard: () =>
+        last ? `${last.path} ${last.requestBody}: ${last.status} ${last.text}` : "nothing",
       challenge: answerChallenges(surroundings, {
         random,
         react,

@@ -166,7 +166,8 @@ export const hasDifferingAnswers = ({ verdicts, finalReplies }: KeyHistory) =>
 
 export function describeAnswers({ verdicts, finalReplies, losable }: KeyHistory): string {
   const before = losable.map(
-    (it) => `${it.verdict ?? "nothing"} at failover ${it.failover.number}`,
+    (it) =>
+      `${it.verdict ?? "nothing"} of ${it.paymentId ?? it.refundId} at failover ${it.failover.number}`,
   );
   return [...new Set(before), ...verdicts, ...finalReplies].join(", ");
 }

@@ -34,8 +34,9 @@ function withSaved(
       props.asHolder(async (browser) => {
         const list = () => browser.api.savedMethods.list.query(undefined, inTime()).catch(() => {});
         const save = () => topUp(browser, { save: browser.random.pick(browser.menu.savable) });
-        let saved = await list();
-        if (saved?.methods.length === 0) saved = await Promise.all([save(), save()]).then(list);
+        let saved = (await list()) ?? (await list());
+        if (saved?.methods.length === 0)
+          saved = await Promise.all([save(), save()]).then(async () => (await list()) ?? list());
         if (!saved?.methods.length) return;
         count();
         await act(browser, browser.random.pick(saved.methods).id);
