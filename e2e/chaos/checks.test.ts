@@ -220,6 +220,13 @@ const HONEST_METHODS = {
     showOnReturn(redirect, NOT_CHARGED);
     return redirect;
   },
+  "lost join to a redirect"() {
+    const redirect = HONEST_METHODS["canceled at the bank"]();
+    const tell = createTeller(redirect.customers, "checkout.pay", "second tab", {});
+    tell(answer({ status: "requires_action", redirectUrl: "bank" }), failover(0));
+    redirect.customers.noteShown("second tab", null, { kind: "canceled" });
+    return { ...redirect, tell };
+  },
   "unanswered head start"() {
     const debit = HONEST_METHODS.debit();
     debit.books.intents.push({ id: "pi_early", status: "requires_payment_method", metadata: {} });
@@ -319,6 +326,7 @@ test.each([
     (it) => it.customers.noteShown("order", null, { kind: "canceled" }),
   ],
   [DENIED, "canceled at the bank", (it) => showOnReturn(it, NOT_CHARGED)],
+  [DENIED, "lost join to a redirect", (it) => it.tell(answer({ status: "pending" }))],
   [DENIED, "refused at the bank", (it) => it.books.silentDebits.push({ intentId: "pi_order" })],
   ["False answers on the return page", "debit", (it) => showOnReturn(it, { status: "failed" })],
   [

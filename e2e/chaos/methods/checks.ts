@@ -20,7 +20,7 @@ export function checkMethods(books: Books, testimony: Testimony, seen: Sightings
     "Delivered before the money came": [...seen.statusOnDelivery]
       .filter(([, status]) => status !== "succeeded")
       .map(([intentId, status]) => `Intent ${intentId} was ${status}`),
-    ...checkWords(books, testimony),
+    ...judgeWords(books, testimony).violations,
     "Orders with another method than Stripe's": books.sales
       .filter(({ orderStatus, method }) => orderStatus === "paid" || method)
       .filter(({ intentId, method }) => (books.methods.get(intentId) ?? method) !== method)
@@ -65,7 +65,11 @@ function listOverlaps(books: Books): string[] {
   return overlaps;
 }
 
-function checkWords(books: Books, { keys, payments }: Testimony): Violations {
+/**
+ * A second tab's key leaves no trace at Stripe. If a failover loses its join to a redirect, the shop
+ * cannot warn it, so those are `unwarned` and no violation.
+ */
+export function judgeWords(books: Books, { keys, payments }: Testimony) {
   const intentsOf = indexByPayment(books.intents);
   const intentsUnder = indexBy(books.intents, ({ metadata }) => [
     (unpackRecord(metadata) as { key?: string } | undefined)?.key,
@@ -87,19 +91,23 @@ function checkWords(books: Books, { keys, payments }: Testimony): Violations {
     );
   const told = [...keys].map(([key, history]) => {
     const lost = history.losable.map((it) => it.paymentId);
-    const all = [...history.paymentIds, ...lost, ...intentsUnder(key).map(paymentIdOf)];
-    const ids = [...new Set(all.flatMap((id) => id ?? []))];
-    return { history, ids, description: `Key ${key}, of payments [${ids.join(", ")}]` };
+    const traceable = [
+      ...history.paymentIds,
+      ...intentsUnder(key).flatMap((it) => paymentIdOf(it) ?? []),
+    ];
+    const ids = [...new Set([...traceable, ...lost.flatMap((id) => id ?? [])])];
+    return { history, ids, traceable, description: `Key ${key}, of payments [${ids.join(", ")}]` };
   });
 
-  return {
+  const denied = told.filter((it) => it.history.isToldNotCharged && it.ids.some(wasCanceledAtBank));
+  const unwarned = denied.filter((it) => !it.traceable.some(wasCanceledAtBank));
+
+  const violations: Violations = {
     'False "accepted"': told
       .filter(({ history, ids }) => wasTold("accepted")(history) && !ids.some(wasAccepted))
       .map((key) => key.description),
     'Told "not charged" of a redirect canceled at the bank': [
-      ...told
-        .filter(({ history, ids }) => history.isToldNotCharged && ids.some(wasCanceledAtBank))
-        .map((key) => key.description),
+      ...denied.filter((key) => !unwarned.includes(key)).map((key) => key.description),
       ...[...payments]
         .filter(([id, heard]) => heard.has("not charged") && wasCanceledAtBank(id))
         .map(([id]) => `Payment ${id}, on its return page`),
@@ -110,6 +118,7 @@ function checkWords(books: Books, { keys, payments }: Testimony): Violations {
       )
       .map(([id, heard]) => `Payment ${id}: ${[...heard].join(", ")}`),
   };
+  return { violations, unwarned };
 }
 
 /** A Customer whose creation went unanswered, and which no intent names, holds nothing. */

@@ -3,7 +3,7 @@ import { wasTold } from "../browser/testimony";
 import { sumOf } from "../lists";
 import { type Counts, listZeros } from "../tally";
 import type { Stage, Workload } from "../workload";
-import { checkMethods, listOpenIntents, listTakings, type Sightings } from "./checks";
+import { checkMethods, judgeWords, listOpenIntents, listTakings, type Sightings } from "./checks";
 
 const TURNS_PER_LOOK = 10;
 /** Far more than are made while a debit is processing. */
@@ -72,6 +72,10 @@ export async function startMethods(stage: Stage): Promise<Workload> {
         outcomes: {
           ...required,
           ...byMethod("canceled"),
+          'lost: joins to a redirect, whose second tab was then told "not charged"': judgeWords(
+            books,
+            testimony,
+          ).unwarned.length,
           "Stripe Customers": books.customers.length,
           "methods saved": simulator.paymentMethods().length,
           "unconfirmed intents whose id the shop never kept": listOpenIntents(books, seen).unknown
