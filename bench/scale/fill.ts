@@ -36,7 +36,10 @@ export async function fill(databaseUrl: string, orders: number): Promise<number>
   try {
     await sql.unsafe("drop schema public, drizzle cascade; create schema public");
     await migrateUpTo(databaseUrl, SCHEMA_OF_0_3_0);
+    // Today's loader reads the whole row of settings.
+    await sql`alter table shop_settings add column payment_methods json`;
     await loadDemoCatalog(db);
+    await sql`alter table shop_settings drop column payment_methods`;
     await sql.unsafe(await script("plan.sql"));
     const inserts = (await script("rows.sql")).split(/;\n/).filter((it) => it.trim());
     await withoutIndexes(sql, () => runAll(sql, inserts));
