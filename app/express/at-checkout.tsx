@@ -1,3 +1,5 @@
+// Stripe's loader. The wallets' chunk and the card form's would otherwise each bring a copy.
+import "@stripe/stripe-js/pure";
 import { get } from "react-hook-form";
 import { FIELD_NAMES } from "@/app/checkout/draft";
 import type { CheckoutState } from "@/app/checkout/use-checkout";
