@@ -89,3 +89,11 @@ test("no intent is made for an order that would be refused, another's cart, or p
   expect(simulator.intents()).toHaveLength(50);
   expect((await pay()).data.status).toBe("succeeded");
 });
+
+test("the first click after the database has restarted does not lose its head start to the sweep", async () => {
+  const { backend, headStart, pay, statuses } = await setUp();
+  await backend.sql`update installation set swept_database = 'the one before'`;
+  await headStart();
+  expect((await pay()).data?.status).toBe("succeeded");
+  expect(statuses()).toEqual(["succeeded"]);
+});

@@ -72,12 +72,14 @@ export const checkout = router({
     .input(orderInput.safeExtend({ ...earlierKey.shape, savesMethod: means.savesMethod }).strict())
     .output(z.object({ orderId: z.string() }))
     .mutation(async ({ ctx, input }) => {
-      const { db, payments, savedMethods } = ctx.services;
+      const { db, payments, savedMethods, sweep } = ctx.services;
       const key = input.idempotencyKey;
       const [customerId, order] = await Promise.all([
         findKeyOwner(db, ctx.customer, key),
         savedMethods.withCustomer(ctx.customer, input),
         limitCodeGuesses(ctx, input.discountCode),
+        // One that Pay set off would cancel this intent, which has no payment yet.
+        sweep(),
       ]);
       const purchase = await purchaseOfCart(db, ctx, order(), { isPaying: false });
       return { orderId: await payments.headStart({ customerId, key }, input.cartId, purchase) };
