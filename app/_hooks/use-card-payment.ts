@@ -49,6 +49,20 @@ function useMethodChoice() {
 
 export type MethodChoice = ReturnType<typeof useMethodChoice>;
 
+/** Kept in memory, and used up by its first answer, so that only a click can make the page leave. */
+function useOwnClick() {
+  const click = useRef<{ key: string; method?: string }>(undefined);
+  useEffect(() => {
+    // A page out of the back/forward cache keeps its memory.
+    const forgetClick = () => {
+      click.current = undefined;
+    };
+    window.addEventListener("pagehide", forgetClick);
+    return () => window.removeEventListener("pagehide", forgetClick);
+  }, []);
+  return click;
+}
+
 /** A keyed mutation joined to a payment form, which shows its bank challenges and leaves for redirects. */
 export function useCardPayment<Input>(
   options: Transport<Input, Output> &
@@ -57,8 +71,7 @@ export function useCardPayment<Input>(
   const [card, onCardReady] = useState<CardReader | null>(null);
   const choice = useMethodChoice();
   const [bankWait, show] = useState<BankWait | null>(null);
-  // In memory and used up by its first answer, so that only a click can make the page leave.
-  const click = useRef<{ key: string; method?: string }>(undefined);
+  const click = useOwnClick();
 
   // Left out of the result, where a spread into JSX would make it React's key.
   const { key, ...attempt } = useAttempt<Input, Output>({
@@ -77,15 +90,6 @@ export function useCardPayment<Input>(
       return "finished";
     },
   });
-
-  useEffect(() => {
-    // A page out of the back/forward cache keeps its memory.
-    const forgetClick = () => {
-      click.current = undefined;
-    };
-    window.addEventListener("pagehide", forgetClick);
-    return () => window.removeEventListener("pagehide", forgetClick);
-  }, []);
 
   const queryClient = useQueryClient();
   const { failure } = attempt;

@@ -6,7 +6,7 @@ import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-browser";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Wallet } from "@/app/_lib/api";
-import { describeDebitWait } from "@/lib/payment-methods";
+import { describeDebitWait, rulesOf } from "@/lib/payment-methods";
 import type { CardFormConfig } from "@/server/runtime/config";
 import { Ledger } from "./ledger";
 import { TopUpForm } from "./top-up-form";
@@ -82,15 +82,15 @@ function LiveTopUp(props: {
   currency: string;
   onContinue(): void;
 }) {
-  const { amount, needsCustomer } = props.topUp;
+  const { amount, needsCustomer, method } = props.topUp;
+  const { flow, name } = rulesOf(method);
+  const request =
+    flow === "redirect" ? `Your top-up is waiting for ${name}` : "Your bank needs you to confirm";
   const money = useMoney();
   return (
     <div className="panel p-5 sm:p-6">
       <div role="status">
-        <Notice
-          tone="waiting"
-          title={needsCustomer ? "Your bank needs you to confirm" : "We're confirming your top-up"}
-        >
+        <Notice tone="waiting" title={needsCustomer ? request : "We're confirming your top-up"}>
           {`A top-up of ${money(amount, props.currency)} is under way. This page will show how it ends.`}
         </Notice>
       </div>

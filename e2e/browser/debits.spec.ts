@@ -12,9 +12,11 @@ import {
   ordersOf,
   reachCheckoutWith,
   SEPA,
+  saveShop,
+  signInAsStaff,
   test,
 } from "./euro-shop";
-import { button, payButton, payWithoutReply, setCartItem, status } from "./shopper";
+import { button, payButton, payWithoutReply, reachCheckout, setCartItem, status } from "./shopper";
 
 test.skip(!hasPostgres, "A staff login is added from a second process");
 
@@ -108,4 +110,29 @@ test("a top-up by debit adds no credit yet, and does not block one through the b
   await expect(balance(page)).toContainText("€5.00");
   settleDebits(shop);
   expect(stripe.charged()).toEqual([500, 1000]);
+});
+
+test("a shop in dollars takes ACH, with its numbers as they are typed", async ({
+  page,
+  request,
+  shop,
+  stripe,
+}) => {
+  await signInAsStaff(request, shop);
+  await saveShop(request, { currency: "usd", exchangeRate: 1 });
+  try {
+    await reachCheckout(page);
+    await expect(page.getByRole("radio", { name: SEPA })).toBeHidden();
+    await page.getByRole("radio", { name: "ACH Direct Debit" }).check();
+    await page.getByLabel("Account holder").fill("Test Buyer");
+    await page.getByLabel("Routing number").fill("110 000 000");
+    await page.getByLabel("Account number").fill("0001-2345-6789 ");
+    await payButton(page).click();
+    await expect(page).toHaveURL(/\/orders\//);
+    await expect(main(page)).toContainText("ACH Direct Debit usually takes up to 4 business days");
+    settleDebits(shop);
+    expect(stripe.charged()).toEqual([1900]);
+  } finally {
+    await saveShop(request, { currency: "eur", exchangeRate: 1 });
+  }
 });

@@ -5,6 +5,11 @@ import { type Shop, startShop } from "../support/shop";
 import { test as base } from "./fixtures";
 import { button, heading, payButton, setCartItem } from "./shopper";
 
+export async function signInAsStaff(staff: APIRequestContext, shop: Shop) {
+  const data = { email: await addStaff(shop), password };
+  await staff.post("/api/auth/sign-in/email", { data, headers: { origin: shop.url } });
+}
+
 /** Changes the shop's settings, as the member of staff whose cookies `staff` has. */
 export async function saveShop(staff: APIRequestContext, changes: object) {
   const { version } = (await (await staff.get("/api/trpc/shop.get")).json()).result.data;
@@ -19,8 +24,7 @@ export const test = base.extend({
     async ({}, use) => {
       const shop = await startShop({ simulator: { laterMs: null } });
       const staff = await request.newContext({ baseURL: shop.url });
-      const data = { email: await addStaff(shop), password };
-      await staff.post("/api/auth/sign-in/email", { data, headers: { origin: shop.url } });
+      await signInAsStaff(staff, shop);
       await saveShop(staff, { currency: "eur", exchangeRate: 1, paymentMethods: ALL_METHODS });
       await staff.dispose();
       await use(shop);

@@ -200,3 +200,15 @@ test("a refusal keeps the cart and the address, also in a new tab, and then a ca
   await expect(receiptHeading(tab)).toBeVisible();
   expect(stripe.charged()).toHaveLength(1);
 });
+
+test("a page out of the back/forward cache has forgotten its click", async ({ page, stripe }) => {
+  await reachCheckoutWith(page, IDEAL);
+  await payWithoutReply(page);
+  // Playwright turns that cache off. These events are all that a page learns of it.
+  await page.evaluate(() => {
+    for (const name of ["pagehide", "pageshow"])
+      dispatchEvent(new PageTransitionEvent(name, { persisted: true }));
+  });
+  await expect(status(page)).toContainText(WAITING);
+  expect(stripe.intents()).toEqual(["requires_action"]);
+});
