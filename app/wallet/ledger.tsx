@@ -11,11 +11,11 @@ import { fetchWallet } from "./use-wallet";
 type Entry = Wallet["entries"][number];
 
 const DESCRIPTIONS: Record<Entry["kind"], string> = {
-  top_up: "Topped up",
+  top_up: "Added by top-up",
   spend: "Used for an order",
   spend_returned: "Returned, as the payment didn't go through",
   refund: "Refunded as credit",
-  top_up_refund: "Top-up refunded",
+  top_up_refund: "Refunded to you",
   top_up_refund_failed: "Returned, as the refund didn't reach you",
   chargeback: "Taken back by your bank",
   chargeback_won: "Returned, as your bank's claim has ended",

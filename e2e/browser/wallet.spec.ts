@@ -38,7 +38,7 @@ test("a double click tops up once", async ({ page, sent, stripe }) => {
   await payButton(page).dblclick();
   await expect(status(page)).toContainText(DONE);
   await expect(balance(page)).toContainText("$12.50");
-  await expect(page.getByRole("listitem")).toHaveText([/Topped up.*\+\$12\.50/]);
+  await expect(page.getByRole("listitem")).toHaveText([/Added by top-up.*\+\$12\.50/]);
   expect([sent.length, stripe.charged()]).toEqual([1, [1250]]);
   await page.getByRole("link", { name: "View your receipt" }).click();
   await expect(heading(page, "Your credit has been added")).toBeVisible();
@@ -176,7 +176,7 @@ test("a long ledger goes on to its first line", async ({ page, shop }) => {
     await button(page, "Show older activity").click();
   }
   await expect(page.getByRole("listitem")).toHaveCount(111);
-  await expect(page.getByRole("listitem").last()).toHaveText(/Topped up.*Balance \$10.00/);
+  await expect(page.getByRole("listitem").last()).toHaveText(/Added by top-up.*Balance \$10.00/);
   await expect(button(page, "Show older activity")).toHaveCount(0);
 });
 
