@@ -1,6 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
-import PQueue from "p-queue";
 import { z } from "zod";
 import { formatMoney } from "@/lib/money";
 import { rulesOf } from "@/lib/payment-methods";
@@ -13,13 +11,10 @@ import { raiseAlarm, strayCharge } from "./alarms";
 import { readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { soleMethod } from "./identify";
+import { callForEach } from "./list-forgotten";
 import { paymentKeys, payments, stripeCustomers } from "./schema";
 import { advancePayment } from "./steps";
 import { findPayment, updateUnsettled } from "./transitions";
-
-/** Few enough to stay well under Stripe's rate limit. */
-const CANCELS_AT_ONCE = 5;
-const CANCEL_PAUSES_MS = [100, 400];
 
 /** All that is needed to put a payment's rows back. It travels in the intent's metadata. */
 const paymentRecord = z.object({
@@ -68,24 +63,12 @@ export async function recoverIntent(
   return true;
 }
 
-/**
- * Cancels those of these intents that were never confirmed, and gives the ones that are left. Every
- * unused head start is one, and no payment starts meanwhile. So they go side by side, and a stray
- * error does not send the sweep back to its first page.
- */
+/** Cancels those of these intents that were never confirmed, and gives the ones that are left. */
 export async function cancelUntried(deps: PaymentDependencies, intents: Intent[]) {
-  const canceled = new Set<Intent>();
-  const queue = new PQueue({ concurrency: CANCELS_AT_ONCE });
-  async function end(intent: Intent): Promise<void> {
-    let trying = cancel(deps, intent);
-    for (const ms of CANCEL_PAUSES_MS) {
-      trying = trying.catch(() => sleep(ms).then(() => cancel(deps, intent)));
-    }
-    if ((await trying).status === "canceled") canceled.add(intent);
-  }
   const untried = intents.filter((it) => it.status === "requires_payment_method" && !it.lastError);
-  await queue.addAll(untried.map((it) => () => end(it))).finally(() => queue.clear());
-  return intents.filter((it) => !canceled.has(it));
+  const ended = await callForEach(untried, (it) => cancel(deps, it));
+  const canceled = new Set(ended.filter((it) => it.status === "canceled").map((it) => it.id));
+  return intents.filter((it) => !canceled.has(it.id));
 }
 
 /** The intent as it then stands. One that its customer has at their bank may not be cancelable. */

@@ -2,11 +2,12 @@ import { and, eq, sql } from "drizzle-orm";
 import { RESEND_WINDOW_MS } from "@/lib/protocol";
 import type { Database } from "../db/client";
 import { fromNow, prepared, skipDiskFlush } from "../db/sql";
-import { preconditionFailed } from "../refusal";
+import { preconditionFailed, unavailable } from "../refusal";
 import { takeDueRows } from "../runtime/work-list";
 import type { IntentParams } from "../stripe/intent";
 import { KEY_CONFLICT } from "../stripe/outcome";
 import type { PaymentDependencies } from "./dependencies";
+import { isSwept } from "./installation";
 import { headStarts, payments } from "./schema";
 import { findPayment } from "./transitions";
 
@@ -28,7 +29,7 @@ export async function makeHeadStart(
     insert into ${headStarts} (id, params, client_hash, next_check_at)
     select ${id}::uuid, ${JSON.stringify(stripeParams.create)}::text::json, ${clientHash}, ${fromNow(RESEND_WINDOW_MS)}
     where (select count(*) from ${headStarts} where client_hash = ${clientHash}) < ${MAX_UNUSED_PER_NETWORK}
-      and not exists (select from ${payments} where id = ${id})
+      and not exists (select from ${payments} where id = ${id}) and ${isSwept}
     on conflict do nothing returning id`);
   const [isNew] = await prepared(db.with(added).select({ skipDiskFlush }).from(added));
   if (!isNew) return;
@@ -80,22 +81,33 @@ export async function takeUnusedHeadStarts(deps: PaymentDependencies, limit: num
   });
 }
 
+/** Null if Stripe made none, and undefined if it cannot say now. */
+async function findIntentId({ stripe }: PaymentDependencies, { id, params, intent }: HeadStart) {
+  if (intent) return intent.id;
+  // The reply was lost, or Pay overtook it. Sending the same again names the intent.
+  const created = await stripe.createIntent(id, { create: params });
+  if (created.kind === "ok") return created.value.id;
+  const isConflict = created.kind === "unknown" && created.cause === KEY_CONFLICT;
+  return isConflict || created.kind === "refused" ? null : undefined;
+}
+
 /** False if it must be looked at again. */
-async function endHeadStart(
-  { db, stripe }: PaymentDependencies,
-  { id, params, intent }: HeadStart,
-) {
-  let intentId = intent?.id;
-  if (!intentId) {
-    // The reply was lost, or Pay overtook it. Sending the same again names the intent.
-    const created = await stripe.createIntent(id, { create: params });
-    if (created.kind === "unknown" && created.cause === KEY_CONFLICT) return true;
-    if (created.kind !== "ok") return created.kind === "refused";
-    intentId = created.value.id;
-  }
-  const payment = await findPayment(db, id);
+async function endHeadStart(deps: PaymentDependencies, row: HeadStart): Promise<boolean> {
+  const intentId = await findIntentId(deps, row);
+  if (!intentId) return intentId === null;
+  const payment = await findPayment(deps.db, row.id);
   if (payment?.intentId === intentId) return true;
   if (payment?.status === "pending" && !payment.intentId) return false;
-  const { kind } = await stripe.cancelIntent(id, intentId);
+  const { kind } = await deps.stripe.cancelIntent(row.id, intentId);
   return kind === "ok" || kind === "refused";
+}
+
+/** For the sweep. A lost Pay may have confirmed it, and it can be older than the sweep's lists go. */
+export async function readHeadStartIntent(deps: PaymentDependencies, row: HeadStart) {
+  const intentId = await findIntentId(deps, row);
+  if (intentId === null) return undefined;
+  const read = intentId ? await deps.stripe.retrieveIntent(intentId) : undefined;
+  if (read?.kind === "ok") return read.value;
+  if (read?.kind === "refused" && read.error.code === "resource_missing") return undefined;
+  throw unavailable();
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
 import { unavailable } from "../refusal";
 import type { Page } from "../stripe/gateway";
 import { describeOutcome, type Outcome } from "../stripe/outcome";
@@ -9,6 +10,8 @@ import type { PaymentDependencies } from "./dependencies";
 const OVERLAP_SECONDS = 60;
 /** A sweep that fails starts again from the first page, so a long one must outlast a stray 429. */
 const RETRY_PAUSES_MS = [100, 400];
+/** Few enough to stay well under Stripe's rate limit. */
+const CALLS_AT_ONCE = 5;
 
 /**
  * Reads one of Stripe's lists back to just before the newest object that the database remembers, and
@@ -59,4 +62,15 @@ async function readPage<Item>(deps: PaymentDependencies, read: () => Promise<Out
   }
   if (page.kind !== "ok") throw unavailable();
   return page.value;
+}
+
+/** No payment starts during a sweep, so its many small calls go side by side, each with retries. */
+export function callForEach<Item, Result>(items: Item[], call: (item: Item) => Promise<Result>) {
+  const queue = new PQueue({ concurrency: CALLS_AT_ONCE });
+  const patiently = (item: Item) =>
+    RETRY_PAUSES_MS.reduce(
+      (trying, pauseMs) => trying.catch(() => sleep(pauseMs).then(() => call(item))),
+      call(item),
+    );
+  return queue.addAll(items.map((item) => () => patiently(item))).finally(() => queue.clear());
 }

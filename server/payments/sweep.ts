@@ -9,10 +9,11 @@ import type { StripeRefund } from "../stripe/refund";
 import { type Clock, clockFrom, readClock } from "./clock";
 import type { PaymentDependencies } from "./dependencies";
 import { cancelUntried, recoverIntent } from "./forgotten";
+import { readHeadStartIntent } from "./head-start";
 import { isSwept, SweepIsDue, selectSweepState, thisDatabase } from "./installation";
-import { listForgotten } from "./list-forgotten";
+import { callForEach, listForgotten } from "./list-forgotten";
 import { recordStripeRefunds } from "./refunds/transitions";
-import { installation, payments, refunds } from "./schema";
+import { headStarts, installation, payments, refunds } from "./schema";
 import { advancePayment } from "./steps";
 import { findPaymentByIntent, updateUnsettled } from "./transitions";
 
@@ -61,9 +62,7 @@ async function sweep(deps: PaymentDependencies): Promise<void> {
   // A lost commit came after every commit that is remembered. A rebuilt row is as new as its sweep.
   const newest = sql`greatest(${installation.createdAt}, ${installation.sweptAt},
     (select max(created_at) from payments where review_reason is null))`;
-  // A head start's intent is older than its payment, which may have been lost.
-  const awaitingIntent = sql`least((select min(created_at) from head_starts),
-    (select min(created_at) from payments where status = 'pending' and intent_id is null))`;
+  const awaitingIntent = sql`(select min(created_at) from payments where status = 'pending' and intent_id is null)`;
   const { database, since, oldestWaiting } = onlyRow(
     await db
       .select({
@@ -103,7 +102,7 @@ async function interruptUnsent(db: Database): Promise<void> {
 async function sweepIntents(deps: PaymentDependencies, since: number, readTo: number) {
   const { db, stripe, installationId } = deps;
   const { intentId, cancelReason, reviewReason } = payments;
-  const listed = await listForgotten<Intent>(
+  const newest = await listForgotten<Intent>(
     deps,
     (after) => stripe.listIntents(after, since),
     // What a sweep has attached or rebuilt is no sign that older intents are remembered.
@@ -114,6 +113,10 @@ async function sweepIntents(deps: PaymentDependencies, since: number, readTo: nu
         .where(and(isAnyOf(intentId, ids), isNull(cancelReason), isNull(reviewReason))),
     { readTo, isOurs: (it) => it.installationId === installationId && it.status !== "canceled" },
   );
+  const unused = await db.select().from(headStarts);
+  const unlisted = unused.filter(({ id }) => !newest.some((it) => it.paymentId === id));
+  const older = await callForEach(unlisted, (row) => readHeadStartIntent(deps, row));
+  const listed = [...older.flatMap((it) => (it && it.status !== "canceled" ? it : [])), ...newest];
   // Rows that are still waiting for their intent. Of two for one row, only the newer can have charged.
   for (const intent of listed.toReversed()) {
     const id = z.uuid().safeParse(intent.paymentId).data;
@@ -125,6 +128,8 @@ async function sweepIntents(deps: PaymentDependencies, since: number, readTo: nu
   for (const intent of await cancelUntried(deps, unattached)) {
     if (!(await findPaymentByIntent(db, intent.id))) await recoverIntent(deps, intent);
   }
+  const unusedIds = unused.map((it) => it.id);
+  await db.delete(headStarts).where(isAnyOf(headStarts.id, unusedIds));
 }
 
 async function sweepRefunds(deps: PaymentDependencies, since: number): Promise<void> {
