@@ -210,14 +210,14 @@ async function changeSettings(page: Page, { sql }: Shop) {
   await press(page, "Save", "Saved");
 }
 
-async function returnFromBank(page: Page, { simulator }: Shop) {
-  await saveShop(page.request, { paymentMethods: ["card", "paypal"] });
-  const confirmationToken = simulator.createToken("paypal");
-  await mutate(page, "wallet.topUp", {
-    idempotencyKey: randomUUID(),
-    amount: 1000,
-    confirmationToken,
-  });
+async function payThroughBanks(page: Page, shop: Shop) {
+  const { simulator } = shop;
+  await saveShop(page.request, { paymentMethods: ["card", "paypal", "sepa_debit"] });
+  simulator.setDebitFate("stays_processing");
+  await open(page, "/admin/debits");
+  await follow(page, "There are none", () => giveCredit(page, shop, 1234, "sepa_debit"), "€12.34");
+
+  await giveCredit(page, shop, 1000, "paypal");
   const intentId = simulator.intents().at(-1)?.id ?? "";
   await open(page, simulator.returnUrlOf(intentId));
   const refuse = async () => simulator.answerBank(intentId, "refuse");
@@ -260,7 +260,7 @@ test("every page follows its amounts and statuses while it is translated", async
   await followOrder(page, shop, await checkOut(page, shop));
   await topUp(page, shop);
   await changeSettings(page, shop);
-  await returnFromBank(page, shop);
+  await payThroughBanks(page, shop);
   await turnOnTwoFactor(page);
 
   expect([...problems]).toEqual([]);
