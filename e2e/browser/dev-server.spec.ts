@@ -11,7 +11,7 @@ import { type ManagedProcess, startProcess, waitUntilReady } from "../support/pr
 import { expectAccessible } from "./accessibility";
 import { test } from "./fixtures";
 import { button, payButton, receiptHeading } from "./shopper";
-import { trySimulatorPage } from "./simulator-page";
+import { openCheckout, trySimulatorPage } from "./simulator-page";
 
 // With no lockfile of its own, the copy uses the project's node_modules.
 const SOURCES = [
@@ -21,6 +21,9 @@ const SOURCES = [
 
 let copy: string;
 let server: ManagedProcess | undefined;
+
+// These two would start the production shop, which nothing here visits.
+test.use({ baseURL: "", stripe: null });
 
 test.beforeEach(() => {
   mkdirSync(join(projectRoot, ".cache"), { recursive: true });
@@ -45,7 +48,8 @@ async function startDevServer(port: number) {
     return startPage !== undefined;
   });
   expect(await startPage?.text()).toContain("Open the console");
-  // On a busy machine, compiling this route outlasts the 15 s that the page gives a request.
+  // On a busy machine, compiling these routes outlasts the 15 s that the page gives a request.
+  await fetch(`http://127.0.0.1:${port}/api/simulator/none`);
   await fetch(`http://127.0.0.1:${port}/api/trpc/catalog.list`);
 }
 
@@ -88,6 +92,24 @@ async function expectToolsClosedToOutsiders(port: number) {
   }
 }
 
+/** The bank's page must be on the address that the phone knows, and its secrets in no log. */
+async function payAtTheBank(phone: Page, origin: string) {
+  phone.setDefaultTimeout(90_000);
+  await phone.goto(origin);
+  await openCheckout(phone, 6);
+  await phone.getByLabel("Email").fill("redirected@example.com");
+  await phone.getByRole("radio", { name: "PayPal" }).check();
+  await payButton(phone).click();
+  await phone.waitForURL(`${origin}/api/simulator/bank/*`);
+  const bankSecret = phone.url().split("/").at(-1);
+  await phone.getByRole("button", { name: "Approve", exact: true }).click();
+  await phone.waitForURL(`${origin}/orders/*`);
+  await expect(receiptHeading(phone)).toBeVisible();
+  expect(server?.logs()).toContain("GET /payments/");
+  expect([bankSecret, "_secret_"].filter((it) => server?.logs().includes(it))).toEqual([]);
+  await phone.close();
+}
+
 test("plain `next dev` sells to a phone over http, keeps its tools for its own machine, and remembers it all after a restart", async ({
   page,
 }) => {
@@ -124,6 +146,7 @@ test("plain `next dev` sells to a phone over http, keeps its tools for its own m
   await mail.getByRole("link").click();
   await expect(receiptHeading(page)).toBeVisible();
 
+  await payAtTheBank(await page.context().newPage(), `http://${lanHost}:${port}`);
   const triedAmounts = isLongRun ? await trySimulatorPage(page, `http://127.0.0.1:${port}`) : [];
   const ownReceiptUrl = page.url();
   await expectToolsClosedToOutsiders(port);
@@ -143,5 +166,5 @@ test("plain `next dev` sells to a phone over http, keeps its tools for its own m
   await expect(page.getByRole("link", { name: /buyer@example.com/ })).toBeVisible();
   await page.goto(ownReceiptUrl);
   await expect(receiptHeading(page)).toBeVisible();
-  expect(await chargedAmounts()).toEqual([1900, ...triedAmounts]);
+  expect(await chargedAmounts()).toEqual([1900, 11400, ...triedAmounts]);
 });

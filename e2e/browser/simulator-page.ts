@@ -22,7 +22,7 @@ async function act(lab: Page, click: () => Promise<void>) {
 }
 
 /** Each payment has its own quantity, so that a charge can be told by its amount. */
-async function openCheckout(shop: Page, quantity: number) {
+export async function openCheckout(shop: Page, quantity: number) {
   const body = JSON.stringify({ productId: "field-guide", quantity });
   const init = { method: "POST", headers: { "Content-Type": "application/json" }, body };
   // From the page: only the browser knows this host name.
@@ -100,6 +100,23 @@ export async function trySimulatorPage(shop: Page, serverUrl: string): Promise<n
     await flip(lab, "Slow");
   });
 
+  await test.step("a debit that is held, and then let go", async () => {
+    const held = lab.getByRole("heading", { name: "Debits still processing" });
+    await openCheckout(shop, 5);
+    await clear();
+    await flip(lab, "Debits stay processing");
+    await shop.getByRole("radio", { name: "ACH Direct Debit" }).check();
+    await expect(shop.getByLabel("Routing number")).toBeVisible();
+    await pay(shop);
+    await shop.waitForURL("**/orders/*");
+    await expect(shop.getByText(/business days to arrive/).first()).toBeVisible();
+    await expect(held).toBeVisible();
+    await expect(counts(lab)).toHaveText(/Charges0/);
+    await flip(lab, "Debits stay processing");
+    await expect(counts(lab)).toHaveText(/Charges1/);
+    await expect(held).toBeHidden();
+  });
+
   await test.step("50 sends at once", async () => {
     await clear();
     await button(lab, "Send the payment 50 times").click();
@@ -130,5 +147,5 @@ export async function trySimulatorPage(shop: Page, serverUrl: string): Promise<n
   });
 
   await lab.close();
-  return [3800, 5700, 7600, 1900];
+  return [3800, 5700, 7600, 9500, 1900];
 }
