@@ -9,7 +9,7 @@ export type Job = () => Promise<() => Promise<void>>;
 
 const JOBS = [
   ...["advance-payments", "advance-refunds", "send-mail", "read-events"],
-  ...["fold-totals", "prune", "audit"],
+  ...["fold-totals", "prune", "audit", "advance-debits", "cancel-head-starts"],
 ];
 /** Each pass stops at a time limit, and the next would follow a minute later. */
 const MAX_PRUNING_PASSES = 40;
@@ -41,13 +41,19 @@ export const auditJob =
     // As after a very long outage, so that the daily audit reads all history.
     await shop.sql`insert into jobs (name, next_run_at, done_until) values ('audit', now(), '2000-01-01')
       on conflict (name) do update set done_until = excluded.done_until`;
+    // The sweep before the first payment has listed some already.
+    const listedBefore = stripe.listed();
     await runOnly(shop, "audit");
     return async () => {
       const found = await shop.sql`select message from alarms where kind = 'audit'`;
       assert.deepEqual([...found], [], "The audit found differences");
       const intents = await countOf(shop, "past.orders");
       const refunds = await countOf(shop, "past.orders where refunded > 0");
-      assert.equal(stripe.listed(), intents + refunds, "The audit did not read all of Stripe");
+      assert.equal(
+        stripe.listed() - listedBefore,
+        intents + refunds,
+        "The audit did not read all of Stripe",
+      );
     };
   };
 

@@ -51,10 +51,15 @@ export async function startStripeWithPast(shop: Shop) {
       objects.push(...live.data.map((it: object) => JSON.stringify(it)));
     }
     const room = limit - objects.length;
-    const rows = await shop.sql.unsafe<Row[]>(`${list.rows} and n < $1 order by n desc limit $2`, [
-      before ?? 2 ** 31 - 1,
-      room,
-    ]);
+    const rows = await shop.sql.unsafe<Row[]>(
+      `${list.rows} and n < $1 and at >= to_timestamp($3::float8) order by n desc limit $2`,
+      [
+        before ?? 2 ** 31 - 1,
+        room,
+        // Or the sweep before the first payment would read all of the past.
+        Number(url.searchParams.get("created[gte]")),
+      ],
+    );
     listed += rows.length;
     // As text, because the work of a stand-in is taken from the cores that are being measured.
     const parts = JSON.stringify(list.objectOf(shop))
