@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type Browser, expect, type Request } from "@playwright/test";
-import { payButton } from "@/e2e/browser/shopper";
+import { standInForWallet } from "@/e2e/browser/express-stand-in";
+import { button, payButton } from "@/e2e/browser/shopper";
 import { signUp } from "@/e2e/support/accounts";
 import type { Shop } from "@/e2e/support/shop";
 import { ALL_METHODS, type Method } from "@/lib/payment-methods";
@@ -19,6 +20,8 @@ type Visit = {
   cookie?: string;
   isPayable?: boolean;
   methods?: Method[];
+  /** The simulator's address, for a browser that has a wallet. */
+  walletAt?: string;
 };
 
 /** The script that a first visit downloads, against what Next sends for a page with nothing on it. */
@@ -68,6 +71,13 @@ async function prepareVisits(shop: Shop): Promise<Visit[]> {
   return [
     ...checkouts,
     ...checkouts.map((it) => ({ ...it, name: `${it.name}, all methods on`, methods: ALL_METHODS })),
+    {
+      ...page("/checkout", "/checkout, Payment Element and a wallet"),
+      url: elementServer.url,
+      isPayable: true,
+      methods: ALL_METHODS,
+      walletAt: shop.simulator.url,
+    },
     ...["/", "/cart", "/orders", "/account"].map((path) => page(path)),
     page(`/orders/${order.id}`, "a receipt"),
     { ...page("/wallet"), url: elementServer.url, isPayable: true },
@@ -82,10 +92,11 @@ function weigh(browser: Browser, visit: Visit): Promise<number> {
       const { origin, pathname } = new URL(request.url());
       if (origin === visit.url && pathname.endsWith(".js")) scripts.push(request);
     });
-    await stubStripeJs(page);
+    await (visit.walletAt ? standInForWallet(page.context(), visit.walletAt) : stubStripeJs(page));
     const response = await page.goto(visit.path);
     assert(response?.ok() && page.url() === visit.url + visit.path, `${visit.name} did not open`);
     if (visit.isPayable) await expect(payButton(page)).toBeEnabled({ timeout: READY_TIMEOUT_MS });
+    if (visit.walletAt) await button(page, "Stand-in wallet").waitFor();
     // So that lazy chunks and prefetched ones count too.
     await page.waitForLoadState("networkidle");
     const sizes = await Promise.all(scripts.map((request) => request.sizes()));

@@ -11,7 +11,7 @@ import { installStripeStandIn, STRIPE_JS, standInForStripe } from "./stripe-js-s
 
 /** What a wallet's sheet would show, and what the page has told Stripe.js. */
 interface SheetState extends ChangeResolveDetails {
-  group: StripeElementsOptionsMode;
+  group: StripeElementsOptionsMode & { amount?: number };
   element?: StripeExpressCheckoutElementOptions;
   isOpen: boolean;
   /** Elements' amount at the moment when the page last resolved an event. */
@@ -51,7 +51,7 @@ export const sheetOf = (page: Page) => ({
 /** Adds the Express Checkout Element to `window.Stripe`. It is sent as source text. */
 function addWallet(): void {
   const handlers = new Map<string, (event: object) => void>();
-  const state = { isOpen: false, failures: [] } as SheetState;
+  const state = { isOpen: false, failures: [] as unknown[] } as SheetState;
   const picked: { card?: string; address?: ShippingAddress; rate?: ShippingRate } = {};
   let walletGroup: unknown;
   let isSubmitted = false;
@@ -82,7 +82,7 @@ function addWallet(): void {
         setTimeout(() => handlers.get("ready")?.(ready), 50);
       },
       on: (type: string, handler: () => void) => handlers.set(type, handler),
-      update: (change: object) => Object.assign(state.element, change),
+      update: (change: object) => Object.assign(state.element ?? {}, change),
       destroy: () => button.remove(),
     };
   }
@@ -117,7 +117,7 @@ function addWallet(): void {
       if (!isSubmitted) throw new Error("elements.submit() must be called first");
       isSubmitted = false;
       const body = new URLSearchParams({ "payment_method_data[type]": "card" });
-      const card = { number: picked.card, exp_month: "12", exp_year: "2049", cvc: "123" };
+      const card = { number: picked.card ?? "", exp_month: "12", exp_year: "2049", cvc: "123" };
       for (const [name, value] of Object.entries(card)) {
         body.set(`payment_method_data[card][${name}]`, value);
       }
@@ -159,6 +159,6 @@ function addWallet(): void {
   const plainStripe = window.Stripe;
   Object.assign(window, {
     wallet: controls,
-    Stripe: (key: string) => withWallet(plainStripe(key), key),
+    Stripe: (key: string) => withWallet(plainStripe?.(key) as Stripe, key),
   });
 }
