@@ -41,6 +41,8 @@ test("a method is saved only with consent, pays once for each key, and is gone o
     Array(5).fill({ status: "succeeded", method: "card" }),
   );
   expect(simulator.charges()).toHaveLength(3);
+  const confirm = simulator.requests().findLast((it) => it.endpoint === "confirm_intent");
+  expect(confirm.params).toMatchObject({ payment_method: card.id, use_stripe_sdk: "true" });
 
   const remove = () => customer.mutate("savedMethods.remove", { savedMethodId });
   expect([(await remove()).status, (await remove()).status]).toEqual([200, 200]);

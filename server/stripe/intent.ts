@@ -97,7 +97,8 @@ export function intentParams(
     },
     confirm: {
       ...(savedMethodId
-        ? { payment_method: savedMethodId }
+        ? // A token asks for this itself. Without it, 3-D Secure would leave the page.
+          { payment_method: savedMethodId, use_stripe_sdk: true }
         : { confirmation_token: charge.confirmationToken }),
       return_url: charge.returnUrl,
     },
