@@ -220,6 +220,15 @@ test("a challenge that cannot open is retried with backoff", async () => {
   expect(server.send).toHaveBeenCalledTimes(5);
 });
 
+test("a rate limit does not cancel a payment that has reached the bank", async () => {
+  server.send.mockResolvedValueOnce(CHALLENGE).mockRejectedValueOnce(serverError(429));
+  server.send.mockResolvedValueOnce(PAID);
+  const tab = await openAndPay();
+  await pass(1000);
+  expect(server.abandon).not.toHaveBeenCalled();
+  expect(tab.runner.state.phase).toBe("succeeded");
+});
+
 test("with blocked storage, a tab adopts the server's live payment", async () => {
   server.lookUp.mockResolvedValue({ subject: "cart", liveKey: "theirs" });
   const store = createAttemptStore("attempt", () => {

@@ -50,7 +50,9 @@ export async function settle<Input, Output extends Answer>(
       .try(request)
       .then(readAnswer, (error) => readError(error, clock.now()));
     pacer.signal.throwIfAborted();
-    const step = nextStep(call, reply, environment.transport.abandon !== undefined);
+    // A rate limit says nothing about a payment that has reached the bank, and must not cancel it.
+    const canAbandon = environment.transport.abandon !== undefined && !attempt.challenged;
+    const step = nextStep(call, reply, canAbandon);
 
     if (step.next === "end") {
       return abandonedOver ? failedOver(abandonedOver, step.outcome) : step.outcome;
