@@ -1,12 +1,11 @@
-import { type Attempt, createTabStore, withTimeout } from "@payonce/trpc/attempt";
-import { skipToken, useQuery } from "@tanstack/react-query";
+import { type Attempt, createTabStore } from "@payonce/trpc/attempt";
 import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { CHECKOUT_ATTEMPT, useCartPolling } from "@/app/_hooks/use-cart";
+import { useFailureMessage } from "@/app/_hooks/use-failure-message";
 import type { Cart } from "@/app/_lib/api";
-import { api } from "@/app/_lib/client";
 import { rulesOf } from "@/lib/payment-methods";
 
 /** Follows a payment that began on another page to its end, and leads to its order if that is placed. */
@@ -29,15 +28,10 @@ export function useFollowedPayment(payment: Cart["payment"]) {
   }, [receiptPath, router]);
 
   // A cart also loses its payment when it is paid and replaced, so only the order can say "failed".
-  const { data: ended } = useQuery({
-    queryKey: ["ended-order", orderId],
-    queryFn:
-      orderId && !payment ? () => api.orders.get.query({ orderId }, withTimeout()) : skipToken,
-    gcTime: 0,
-  });
+  const failureMessage = useFailureMessage(payment ? undefined : orderId);
   // A wallet would take the stored attempt's place, and its key would be lost.
   const isTabFree = stored !== undefined && !hasSent && !stored?.adopted;
-  return { receiptPath, hasSent, isTabFree, failureMessage: ended?.failureMessage };
+  return { receiptPath, hasSent, isTabFree, failureMessage };
 }
 
 interface Props {

@@ -4,6 +4,7 @@ import { useEffect, useRef, useState } from "react";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { useHydrated } from "@/app/_hooks/use-browser";
+import { useFailureMessage } from "@/app/_hooks/use-failure-message";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Wallet } from "@/app/_lib/api";
 import { describeDebitWait, rulesOf } from "@/lib/payment-methods";
@@ -58,6 +59,7 @@ function OpenWallet(props: Props & { reopen(latest: Wallet): void }) {
           </section>
         )}
         <div className="md:row-span-2">
+          <FailedTopUp {...state} />
           {state.liveElsewhere ? (
             <LiveTopUp
               topUp={state.liveElsewhere}
@@ -72,6 +74,26 @@ function OpenWallet(props: Props & { reopen(latest: Wallet): void }) {
         </div>
         {!state.isSignedOut && <Ledger email={props.email} wallet={wallet} />}
       </div>
+    </div>
+  );
+}
+
+/** The wallet lists no failed top-up, so one that the page was following would just vanish. */
+function FailedTopUp({ wallet: { topUp }, attempt, liveElsewhere, awaitedDebit }: WalletState) {
+  const [followedId, setFollowedId] = useState<string>();
+  // The form reports on its own payment.
+  const orderId = attempt.isBusy
+    ? undefined
+    : ((liveElsewhere ?? awaitedDebit)?.orderId ?? followedId);
+  if (orderId !== followedId) setFollowedId(orderId);
+  const message = useFailureMessage(topUp?.orderId === orderId ? undefined : orderId);
+  return (
+    <div aria-live="polite" className="not-empty:mb-5">
+      {message && (
+        <Notice tone="problem" title="Your last top-up didn't go through">
+          {message}
+        </Notice>
+      )}
     </div>
   );
 }
