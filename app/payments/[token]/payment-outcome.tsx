@@ -63,11 +63,12 @@ function describe(
   hasLink: boolean,
 ): { icon: IconName; title: string; detail: string; action: string } {
   const otherwise = (advice: string) => (hasLink ? "" : ` ${advice}`);
+  const { flow, name } = rulesOf(method);
   switch (status) {
     case "pending":
       return {
         icon: "spinner",
-        title: `We're waiting to hear from ${method ? rulesOf(method).name : "your bank"}`,
+        title: `We're waiting to hear from ${flow === "redirect" ? name : "your bank"}`,
         detail: `If you approved the payment, don't pay again: this page will show how it ends.${otherwise("If you didn't finish, you can continue or cancel in the window where you began.")}`,
         action: "Go back to continue or cancel",
       };
