@@ -1,13 +1,12 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
+import { useLatestAccount } from "@/app/_hooks/use-account";
 import { useHydrated } from "@/app/_hooks/use-browser";
 import { useCart } from "@/app/_hooks/use-cart";
 import { useShop } from "@/app/_hooks/use-shop";
 import type { Account } from "@/app/_lib/api";
-import { api } from "@/app/_lib/client";
 import { accountPath } from "@/app/_lib/next-path";
 import { forgetDraft } from "@/app/checkout/draft-store";
 import { Icon } from "./icon";
@@ -71,14 +70,8 @@ export function SiteHeader(props: { account: Account }) {
   );
 }
 
-/** Asks again when the tab comes back: another may have signed in or out, or reset the password. */
 function useAccount(initialData: Account): Account {
-  const account = useQuery({
-    queryKey: ["account"],
-    queryFn: () => api.account.get.query(),
-    initialData,
-    refetchOnMount: false,
-  }).data;
+  const account = useLatestAccount(initialData) ?? null;
   const router = useRouter();
   // Other pages ask for their own data, or hold a form or payment that a refresh would interrupt.
   const isPageStale = usePathname() === "/account" && account?.email !== initialData?.email;

@@ -1,8 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { hasPostgres } from "../support/database";
 import { expectAccessible } from "./accessibility";
-import { signUp } from "./account-holder";
-import { approve, IDEAL, main, test } from "./euro-shop";
+import { callAuth, signUp } from "./account-holder";
+import { approve, IDEAL, main, SEPA, test } from "./euro-shop";
 import {
   button,
   CARDS,
@@ -10,6 +11,7 @@ import {
   payButton,
   reachCheckout,
   receiptHeading,
+  returnToTab,
   setCartItem,
   status,
 } from "./shopper";
@@ -29,6 +31,8 @@ test("a card is saved with consent, pays through 3-D Secure, and is removed", as
   await reachCheckout(page, CARDS.challenged);
   await page.getByRole("radio", { name: IDEAL }).check();
   await expect(consent(page)).toBeHidden();
+  await page.getByRole("radio", { name: SEPA }).check();
+  await consent(page).check();
   await page.getByRole("radio", { name: "Card" }).check();
   await expect(consent(page)).not.toBeChecked();
   await consent(page).check();
@@ -54,6 +58,26 @@ test("a card is saved with consent, pays through 3-D Secure, and is removed", as
   await button(page, "Remove Visa").click();
   await expect(main(page)).toContainText("Removed: Visa ending in 3220");
   expect(shop.simulator.paymentMethods().at(-1)?.customer).toBeNull();
+});
+
+test("an open checkout drops the saved methods of an account that has signed out", async ({
+  page,
+  shop,
+}) => {
+  await signUp(page);
+  const confirmationToken = shop.simulator.createToken("card", { setupFutureUsage: "off_session" });
+  const data = { idempotencyKey: randomUUID(), amount: 500, confirmationToken, savesMethod: true };
+  await expect(await page.request.post("/api/trpc/wallet.topUp", { data })).toBeOK();
+  await reachCheckout(page);
+  const saved = page.getByRole("radio", { name: "Visa ending in 4242" });
+  await saved.check();
+
+  await callAuth(page, "sign-out", {});
+  await setCartItem(page, "field-guide", 2);
+  await returnToTab(page);
+  await expect(payButton(page)).toHaveText("Pay €38.00");
+  await expect(page.getByLabel("Card number")).toBeVisible();
+  await expect(saved.or(consent(page))).toHaveCount(0);
 });
 
 test("a guest is offered no saving, and a list that fails does not block an account", async ({
