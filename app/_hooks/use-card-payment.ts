@@ -1,5 +1,6 @@
-import type { ChallengeEnd, Transport } from "@payonce/trpc/attempt";
+import type { ChallengeEnd, Failure, Transport } from "@payonce/trpc/attempt";
 import { useQueryClient } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
 import { useEffect, useRef, useState } from "react";
 import type { CardReader } from "@/app/_components/card-form/card-form";
 import type { Outputs, SavedMethod } from "@/app/_lib/api";
@@ -63,6 +64,20 @@ function useOwnClick() {
   return click;
 }
 
+/** Reads again whichever list of methods a refusal may have outdated. */
+export function useFreshMethods(failure: Failure | null) {
+  const queryClient = useQueryClient();
+  const router = useRouter();
+  useEffect(() => {
+    const reason = failure?.reason ?? "";
+    if (reason === "saved_method_gone") {
+      void queryClient.invalidateQueries({ queryKey: ["saved-methods"] });
+    }
+    // The shop's came with the layout. Stripe refuses every token made with one that has changed.
+    if (/^(method_|provider_error)/.test(reason)) router.refresh();
+  }, [failure, queryClient, router]);
+}
+
 /** A keyed mutation joined to a payment form, which shows its bank challenges and leaves for redirects. */
 export function useCardPayment<Input>(
   options: Transport<Input, Output> &
@@ -91,12 +106,7 @@ export function useCardPayment<Input>(
     },
   });
 
-  const queryClient = useQueryClient();
-  const { failure } = attempt;
-  useEffect(() => {
-    if (failure?.reason !== "saved_method_gone") return;
-    void queryClient.invalidateQueries({ queryKey: ["saved-methods"] });
-  }, [failure, queryClient]);
+  useFreshMethods(attempt.failure);
 
   function startWithCard(
     subject: string,

@@ -6,6 +6,7 @@ import { AttemptStatus } from "@/app/_components/attempt-status";
 import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { useAttempt } from "@/app/_hooks/use-attempt";
+import { useFreshMethods } from "@/app/_hooks/use-card-payment";
 import { CHECKOUT_ATTEMPT, useShowCart } from "@/app/_hooks/use-cart";
 import type { Cart, Outputs } from "@/app/_lib/api";
 import { api } from "@/app/_lib/client";
@@ -76,6 +77,7 @@ function useWalletAttempt() {
     // The checkout has the card form, which opens the stored attempt's challenge.
     challenge: () => new Promise(() => router.push("/checkout")),
   });
+  useFreshMethods(attempt.failure);
   return { ...attempt, isBusy: key !== null };
 }
 

@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { ALL_METHODS } from "@/lib/payment-methods";
 import { hasPostgres } from "../support/database";
 import type { Shop } from "../support/shop";
 import { expectAccessible } from "./accessibility";
@@ -8,6 +9,7 @@ import {
   chooseMethod,
   crashServer,
   IDEAL,
+  lastIntentId,
   main,
   ordersOf,
   reachCheckoutWith,
@@ -16,7 +18,15 @@ import {
   signInAsStaff,
   test,
 } from "./euro-shop";
-import { button, payButton, payWithoutReply, reachCheckout, setCartItem, status } from "./shopper";
+import {
+  button,
+  fillCard,
+  payButton,
+  payWithoutReply,
+  reachCheckout,
+  setCartItem,
+  status,
+} from "./shopper";
 
 test.skip(!hasPostgres, "A staff login is added from a second process");
 
@@ -110,6 +120,52 @@ test("a top-up by debit adds no credit yet, and does not block one through the b
   await expect(balance(page)).toContainText("€5.00");
   settleDebits(shop);
   expect(stripe.charged()).toEqual([500, 1000]);
+});
+
+test("a top-up's debit that fails while the wallet is open is explained", async ({
+  page,
+  shop,
+  stripe,
+}) => {
+  await signUp(page);
+  await page.goto("/wallet");
+  await chooseMethod(page, SEPA);
+  await page.getByLabel("Amount").fill("10");
+  await payButton(page).click();
+  await expect(status(page)).toContainText(WAIT);
+  const intentId = lastIntentId(shop);
+  shop.simulator.settleDebit(intentId, "failed");
+  await expect(main(page)).toContainText(/last top-up didn't go through.*did not pay the direct/);
+
+  await fillCard(page);
+  await page.getByLabel("Amount").fill("5");
+  await payButton(page).click();
+  await expect(status(page)).toContainText("€5.00 has been added");
+  await expect(main(page)).not.toContainText("didn't go through");
+  expect(stripe.intents()).toEqual(["canceled", "succeeded"]);
+});
+
+test("a method that is switched off under an open form is refused, and leaves the form", async ({
+  page,
+  request,
+  shop,
+  expectPaidOnce,
+}) => {
+  await reachCheckoutWith(page, SEPA);
+  await signInAsStaff(request, shop);
+  await saveShop(request, { paymentMethods: ["card"] });
+  try {
+    await payButton(page).click();
+    await expect(status(page)).toContainText("does not take that way to pay");
+    await expect(page.getByLabel("IBAN")).toBeHidden();
+    await fillCard(page);
+    await expect(status(page)).toContainText("does not take that way to pay");
+    await expect(payButton(page)).toBeEnabled();
+    await payButton(page).click();
+    await expectPaidOnce(page);
+  } finally {
+    await saveShop(request, { paymentMethods: ALL_METHODS });
+  }
 });
 
 test("a shop in dollars takes ACH, with its numbers as they are typed", async ({

@@ -50,7 +50,8 @@ export default function TestCardForm(props: CardFormProps<"test">) {
   return (
     <>
       <div hidden={props.isHidden} className="grid gap-4">
-        {methods.some((method) => method !== CARD_ENTRY.method) && (
+        {/* With the chosen one, since it is the chooser that replaces a method which is withdrawn. */}
+        {[...methods, entry.method].some((method) => method !== CARD_ENTRY.method) && (
           <TestMethodChooser
             {...{ methods, isLocked }}
             chosen={entry.method}
