@@ -1,38 +1,25 @@
 "use client";
 
-import { useRouter } from "next/navigation";
-import { type ComponentProps, type MouseEvent, useTransition } from "react";
+import NextLink, { useLinkStatus } from "next/link";
+import type { ComponentProps } from "react";
 import { createPortal } from "react-dom";
-
-type Props = Omit<ComponentProps<"a">, "target" | "download"> & { href: string };
 
 /**
  * A link that shows when its page is slow to come. A `loading.tsx` would do that too, but it sends
  * the status line early, which turns every 404 and redirect into a 200.
- * With none, and every page rendered on demand, a prefetch would bring nothing to show. So it does
- * without `next/link`, which the checkout's budget for JavaScript has no room for.
+ * With none, and every page rendered on demand, a prefetch would bring nothing to show.
  */
-export function Link({ href, children, onClick, ...props }: Props) {
-  const router = useRouter();
-  const [isPending, startTransition] = useTransition();
-
-  function navigate(event: MouseEvent<HTMLAnchorElement>) {
-    onClick?.(event);
-    // These ask for a new tab, a new window or a download.
-    if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
-    event.preventDefault();
-    startTransition(() => router.push(href));
-  }
-
+export function Link({ children, ...props }: ComponentProps<typeof NextLink>) {
   return (
-    <a {...props} href={href} onClick={navigate}>
+    <NextLink prefetch={false} {...props}>
       {children}
-      {isPending && <Progress />}
-    </a>
+      <Progress />
+    </NextLink>
   );
 }
 
 function Progress() {
+  if (!useLinkStatus().pending) return null;
   return createPortal(
     <div
       role="progressbar"

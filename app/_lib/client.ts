@@ -1,53 +1,27 @@
-import { isTRPCClientError, type TRPCClient, TRPCClientError } from "@trpc/client";
+import { createTRPCClient, httpLink, isTRPCClientError, loggerLink } from "@trpc/client";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
 import type { AppRouter } from "@/server/trpc/router";
 
-export const TRPC_PATH = "/api/trpc";
-
-interface CallOptions {
-  signal?: AbortSignal;
-  context?: { account?: string };
-}
-
-/** One call in tRPC's HTTP protocol: https://trpc.io/docs/rpc. It fails as `httpLink` does. */
-async function send(path: string[], input: unknown, { signal, context }: CallOptions = {}) {
-  const url = `${TRPC_PATH}/${path.slice(0, -1).join(".")}`;
-  const json = JSON.stringify(input);
-  const headers = new Headers();
-  if (context?.account) headers.set(ACCOUNT_HEADER, encodeURIComponent(context.account));
-  let response: Response | undefined;
-  try {
-    if (path.at(-1) === "query") {
-      const search = json ? `?input=${encodeURIComponent(json)}` : "";
-      response = await fetch(url + search, { headers, signal });
-    } else {
-      headers.set("content-type", "application/json");
-      response = await fetch(url, { method: "POST", body: json, headers, signal });
-    }
-    const body = await response.json();
-    if (!body?.result) throw body;
-    return body.result.data;
-  } catch (cause) {
-    const error = TRPCClientError.from<AppRouter>(cause as Error, { meta: { response } });
-    // Next's overlay shows this. A keyed call would otherwise only be seen to retry.
-    if (error.data?.reason === "missing_migration") console.error(error.message);
-    throw error;
-  }
-}
-
-const proxyAt = (path: string[]): unknown =>
-  new Proxy(() => {}, {
-    // With a `then`, it would pass for a promise.
-    get: (_, name) =>
-      typeof name === "string" && name !== "then" ? proxyAt([...path, name]) : undefined,
-    apply: (_, __, [input, options]) => send(path, input, options),
+/** Next's overlay shows this. A keyed call would otherwise only be seen to retry. */
+const showMissingMigration = () =>
+  loggerLink<AppRouter>({
+    logger(call) {
+      if (call.direction === "up" || !isTRPCClientError(call.result)) return;
+      if (call.result.data?.reason === "missing_migration") console.error(call.result.message);
+    },
   });
 
-/**
- * Has the types and the errors of tRPC's client without its links and subscriptions, which would be
- * a tenth of the checkout's own JavaScript. Unbatched, so each call has its own status and headers.
- */
-export const api = proxyAt([]) as TRPCClient<AppRouter>;
+/** Unbatched, so each call has its own status and headers, and with no retries of its own. */
+export const api = createTRPCClient<AppRouter>({
+  links: [
+    ...(process.env.NODE_ENV === "development" ? [showMissingMigration()] : []),
+    httpLink({
+      url: "/api/trpc",
+      headers: ({ op: { context } }) =>
+        context.account ? { [ACCOUNT_HEADER]: encodeURIComponent(String(context.account)) } : {},
+    }),
+  ],
+});
 
 /** Options for a call that the server must refuse if this browser is by now in another account. */
 export function asAccount(emailOrCustomerId: string, signal: AbortSignal) {

@@ -50,7 +50,7 @@ export function OrderList({ input, initial }: { input: Inputs["orders"]["list"];
         ))}
       </ul>
       {nextCursor && (
-        <Link href={`/orders?cursor=${nextCursor}`} className="button-quiet">
+        <Link href={{ query: { cursor: nextCursor } }} className="button-quiet">
           Older orders
         </Link>
       )}

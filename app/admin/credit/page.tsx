@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import { Badge } from "@/app/_components/badge";
+import { Link } from "@/app/_components/link";
 import { Notice } from "@/app/_components/notice";
 import { getShop, notFoundIfRefused } from "@/app/_lib/page-data";
 import { formatMoney } from "@/lib/money";
