@@ -5,10 +5,13 @@ import { nextScript } from "@/e2e/support/app-server";
 import { projectRoot } from "@/e2e/support/environment";
 import { reservePort } from "@/e2e/support/ports";
 import { runIfAbandoned, runProcess, startProcess, waitUntilReady } from "@/e2e/support/processes";
+import nextConfig from "@/next.config.js";
+
+// Turbopack follows no link out of its root. The rest is so that both are bundled in the same way.
+const CONFIG = { turbopack: { root: "/" }, experimental: nextConfig("").experimental };
 
 const FILES = {
-  // Turbopack follows no link out of its root.
-  "next.config.mjs": 'export default { turbopack: { root: "/" } };',
+  "next.config.mjs": `export default ${JSON.stringify(CONFIG)};`,
   "app/layout.js": "export default ({ children }) => <html><body>{children}</body></html>;",
   "app/page.js": "export default () => null;",
 };
