@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { creditToUse, formatMoney, parseMoney } from "./money";
+import { creditToUse, formatMoney } from "./money";
+import { parseMoney } from "./parse-money";
 
 test.each([
   [1900, "usd", "$19.00"],

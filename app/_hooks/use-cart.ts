@@ -1,8 +1,8 @@
 import { withTimeout } from "@payonce/trpc/attempt";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, use, useEffect, useState } from "react";
 import type { Cart } from "@/app/_lib/api";
-import { api, inOneTab } from "@/app/_lib/client";
+import { api } from "@/app/_lib/client";
 import { useHydrated } from "./use-browser";
 
 export const CartContext = createContext<Cart | null>(null);
@@ -10,7 +10,9 @@ export const CartContext = createContext<Cart | null>(null);
 /** The name of the attempt to pay for the cart. */
 export const CHECKOUT_ATTEMPT = "checkout";
 
-const queryKey = ["cart"];
+export const CART_QUERY = ["cart"];
+
+const queryKey = CART_QUERY;
 const queryFn = () => api.cart.get.query(undefined, withTimeout());
 
 const PAYMENT_POLL_MS = 2000;
@@ -55,26 +57,6 @@ export function useShowCart() {
     await queryClient.cancelQueries({ queryKey });
     queryClient.setQueryData(queryKey, cart);
   };
-}
-
-/** Sets a line's quantity, where 0 removes it. Setting is safe to repeat, so it needs no key. */
-export function useSetQuantity(productId: string) {
-  const queryClient = useQueryClient();
-  return useMutation({
-    // One at a time: two first requests would each start a guest, and only one cookie survives.
-    scope: { id: "cart" },
-    // Offline, fail where the customer can see it instead of pausing.
-    networkMode: "always",
-    mutationFn(quantity: number) {
-      const options = withTimeout();
-      if (quantity === 0) return api.cart.removeItem.mutate({ productId }, options);
-      const setItem = () => api.cart.setItem.mutate({ productId, quantity }, options);
-      const hasCart = queryClient.getQueryData<Cart>(queryKey)?.id;
-      return hasCart ? setItem() : inOneTab(options.signal, setItem);
-    },
-    onSuccess: useShowCart(),
-    onError: () => void queryClient.invalidateQueries({ queryKey }),
-  });
 }
 
 /** Units that a payment holds come back if it fails, so a page that shows a shortage asks again. */

@@ -1,22 +1,26 @@
-import { createTRPCClient, httpLink, isTRPCClientError, loggerLink } from "@trpc/client";
+import { createTRPCClient, httpLink, isTRPCClientError } from "@trpc/client";
 import { ACCOUNT_HEADER } from "@/lib/protocol";
 import type { AppRouter } from "@/server/trpc/router";
 
 /** Next's overlay shows this. A keyed call would otherwise only be seen to retry. */
-const showMissingMigration = () =>
-  loggerLink<AppRouter>({
-    logger(call) {
-      if (call.direction === "up" || !isTRPCClientError(call.result)) return;
-      if (call.result.data?.reason === "missing_migration") console.error(call.result.message);
-    },
-  });
+async function fetchAndReport(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  const body = response.ok
+    ? null
+    : await response
+        .clone()
+        .json()
+        .catch(() => null);
+  if (body?.error?.data?.reason === "missing_migration") console.error(body.error.message);
+  return response;
+}
 
 /** Unbatched, so each call has its own status and headers, and with no retries of its own. */
 export const api = createTRPCClient<AppRouter>({
   links: [
-    ...(process.env.NODE_ENV === "development" ? [showMissingMigration()] : []),
     httpLink({
       url: "/api/trpc",
+      fetch: process.env.NODE_ENV === "development" ? fetchAndReport : undefined,
       headers: ({ op: { context } }) =>
         context.account ? { [ACCOUNT_HEADER]: encodeURIComponent(String(context.account)) } : {},
     }),

@@ -1,12 +1,12 @@
+import dynamic from "next/dynamic";
 import { Breakdown } from "@/app/_components/breakdown";
 import { LineItems } from "@/app/_components/line-items";
 import { Link } from "@/app/_components/link";
-import { useHydrated } from "@/app/_hooks/use-browser";
-import { describeShortage, useSetQuantity } from "@/app/_hooks/use-cart";
 import { useMoney } from "@/app/_hooks/use-shop";
-import type { Quote } from "@/app/_lib/api";
-import { messageOf } from "@/app/_lib/client";
 import type { CheckoutState } from "./use-checkout";
+
+// Few checkouts meet one, and it brings the code for editing a cart.
+const Shortage = dynamic(() => import("./shortage"));
 
 export function Summary(props: CheckoutState) {
   const { bill, pricing, errors, isLocked, hasShortage, awaitsAddress } = props;
@@ -42,35 +42,5 @@ export function Summary(props: CheckoutState) {
         {news ?? (!awaitsAddress && `Your total is ${money(bill.total, bill.currency)}`)}
       </p>
     </section>
-  );
-}
-
-function Shortage(line: Quote["lines"][number]) {
-  const { mutate, error } = useSetQuantity(line.productId);
-  const isHydrated = useHydrated();
-  const shortage = describeShortage(line);
-  if (!shortage) return null;
-  const left = line.isArchived ? 0 : (line.stock ?? 0);
-  const action = (label: string, quantity: number) => (
-    <button
-      type="button"
-      disabled={!isHydrated}
-      onClick={() => mutate(quantity)}
-      className="link py-1"
-    >
-      {label}
-      <span className="sr-only"> {line.name}</span>
-    </button>
-  );
-  return (
-    <>
-      <p aria-live="polite" className="font-medium text-danger">
-        {error ? messageOf(error) : shortage}
-      </p>
-      <p className="flex gap-4">
-        {left > 0 && action(`Keep ${left}`, left)}
-        {action("Remove", 0)}
-      </p>
-    </>
   );
 }

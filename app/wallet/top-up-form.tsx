@@ -2,7 +2,8 @@ import { useForm } from "react-hook-form";
 import { Field } from "@/app/_components/field";
 import { PaymentForm } from "@/app/_components/payment-form";
 import { useMoney } from "@/app/_hooks/use-shop";
-import { chargeLimits, parseMoney } from "@/lib/money";
+import { chargeLimits } from "@/lib/money";
+import { parseMoney } from "@/lib/parse-money";
 import type { CardFormConfig } from "@/server/runtime/config";
 import type { WalletState } from "./use-wallet";
 

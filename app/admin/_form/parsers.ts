@@ -1,5 +1,5 @@
 import { withoutInvisible } from "@/lib/invisible";
-import { isAmbiguousNumber, parseMoney, splitNumber } from "@/lib/money";
+import { isAmbiguousNumber, parseMoney, splitNumber } from "@/lib/parse-money";
 import { WHOLE_RATE } from "@/lib/pricing";
 
 // Reads fields as people type them. The server checks their ranges.
