@@ -40,7 +40,7 @@ export function SavedList({ account }: { account: string }) {
         </p>
       )}
       {methods?.length === 0 && <p className="text-muted">None. You can save one when you pay.</p>}
-      <ul className="empty:hidden">
+      <ul className="space-y-2 empty:hidden">
         {methods?.map((method) => (
           <li key={method.id} className="flex items-center justify-between gap-4">
             {describeSaved(method)}
