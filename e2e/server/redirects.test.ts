@@ -174,7 +174,7 @@ test.each([
   },
 );
 
-test("a method is named by its intent if its token cannot be read, and no charge waits for a name", async () => {
+test("a method is named by its intent if its token cannot be read, and no charge waits long for a name", async () => {
   const shop = await methodsForTest();
   const { simulator } = shop;
   simulator.addFault({ on: "retrieve_token", effect: "unavailable", times: Infinity });
@@ -184,5 +184,7 @@ test("a method is named by its intent if its token cannot be read, and no charge
   simulator.addFault({ on: "retrieve_payment_method", effect: "unavailable", times: Infinity });
   const { orders } = await shop.buy({ card: "link" });
   await shop.reconcileAfter(MINUTE);
+  expect(await orders()).toMatchObject([{ status: "pending", method: null }]);
+  for (let checks = 0; checks < 4; checks++) await shop.reconcileAfter(MINUTE);
   expect(await orders()).toMatchObject([{ status: "paid", method: "other" }]);
 });

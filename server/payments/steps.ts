@@ -20,6 +20,9 @@ import {
   settle,
 } from "./transitions";
 
+/** After these, which take about a minute, a paid order matters more than its method's name. */
+const CHECKS_FOR_A_NAME = 4;
+
 /** What is known about a payment, here and at Stripe. */
 export interface Knowledge {
   payment: Payment;
@@ -134,8 +137,10 @@ async function perform(
     }
 
     case "identify": {
-      // A request tries again at once. Any later, a paid order matters more than its method's name.
-      const mayGoUnnamed = intent?.status === "succeeded" && trigger !== "request";
+      const mayGoUnnamed =
+        intent?.status === "succeeded" &&
+        !payment.reviewReason &&
+        payment.checks > CHECKS_FOR_A_NAME;
       const method = (await readMethod(deps, payment, intent)) ?? (mayGoUnnamed && UNNAMED_METHOD);
       return method ? { ...known, payment: { ...payment, method } } : "unknown";
     }

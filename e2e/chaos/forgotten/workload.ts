@@ -59,8 +59,9 @@ export async function startForgottenCharges(stage: Stage): Promise<Workload> {
 
   return {
     act: async () => {},
-    // Its payments are among those that the checkouts list.
-    listUnresolved: async () => [],
+    // Its payments are among those that the checkouts list. A return that has failed waits for staff,
+    // and would count as stuck if they came only at the end.
+    listUnresolved: () => repayFailedReturns(stage).then(() => []),
 
     async decide() {
       isOnDuty = false;
@@ -94,6 +95,7 @@ async function repayFailedReturns({ shop }: Stage): Promise<void> {
   const alarmed = await shop.sql`
     select p.intent_id from alarms a join payments p on p.id = a.payment_id
     where a.kind = 'refund_failed' and a.resolved_at is null and p.status = 'failed'`;
+  if (alarmed.length === 0) return;
   for (const { intentId } of withoutReturned(await readBooks(shop)).charges) {
     if (alarmed.some((row) => row.intent_id === intentId))
       shop.simulator.refundInDashboard(intentId);
