@@ -5,7 +5,10 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 
 const ALL = "{app,lib,packages,server,simulator,e2e,create}/**/*.test.{ts,tsx}";
 /** These mock a module, or change the process for good. */
-const ISOLATED = ["e2e/server/{accounts,own-machine,simulator-absent,two-factor}.test.ts"];
+const ISOLATED = [
+  "e2e/server/{accounts,own-machine,simulator-absent,two-factor}.test.ts",
+  "simulator/lab/lab.test.ts",
+];
 
 export default defineConfig({
   root,

@@ -150,7 +150,7 @@ describe.each(ENGINES)("a shop written by 0.3.0, on $engine,", ({ url }) => {
     const challenged = simulator.intents().find((it) => it.status === "requires_action");
     simulator.completeChallenge(challenged.id, "pass");
     const paid = await account.mutate("checkout.pay", requests.pendingPaymentInput);
-    expect(paid.data).toEqual({ ...orders.pendingPayment, status: "succeeded" });
+    expect(paid.data).toEqual({ ...orders.pendingPayment, status: "succeeded", method: "card" });
     expect(simulator.charges().slice(charges)).toMatchObject([{ amount: 3000 }]);
 
     simulator.setWebhooks({ url: backend.url + WEBHOOK_PATH });
