@@ -1,5 +1,5 @@
 import { useEffectEvent, useLayoutEffect, useRef } from "react";
-import { get, type UseFormReturn, useForm } from "react-hook-form";
+import { type UseFormReturn, useForm } from "react-hook-form";
 import type { Order } from "@/app/_lib/api";
 import { type Draft, draftOf, EMPTY_DRAFT, editsOf, FIELD_NAMES, type FieldTexts } from "./draft";
 import { loadDraft, saveDraft } from "./draft-store";
@@ -50,9 +50,8 @@ export function useDraftAfterPayment(
   typed: FieldTexts,
 ): void {
   const adopt = useEffectEvent((ordered: Draft) => {
-    if (Object.keys(typed).length === 0) {
-      for (const name of FIELD_NAMES) form.setValue(name, get(ordered, name));
-    } else if (ordered.usesCredit) form.setValue("usesCredit", ordered.usesCredit);
+    if (Object.keys(typed).length === 0) form.setValues(ordered);
+    else if (ordered.usesCredit) form.setValue("usesCredit", ordered.usesCredit);
   });
   const shown = useRef(liveOrder);
   useLayoutEffect(() => {

@@ -31,7 +31,7 @@ const ENTRY = `
   createRoot(document.querySelector("main")).render(
     <PathnameContext value={location.pathname}>
       <QueryClientProvider client={new QueryClient()}>
-        <ShopContext value={{ currency: "usd", locale: "en-US" }}>
+        <ShopContext value={{ currency: "usd", locale: "en-US", paymentMethods: ["card"] }}>
           <ServerWording><Page /></ServerWording>
         </ShopContext>
       </QueryClientProvider>
