@@ -19,6 +19,7 @@ import {
 
 const ENTRY = `
   import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+  import { AppRouterContext } from "next/dist/shared/lib/app-router-context.shared-runtime";
   import { PathnameContext } from "next/dist/shared/lib/hooks-client-context.shared-runtime";
   import { createRoot } from "react-dom/client";
   import { ServerWording } from "./app/_components/server-wording";
@@ -32,7 +33,9 @@ const ENTRY = `
     <PathnameContext value={location.pathname}>
       <QueryClientProvider client={new QueryClient()}>
         <ShopContext value={{ currency: "usd", locale: "en-US", paymentMethods: ["card"] }}>
-          <ServerWording><Page /></ServerWording>
+          <AppRouterContext value={{ refresh() {} }}>
+            <ServerWording><Page /></ServerWording>
+          </AppRouterContext>
         </ShopContext>
       </QueryClientProvider>
     </PathnameContext>,

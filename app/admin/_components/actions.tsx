@@ -8,7 +8,8 @@ import { v4 as randomUuid } from "uuid";
 import { useHydrated } from "@/app/_hooks/use-browser";
 import type { Inputs } from "@/app/_lib/api";
 import { api, fieldErrorsOf, messageOf } from "@/app/_lib/client";
-import { useTRPC } from "@/app/_lib/use-trpc";
+
+export const ORDER_QUERY = "admin-order";
 
 interface Props {
   label: string;
@@ -26,14 +27,13 @@ export function useAction<Input, Output>(
 ) {
   const router = useRouter();
   const queryClient = useQueryClient();
-  const orderQueries = useTRPC().admin.order.pathFilter();
   return useMutation({
     mutationFn: run,
     // Offline it would otherwise wait, and run later unasked.
     networkMode: "always",
     onSuccess: () => keepsPage || router.refresh(),
     // A refusal usually means that the order has changed.
-    onSettled: () => queryClient.invalidateQueries(orderQueries),
+    onSettled: () => queryClient.invalidateQueries({ queryKey: [ORDER_QUERY] }),
   });
 }
 

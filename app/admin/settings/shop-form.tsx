@@ -6,8 +6,7 @@ import { useState } from "react";
 import { Link } from "@/app/_components/link";
 import { useMoney } from "@/app/_hooks/use-shop";
 import type { Shop } from "@/app/_lib/api";
-import { api, messageOf } from "@/app/_lib/client";
-import { useTRPC } from "@/app/_lib/use-trpc";
+import { api, fieldErrorsOf, messageOf } from "@/app/_lib/client";
 import { Check, Select, Text } from "../_form/controls";
 import { Form, useParsedForm } from "../_form/form";
 import { exchangeRate, optional, text } from "../_form/parsers";
@@ -111,13 +110,14 @@ function ConversionPreview({
 }) {
   const show = useMoney();
   const rate = exchangeRate(typedRate);
-  const { data, error } = useQuery(
-    useTRPC().manage.previewConversion.queryOptions(
-      "value" in rate ? { from, to, exchangeRate: rate.value } : skipToken,
-      { retry: false, networkMode: "always" },
-    ),
-  );
-  const problem = error && (error.data?.fieldErrors?.exchangeRate ?? messageOf(error));
+  const input = "value" in rate && { from, to, exchangeRate: rate.value };
+  const { data, error } = useQuery({
+    queryKey: ["conversion", input],
+    queryFn: input ? () => api.manage.previewConversion.query(input) : skipToken,
+    retry: false,
+    networkMode: "always",
+  });
+  const problem = error && (fieldErrorsOf(error)?.exchangeRate ?? messageOf(error));
   return (
     <>
       <p aria-live="polite" className="font-semibold">

@@ -1,7 +1,7 @@
 import type { Standing } from "@payonce/trpc/attempt";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { api, asAccount } from "@/app/_lib/client";
-import { useTRPC } from "@/app/_lib/use-trpc";
+import { ORDER_QUERY } from "../../_components/actions";
 import type { OrderDetails } from "../../_lib/types";
 
 /** Colleagues, Stripe and the mail sender all change an order while it is on screen. */
@@ -10,9 +10,10 @@ const REFRESH_MS = 5_000;
 export function useOrder(initial: OrderDetails, staffEmail: string) {
   const orderId = initial.order.id;
   const queryClient = useQueryClient();
-  const options = useTRPC().admin.order.queryOptions({ orderId });
+  const queryKey = [ORDER_QUERY, orderId];
   const { data: details, refetch } = useQuery({
-    ...options,
+    queryKey,
+    queryFn: () => api.admin.order.query({ orderId }),
     initialData: initial,
     refetchInterval: REFRESH_MS,
     refetchOnMount: false,
@@ -29,7 +30,7 @@ export function useOrder(initial: OrderDetails, staffEmail: string) {
     /** For the page's keyed mutations. A colleague's attempt is shown, and never adopted. */
     async lookUp(signal: AbortSignal): Promise<Standing> {
       const latest = await api.admin.order.query({ orderId }, { signal });
-      queryClient.setQueryData(options.queryKey, latest);
+      queryClient.setQueryData(queryKey, latest);
       return { subject: orderId, liveKey: null };
     },
   };

@@ -2,7 +2,6 @@
 
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { api, messageOf } from "@/app/_lib/client";
-import { useTRPC } from "@/app/_lib/use-trpc";
 import { Check, Pair, Select, Text } from "../../_form/controls";
 import { EditableList, type EditorProps } from "../../_form/editable-list";
 import { Form, useParsedForm } from "../../_form/form";
@@ -60,9 +59,10 @@ function RateForm(props: EditorProps<TaxRate> & { countries: Choice[] }) {
     }),
   );
   const country = form.watch("country");
-  const regions = useQuery(
-    useTRPC().manage.regions.queryOptions(country ? { country } : skipToken),
-  );
+  const regions = useQuery({
+    queryKey: ["regions", country],
+    queryFn: country ? () => api.manage.regions.query({ country }) : skipToken,
+  });
   return (
     <Form form={form} send={api.manage.saveTaxRate.mutate} {...exits}>
       {/* Country and region identify a rate, so they cannot be edited. */}
