@@ -44,8 +44,11 @@ test("a customer whose paid order was lost and sold out waits until staff refund
   await authenticate(staff, shop, "sign-in", staffEmail);
   async function openCharge() {
     const listed = staff.getByRole("region", { name: "Charges to accept or refund" });
+    // The charge before is rebuilt too, and is listed until the shop has read its refund.
+    const orderId = shop.simulator.charges().at(-1)?.metadata.order_id;
     await expect(async () => {
       await staff.goto("/admin/attention");
+      await expect(listed.locator(`a[href$="${orderId}"]`)).toBeVisible({ timeout: 100 });
       await expect(listed.getByRole("listitem")).toHaveCount(1, { timeout: 100 });
     }).toPass();
     await expect(listed).toContainText(/\$45.00 for 1 × Arches.*buyer@example.com/);
